@@ -1,0 +1,48 @@
+"""Audit, compare and rank MMLU runs. Only the names listed here are public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mmlu_post.version import __version__
+
+if TYPE_CHECKING:
+    from mmlu_post.api import audit, compare, load_labels, load_run, rank
+    from mmlu_post.errors import (
+        InputError,
+        LabelsUnavailableError,
+        MismatchError,
+        MmluPostError,
+        OutputError,
+    )
+    from mmlu_post.labels.label import Labels
+    from mmlu_post.results import Audit, Comparison, Ranking
+    from mmlu_post.run import Run
+
+__all__ = [
+    "Audit",
+    "Comparison",
+    "InputError",
+    "Labels",
+    "LabelsUnavailableError",
+    "MismatchError",
+    "MmluPostError",
+    "OutputError",
+    "Ranking",
+    "Run",
+    "__version__",
+    "audit",
+    "compare",
+    "load_labels",
+    "load_run",
+    "rank",
+]
+
+if not TYPE_CHECKING:
+    # Imported on first use, so that `mmlu-post --help` does not wait for NumPy and Arrow.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("mmlu_post." + ("errors" if "Error" in name else "api")), name)
+
+    def __dir__() -> list[str]:
+        return __all__

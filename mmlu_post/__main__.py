@@ -1,0 +1,4 @@
+from mmlu_post.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Turn runs and labels into frozen results."""

@@ -1,0 +1,247 @@
+"""The paired comparison of two runs."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.pairing import Pairing, pair
+from mmlu_post.analysis.scores import Score, score
+from mmlu_post.analysis.sheet import Sheet
+from mmlu_post.errors import InputError
+from mmlu_post.labels.choose import LabelsFor
+from mmlu_post.labels.label import Label
+from mmlu_post.phrases import counted, listed, p_value, points
+from mmlu_post.run import Finding, Sample, note, warning
+from mmlu_post.stats import paired
+from mmlu_post.stats.intervals import critical_z
+from mmlu_post.subjects import category_of, category_order
+
+POWER = 0.8
+Verdict = Literal["better", "worse", "tie", "inconclusive"]
+
+
+class Difference(Struct, frozen=True):
+    """Candidate minus baseline."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Paired(Struct, frozen=True):
+    """The figures on one set of shared questions."""
+
+    n: int
+    both: int
+    only_baseline: int
+    only_candidate: int
+    neither: int
+    baseline_score: Score
+    candidate_score: Score
+    difference: Difference
+    p_score: float
+    p_exact: float
+    p_mid: float
+    flip_rate: float
+    detectable_difference: float | None
+    verdict: Verdict
+    within_tie_margin: bool
+    thin_evidence: bool  # The interval excludes 0, but the exact test dissents.
+
+    @property
+    def flips(self) -> int:
+        return self.only_baseline + self.only_candidate
+
+
+class Group(Struct, frozen=True):
+    """A subject or a category."""
+
+    name: str
+    paired: Paired
+    p_holm: float
+    significant: bool
+
+
+class Gate(Struct, frozen=True):
+    max_drop: float
+    passed: bool
+    reason: str
+    too_small: bool  # Even with no net difference, this many questions and flips could not pass.
+
+
+class Flip(Struct, frozen=True, gc=False):
+    baseline: Sample
+    candidate: Sample
+    label: Label | None
+
+
+@dataclass(frozen=True)
+class CompareResult:
+    pairing: Pairing
+    confidence: float
+    tie: float
+    overall: Paired
+    clean: Paired | None
+    categories: Sequence[Group]
+    subjects: Sequence[Group]
+    flips: Sequence[Flip]
+    flagged_flips: int | None
+    unpaired: tuple[Counter[str], Counter[str]]  # By subject, of the baseline and the candidate.
+    gate: Gate | None
+    findings: Sequence[Finding]
+
+
+def compare_sheets(
+    baseline: Sheet,
+    candidate: Sheet,
+    labels_for: LabelsFor,
+    *,
+    names: Sequence[str | None] = (),
+    allow_mismatch: Collection[str] = (),
+    tie: float,
+    max_drop: float | None,
+    confidence: float,
+) -> CompareResult:
+    if not 0 <= tie < 1 or not 0 <= (max_drop or 0) < 1:
+        raise InputError("tie and max_drop are fractions here.\nFor one point, pass 0.01.")
+    if baseline.info.run_id == candidate.info.run_id:
+        raise InputError(
+            f"The baseline and the candidate are the same run of {baseline.info.name}.\n"
+            "Name two runs; in one folder, give --run twice."
+        )
+    pairing = pair([baseline, candidate], names, labels_for, allow_mismatch)
+    correct = pairing.correct
+    overall = paired_figures(correct, tie, confidence)
+    sound = correct[:, pairing.sound]
+    clean = paired_figures(sound, tie, confidence) if sound.size else None
+    subjects = [question.subject for question in pairing.questions]
+    categories = _groups(correct, [category_of(subject) for subject in subjects], tie, confidence)
+    flips = [
+        Flip(pairing.questions[i], candidate.samples[pairing.rows[1][i]], pairing.review.labels[i])
+        for i in np.flatnonzero(correct[0] != correct[1]).tolist()
+    ]
+    flagged = sum(flip.label is not None and flip.label.flagged for flip in flips)
+    lacking, extra = (
+        Counter([sample.subject for sample in sheet.samples]) - Counter(subjects)
+        for sheet in (baseline, candidate)
+    )
+    findings = [*_unpaired(pairing, lacking, extra), *_doubts(overall, clean), *pairing.findings]
+    return CompareResult(
+        pairing=pairing,
+        confidence=confidence,
+        tie=tie,
+        overall=overall,
+        clean=clean,
+        categories=sorted(categories, key=lambda group: category_order(group.name)),
+        subjects=_groups(correct, subjects, tie, confidence),
+        flips=flips,
+        flagged_flips=flagged if pairing.review.origin else None,
+        unpaired=(lacking, extra),
+        gate=None if max_drop is None else _gate(overall, lacking.total(), max_drop, confidence),
+        findings=warnings_first(findings),
+    )
+
+
+def paired_figures(correct: NDArray[np.bool_], tie: float, confidence: float) -> Paired:
+    """From the baseline's hits in row 0 and the candidate's in row 1."""
+    neither, gained, lost, both = np.bincount(2 * correct[0] + correct[1], minlength=4).tolist()
+    n = correct.shape[1]
+    difference = Difference(*paired.tango(lost, gained, n, confidence))
+    within = -tie <= difference.low and difference.high <= tie
+    verdict: Verdict = "tie" if within else "inconclusive"
+    if difference.low > 0 or difference.high < 0:
+        verdict = "better" if difference.low > 0 else "worse"
+    p_exact = paired.exact_p(lost, gained)
+    return Paired(
+        n=n,
+        both=both,
+        only_baseline=lost,
+        only_candidate=gained,
+        neither=neither,
+        baseline_score=score(both + lost, n, confidence),
+        candidate_score=score(both + gained, n, confidence),
+        difference=difference,
+        p_score=paired.score_p(lost, gained),
+        p_exact=p_exact,
+        p_mid=paired.mid_p(lost, gained),
+        flip_rate=(lost + gained) / n,
+        detectable_difference=paired.detectable_difference(lost + gained, n, confidence, POWER),
+        verdict=verdict,
+        within_tie_margin=within,
+        thin_evidence=verdict in ("better", "worse") and p_exact >= 1 - confidence,
+    )
+
+
+def _groups(
+    correct: NDArray[np.bool_], membership: Sequence[str], tie: float, confidence: float
+) -> list[Group]:
+    names = sorted(set(membership))
+    number = {name: index for index, name in enumerate(names)}
+    member = np.array([number[name] for name in membership])
+    figures = [paired_figures(correct[:, member == i], tie, confidence) for i in range(len(names))]
+    adjusted = paired.holm([own.p_exact for own in figures])
+    rows = zip(names, figures, adjusted, strict=True)
+    return [Group(name, own, p, p < 1 - confidence) for name, own, p in rows]
+
+
+def _unpaired(pairing: Pairing, lacking: Counter[str], extra: Counter[str]) -> Iterator[Finding]:
+    facts = [
+        f"{counted(alone.total(), 'question')} only in the {role} ({listed(alone)})"
+        for role, alone in (("baseline", lacking), ("candidate", extra))
+        if alone
+    ]
+    if facts:
+        yield warning(
+            "unpaired_questions",
+            f"Left unpaired: {' and '.join(facts)}. The result is about the "
+            f"{counted(pairing.n, 'shared question')} only.",
+        )
+
+
+def _doubts(overall: Paired, clean: Paired | None) -> Iterator[Finding]:
+    if overall.thin_evidence:
+        yield note(
+            "thin_evidence",
+            f"The evidence is thin: on {counted(overall.flips, 'disagreement')} the exact test "
+            f"dissents (p = {p_value(overall.p_exact)}).",
+        )
+    if clean and clean.verdict != overall.verdict:
+        yield note(
+            "conclusion_changes",
+            f"The conclusion changes on the {counted(clean.n, 'question')} labelled ok: "
+            f"{clean.verdict}, not {overall.verdict}. They are fewer, and another mix of subjects.",
+        )
+
+
+def _gate(figures: Paired, lacking: int, max_drop: float, confidence: float) -> Gate:
+    difference, limit = figures.difference, f"{100 * max_drop:g}"
+    half = math.ceil(figures.flips / 2)
+    even_low = paired.tango(half, half, max(figures.n, 2 * half), confidence).low
+    passed = difference.low >= -max_drop and not lacking
+    too_small = difference.low < -max_drop <= difference.high and even_low < -max_drop
+    if lacking:
+        reason = f"The candidate lacks {lacking:,} of the baseline's questions."
+    elif passed:
+        reason = f"The interval rules out a drop of more than {limit} points."
+    elif difference.high < -max_drop:
+        reason = f"The drop is at least {points(-difference.high, 2)} points; the limit is {limit}."
+    else:
+        reason = (
+            f"A drop of {points(-difference.low, 2)} points is not ruled out; the limit is {limit}."
+        )
+    if too_small and not lacking:
+        reason += " The run is too small to pass, even with equal scores"
+        if max_drop:
+            z_squared = critical_z(confidence) ** 2
+            needed = max(z_squared * figures.flip_rate / max_drop**2, z_squared / max_drop)
+            questions = math.ceil(max(needed, figures.n + 1))
+            reason += f": at this flip rate it takes about {questions:,} questions"
+        reason += "."
+    return Gate(max_drop, passed, reason, too_small)

@@ -1,0 +1,139 @@
+"""The ranking of several runs on the questions that they share."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.pairing import Pairing, pair
+from mmlu_post.analysis.scores import Score, score
+from mmlu_post.analysis.sheet import Sheet
+from mmlu_post.errors import InputError
+from mmlu_post.labels.choose import LabelsFor
+from mmlu_post.phrases import counted, listed
+from mmlu_post.run import Finding, RunInfo, note, warning
+from mmlu_post.stats.intervals import Interval
+from mmlu_post.stats.paired import exact_p, holm, tango
+from mmlu_post.stats.ranks import rank_ranges, upper_bound_ranks
+
+
+class Standing(Struct, frozen=True):
+    score: Score
+    rank_ub: int
+    rank_best: int
+    rank_worst: int
+
+    @property
+    def ranks(self) -> tuple[int, int, int]:
+        return self.rank_ub, self.rank_best, self.rank_worst
+
+
+class Entry(Struct, frozen=True):
+    info: RunInfo
+    name: str
+    n_answered: int
+    overall: Standing
+    clean: Standing | None
+
+    @property
+    def moved(self) -> bool:
+        return self.clean is not None and self.clean.ranks != self.overall.ranks
+
+
+class Duel(Struct, frozen=True):
+    """Two runs, by their places in `RankResult.entries`. The difference is a minus b."""
+
+    a: int
+    b: int
+    only_a: int
+    only_b: int
+    difference: Interval
+    p_exact: float
+    p_holm: float
+    significant: bool
+
+
+@dataclass(frozen=True)
+class RankResult:
+    pairing: Pairing
+    confidence: float
+    entries: Sequence[Entry]  # Best first.
+    duels: Sequence[Duel]
+    findings: Sequence[Finding]
+
+
+def rank_sheets(
+    sheets: Sequence[Sheet],
+    labels_for: LabelsFor,
+    *,
+    names: Sequence[str | None] = (),
+    allow_mismatch: Collection[str] = (),
+    confidence: float,
+) -> RankResult:
+    """The first sheet must have kept its samples."""
+    first_of = {sheet.info.run_id: i for i, sheet in reversed(list(enumerate(sheets)))}
+    kept = sorted(first_of.values())
+    if len(kept) < 2:
+        same = " (copies of one run count once)" if len(sheets) > 1 else ""
+        raise InputError(
+            f"Ranking needs two or more different runs, and there is {len(kept) or 'none'}{same}.\n"
+            "Name more, or use `mmlu-post audit` for one."
+        )
+    given = [names[i] if i < len(names) else None for i in kept]
+    pairing = pair([sheets[i] for i in kept], given, labels_for, allow_mismatch)
+    hits = pairing.correct.sum(axis=1).tolist()
+    order = sorted(range(len(kept)), key=lambda i: (-hits[i], pairing.names[i]))
+    correct = pairing.correct[order]
+    standings, duels = _standings(correct, confidence)
+    clean = _standings(correct[:, pairing.sound], confidence)[0] if pairing.sound.any() else None
+    entries = [
+        Entry(
+            pairing.sheets[i].info,
+            pairing.names[i],
+            len(pairing.sheets[i]),
+            standings[place],
+            clean[place] if clean else None,
+        )
+        for place, i in enumerate(order)
+    ]
+    findings = [*_left_out(pairing), *pairing.findings]
+    if copies := len(sheets) - len(kept):
+        message = f"Left out {counted(copies, 'copy', 'copies')} of runs that are already ranked."
+        findings.append(note("duplicate_runs", message))
+    return RankResult(pairing, confidence, entries, duels, warnings_first(findings))
+
+
+def _standings(correct: NDArray[np.bool_], confidence: float) -> tuple[list[Standing], list[Duel]]:
+    count, n = correct.shape
+    hits = correct.astype(np.float64)
+    alone = (hits @ (1 - hits).T).astype(int).tolist()  # [a][b]: what a got right and b did not.
+    pairs = list(combinations(range(count), 2))
+    exact = [exact_p(alone[a][b], alone[b][a]) for a, b in pairs]
+    duels = []
+    for (a, b), p, adjusted in zip(pairs, exact, holm(exact), strict=True):
+        only_a, only_b = alone[a][b], alone[b][a]
+        difference = tango(only_b, only_a, n, confidence)
+        duels.append(Duel(a, b, only_a, only_b, difference, p, adjusted, adjusted < 1 - confidence))
+    wins = ((d.a, d.b) if d.only_a > d.only_b else (d.b, d.a) for d in duels if d.significant)
+    scores = [score(own, n, confidence) for own in correct.sum(axis=1).tolist()]
+    by_bounds = upper_bound_ranks([(own.low, own.high) for own in scores])
+    rows = zip(scores, by_bounds, rank_ranges(count, wins), strict=True)
+    return [Standing(own, rank_ub, *paired) for own, rank_ub, paired in rows], duels
+
+
+def _left_out(pairing: Pairing) -> Iterator[Finding]:
+    if pairing.n < pairing.n_asked:
+        short = sorted(zip(map(len, pairing.sheets), pairing.names, strict=True))
+        causes = [
+            f"{name} lacks {pairing.n_asked - n:,}" for n, name in short if n < pairing.n_asked
+        ]
+        yield warning(
+            "unpaired_questions",
+            f"The ranks are about the {counted(pairing.n, 'question')} that all runs share, which "
+            f"leaves out {pairing.n_asked - pairing.n:,}: {listed(causes)}. Rank without a short "
+            "run to use more.",
+        )

@@ -1,0 +1,150 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import click
+
+from mmlu_post.vocabulary import BINDING_SETTINGS, WARNING_CODES
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)
+
+
+class Number(click.types.FloatParamType):
+    """A float within bounds. Unlike `click.FloatRange`, it refuses NaN."""
+
+    name = "number"
+
+    def __init__(self, low: float, high: float, hint: str) -> None:
+        self.low, self.high, self.hint = low, high, hint
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        number: float = super().convert(
+            value.removesuffix("%") if isinstance(value, str) else value, param, ctx
+        )
+        if not self.low <= number <= self.high:
+            self.fail(f"{value} is not {self.hint}.", param, ctx)
+        return number
+
+
+class Name(click.Choice[str]):
+    """One of our snake_case names, also when it is typed with hyphens."""
+
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).lower().replace("-", "_")
+
+
+POINTS = Number(0, 99.999, "a number of points from 0 to below 100")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The shared options' values. A command that lacks an option gets its default."""
+
+    output: Path | None = None
+    labels: Path | None = None
+    no_labels: bool = False
+    runs: Sequence[str] = ()
+    names: Sequence[str] = ()
+    task: str | None = None
+    filter: str | None = None
+    metric: str | None = None
+    allow_mismatch: Sequence[str] = ()
+    strict: bool = False
+    ignore: Sequence[str] = ()
+    confidence: float = 0.95
+    as_json: bool = False
+    quiet: bool = False
+
+    @property
+    def wanted_labels(self) -> Path | Literal[False] | None:
+        return False if self.no_labels else self.labels
+
+    def check(self, n_runs: int | None) -> None:
+        if self.labels and self.no_labels:
+            raise click.UsageError("--labels and --no-labels contradict each other.")
+        for flag, values in (("--run", self.runs), ("--name", self.names)):
+            if n_runs is not None and len(values) > n_runs:
+                raise click.UsageError(f"{flag} was given more often than there are runs.")
+
+
+def _all_of(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+output = click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    metavar="DIR",
+    help="Where to write. [default: under ./mmlu-report]",
+)
+labels_path = click.option(
+    "--labels",
+    type=PATH,
+    help="A label file, or a copy of the Redux repository. [default: $MMLU_POST_LABELS, else "
+    "MMLU-Redux 2.0 from the Hub]",
+)
+confidence = click.option(
+    "--confidence",
+    type=Number(0.5, 0.999999, "a fraction from 0.5 to 0.999999, such as 0.95"),
+    default=0.95,
+    show_default=True,
+    help="The level of every interval and test.",
+)
+tie = click.option(
+    "--tie",
+    type=POINTS,
+    default=1.0,
+    show_default=True,
+    metavar="POINTS",
+    help="A difference this small is a tie.",
+)
+allow_mismatch = click.option(
+    "--allow-mismatch",
+    type=Name([*BINDING_SETTINGS, "all"]),
+    multiple=True,
+    metavar="SETTING",
+    help=f"Let the runs differ in this: {', '.join(BINDING_SETTINGS)}, or all. Repeatable.",
+)
+
+
+def printing(function: F) -> F:
+    return _all_of(
+        click.option(
+            "--json", "as_json", is_flag=True, help="Print the result as JSON, and no more."
+        ),
+        click.option("-q", "--quiet", is_flag=True, help="Print no summary, progress or notices."),
+    )(function)
+
+
+def reading_runs(run_help: str, name_help: str) -> Callable[[F], F]:
+    return _all_of(
+        labels_path,
+        click.option("--no-labels", is_flag=True, help="Use no labels, and no network."),
+        click.option("--run", "runs", multiple=True, metavar="TEXT", help=run_help),
+        click.option("--name", "names", multiple=True, metavar="TEXT", help=name_help),
+        click.option("--task", help="The variant or language, where the logs hold several."),
+        click.option("--filter", help="The filter to score by. [default: the task's first]"),
+        click.option("--metric", help="The metric to score by. [default: acc, else exact_match]"),
+        click.option("--strict", is_flag=True, help="Exit with 1 on any warning."),
+        click.option(
+            "--ignore",
+            type=Name(WARNING_CODES),
+            multiple=True,
+            metavar="CODE",
+            help="A warning that --strict lets pass. Repeatable.",
+        ),
+        confidence,
+        printing,
+    )

@@ -1,0 +1,24 @@
+"""Settings that suit a process of our own, and that a library must not make."""
+
+import gc
+import os
+import signal
+import sys
+
+
+class _WithoutPandas:
+    """Arrow imports pandas if it can, which takes as long as reading a run. No command uses it."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("the command line runs without pandas", name=name)
+
+
+def prepare_process() -> None:
+    sys.meta_path.insert(0, _WithoutPandas())
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on our cores.
+    gc.set_threshold(200_000)  # Reading makes many objects and no cycles.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that we clean up.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")

@@ -1,0 +1,50 @@
+"""`mmlu-post rank`"""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mmlu_post.cli import console, options
+
+
+@click.command(short_help="Rank runs, claiming only what the evidence supports.")
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True, type=options.PATH)
+@options.output
+@options.allow_mismatch
+@options.reading_runs(
+    "Of a folder's runs, keep those that fit. Repeatable.",
+    "What to call the runs, in their order. Repeatable.",
+)
+def rank(paths: tuple[Path, ...], **shared: Any) -> None:
+    """Rank runs on the questions that they all share. A folder stands for every run in it."""
+    from mmlu_post.cli import steps
+    from mmlu_post.cli.workers import read_sheets
+    from mmlu_post.read.choose import choose_all
+
+    given = options.Options(**shared)
+    given.check(n_runs=None)
+    console.show_notices(quiet=given.quiet)
+    chosen = choose_all(paths, given.runs, steps.wanted(given))
+    if given.names and len(given.names) != len(chosen):
+        raise click.UsageError(
+            f"Give --name once for each of the {len(chosen)} runs, or not at all."
+        )
+    with console.progress_bar("Reading runs", quiet=given.quiet) as progress:
+        sheets = read_sheets(chosen, 1, given.confidence, progress)
+
+    from mmlu_post.analysis.rank import rank_sheets
+    from mmlu_post.report.bundle import rank_bundle
+    from mmlu_post.report.rank_view import RankView
+    from mmlu_post.report.terminal import rank_screen
+
+    result = rank_sheets(
+        sheets,
+        partial(steps.labelling, options=given),
+        names=given.names,
+        allow_mismatch=given.allow_mismatch,
+        confidence=given.confidence,
+    )
+    steps.deliver(rank_bundle(result), rank_screen(RankView(result)), given, chosen)
+    steps.finish(result.findings, given)

@@ -1,0 +1,81 @@
+"""The steps that the commands on runs share: choose, label, deliver, and pass or fail."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mmlu_post.cli import console
+from mmlu_post.cli.exits import Exit, say
+from mmlu_post.cli.options import Options
+from mmlu_post.errors import InputError
+from mmlu_post.read.choose import Chosen, choose_one
+from mmlu_post.read.source import Wanted
+from mmlu_post.run import Benchmark, Finding
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from mmlu_post.labels.choose import Labelling
+    from mmlu_post.report.bundle import Bundle
+
+_REPORTS = Path("mmlu-report")
+
+
+def wanted(options: Options) -> Wanted:
+    return Wanted(options.filter, options.metric, options.task)
+
+
+def choose(paths: Sequence[Path], options: Options) -> list[Chosen]:
+    """One run from each path. A single --run applies to all, and several go in order."""
+    texts = options.runs if len(options.runs) > 1 else [next(iter(options.runs), "")] * len(paths)
+    return [
+        choose_one(path, text, wanted(options)) for path, text in zip(paths, texts, strict=True)
+    ]
+
+
+def labelling(benchmarks: list[Benchmark], options: Options) -> "Labelling":
+    from mmlu_post.labels.choose import labelling_for
+
+    with console.progress_bar("Downloading labels", quiet=options.quiet) as progress:
+        found = labelling_for(benchmarks, options.wanted_labels, progress)
+    if found.status == "unavailable":
+        say(found.reason)
+    return found
+
+
+def deliver(
+    bundle: "Bundle",
+    screen: Iterable["RenderableType"],
+    options: Options,
+    inputs: Sequence[Chosen],
+    last_lines: Sequence[str] = (),
+) -> None:
+    """Write the files, then print the result."""
+    from mmlu_post.report.documents import json_text
+
+    folder = options.output or _REPORTS / bundle.folder_name
+    if bundle.view.kind == "audit" and _holds_input(folder, inputs):
+        if options.output:
+            raise InputError(f"{folder} is the audit that is being read.\nChoose another -o.")
+        folder = folder.with_name(f"{folder.name}-again")
+    bundle.save(folder)
+    if options.as_json:
+        console.write(json_text(bundle.document))
+    elif not options.quiet:
+        console.show(screen, [*last_lines, f"Report and tables: {folder / 'report.html'}"])
+
+
+def _holds_input(folder: Path, inputs: Sequence[Chosen]) -> bool:
+    stored = (chosen.source.path for chosen in inputs if chosen.source.stored)
+    return any(path.resolve().parent == folder.resolve() for path in stored)
+
+
+def finish(findings: Sequence[Finding], options: Options, status: Exit = Exit.DONE) -> None:
+    """Exit with `status`, unless --strict has a warning to fail on."""
+    codes = {f.code for f in findings if f.severity == "warning"} - set(options.ignore)
+    if options.strict and codes:
+        say(f"Failed --strict on: {', '.join(sorted(codes))}.")
+        status = Exit.GATE_FAILED
+    click.get_current_context().exit(status)

@@ -1,0 +1,59 @@
+"""Which labels a run gets: the user's own, MMLU-Redux, or none and why."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from mmlu_post.errors import LabelsUnavailableError
+from mmlu_post.labels.hub import Progress, redux_labels
+from mmlu_post.labels.label import Labels
+from mmlu_post.labels.parse import labels_at
+from mmlu_post.run import Benchmark
+
+LABELS_VARIABLE = "MMLU_POST_LABELS"
+
+# Labels, a path to them, None for the default, or False for none.
+LabelsArgument = Labels | str | os.PathLike[str] | Literal[False] | None
+
+
+class Labelling(NamedTuple):
+    status: Literal["used", "disabled", "not_applicable", "unavailable"]
+    labels: Labels | None = None
+    reason: str = ""  # Why there are none.
+
+
+# Called once the runs are known to be comparable, so that nothing is downloaded in vain.
+LabelsFor = Callable[[list[Benchmark]], Labelling]
+
+
+def given_path(path: str | os.PathLike[str] | None) -> Path | None:
+    given = path or os.environ.get(LABELS_VARIABLE)
+    return Path(given).expanduser() if given else None
+
+
+def load(path: str | os.PathLike[str] | None, progress: Progress | None = None) -> Labels:
+    given = given_path(path)
+    return labels_at(given) if given else redux_labels(progress)
+
+
+def labelling_for(
+    benchmarks: list[Benchmark], labels: LabelsArgument, progress: Progress | None = None
+) -> Labelling:
+    """The labels for samples of these benchmarks. Nothing is downloaded that would go unused."""
+    if not benchmarks:
+        return Labelling("not_applicable", reason="There are no samples to join labels to.")
+    if labels is False:
+        return Labelling("disabled", reason="Labels are turned off.")
+    if not isinstance(labels, Labels):
+        path = given_path(labels)
+        labels = labels_at(path) if path else None
+    # Runs are only compared on questions that all share, so one of MMLU's own is enough.
+    obstacles = [benchmark.why_no_redux for benchmark in benchmarks]
+    if all(obstacles) and (labels is None or labels.official):
+        reason = f"MMLU-Redux covers only MMLU's own English test questions; {obstacles[0]}."
+        return Labelling("not_applicable", reason=reason)
+    try:
+        return Labelling("used", labels or redux_labels(progress))
+    except LabelsUnavailableError as error:
+        return Labelling("unavailable", reason=str(error).replace("\n", " "))

@@ -1,0 +1,51 @@
+"""Find each sample's label by what the question is, never by where it stands."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from mmlu_post.labels.label import Label, Labels
+from mmlu_post.questions import question_id
+from mmlu_post.run import Sample
+
+# Questions whose text in Redux is not MMLU's, as Redux's id to MMLU's.
+_ERRATA = {
+    # high_school_microeconomics row 99: overwritten with a URL.
+    "bacc03c3bc601d9e": "5a859fbd9d9ac977",
+    # public_relations row 7: overwritten with another term.
+    "032e068f5fb58e45": "aee280ece5c42876",
+    # high_school_statistics row 19: lost a sign.
+    "bd2d339015e07756": "5847675de7258fb2",
+    # professional_law row 20: mended apostrophes.
+    "f6fdb1d2739b842b": "3ca2b7339b2f80f7",
+}
+
+# What faulty encodings drop or mangle, and no question's meaning hangs on. The en dash is not
+# among them, since MMLU uses it as a minus sign.
+_FRAGILE = re.compile("[‘’“”—\ufffd\x80-\x9f]")
+
+
+def join(samples: Sequence[Sample], labels: Labels) -> list[Label | None]:
+    """Each sample's label, which depends on that sample and the labels alone."""
+    # Repeated labels agree on the verdict but not always on the note, so their order is fixed.
+    rows = sorted(labels.rows, key=lambda row: (row.note or "", row.source or ""), reverse=True)
+    exact = {row.question_id: row for row in rows}
+    for redux_id, mmlu_id in _ERRATA.items():
+        if redux_id in exact:
+            exact.setdefault(mmlu_id, exact[redux_id])
+    loose = _by_loose_id(exact.values())
+    return [exact.get(sample.question_id) or loose.get(_loose_id(sample)) for sample in samples]
+
+
+def _by_loose_id(rows: Iterable[Label]) -> dict[str, Label]:
+    found: dict[str, dict[str, Label]] = defaultdict(dict)
+    for row in rows:
+        found[_loose_id(row)][row.question_id] = row
+    return {key: alike.popitem()[1] for key, alike in found.items() if len(alike) == 1}
+
+
+def _loose_id(item: Sample | Label) -> str:
+    if item.question.isascii() and "".join(item.choices).isascii():
+        return item.question_id
+    choices = [_FRAGILE.sub("", choice) for choice in item.choices]
+    return question_id(item.subject, _FRAGILE.sub("", item.question), choices)

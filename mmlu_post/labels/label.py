@@ -1,0 +1,106 @@
+"""A review of questions: MMLU-Redux 2.0, or anything else in its terms."""
+
+import hashlib
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec import Struct
+
+from mmlu_post.subjects import SIZES
+
+REDUX_REPOSITORY = "edinburgh-dawg/mmlu-redux-2.0"
+REDUX_REVISION = "372ea425445d51e1ba1188c56e5e893f8138621f"
+REDUX_DIGEST = "aee00080b09846ae2235d60b3ba2f00429f1784fc1a9ee161b7f632d2af6a25c"
+
+OK = "ok"
+WRONG_KEY = "wrong_groundtruth"
+SEVERAL_CORRECT = "multiple_correct_answers"
+ERROR_TYPES = {
+    OK: "ok",
+    WRONG_KEY: "wrong key",
+    "no_correct_answer": "no correct answer",
+    SEVERAL_CORRECT: "several correct",
+    "bad_question_clarity": "unclear question",
+    "bad_options_clarity": "unclear options",
+    "expert": "needs an expert",
+}
+
+
+class Label(Struct, frozen=True, gc=False):
+    subject: str
+    question_id: str
+    question: str
+    choices: tuple[str, ...]
+    key: int | None
+    error_type: str
+    correction: str | None  # As it was written.
+    corrected_keys: tuple[int, ...] | None  # None unless the correction is usable.
+    note: str | None
+    source: str | None
+
+    @property
+    def flagged(self) -> bool:
+        return self.error_type != OK
+
+    @property
+    def is_error(self) -> bool:
+        """As in the Redux paper, a question that only needs an expert is flagged but no error."""
+        return self.error_type not in (OK, "expert")
+
+
+class LabelOrigin(Struct, frozen=True):
+    official: bool
+    revision: str | None
+    digest: str
+    n: int
+    labelled_by: str | None  # From a custom file's column of that name.
+
+
+@dataclass(frozen=True, repr=False)
+class Labels:
+    rows: tuple[Label, ...]
+    labelled_by: str | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that decides a score, so not of the file's format, row order or notes."""
+        lines = (f"{r.question_id} {r.key} {r.error_type} {r.corrected_keys}" for r in self.rows)
+        return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
+
+    @property
+    def official(self) -> bool:
+        return self.digest == REDUX_DIGEST
+
+    @property
+    def origin(self) -> LabelOrigin:
+        if self.official:
+            return LabelOrigin(True, REDUX_REVISION, self.digest, len(self), None)
+        return LabelOrigin(False, None, self.digest, len(self), self.labelled_by)
+
+    def counts(self) -> dict[str, int]:
+        found = Counter(row.error_type for row in self.rows)
+        return {error_type: found[error_type] for error_type in ERROR_TYPES}
+
+    def weighted_error_rates(self) -> dict[str, float]:
+        """Each error's share of the reviewed MMLU subjects, weighting each by its size."""
+        reviewed = Counter(row.subject for row in self.rows)
+        if not reviewed.keys() <= SIZES.keys():
+            return {}
+        total = sum(SIZES[subject] for subject in reviewed)
+        errors = [row for row in self.rows if row.is_error]
+        return {
+            kind: math.fsum(
+                SIZES[r.subject] / reviewed[r.subject] for r in errors if r.error_type == kind
+            )
+            / total
+            for kind in ERROR_TYPES
+            if kind not in (OK, "expert")
+        }
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return f"<Labels: {len(self):,}, {'MMLU-Redux 2.0' if self.official else 'custom'}>"

@@ -1,0 +1,37 @@
+"""How numbers read in text for people. Files and the API hold fractions."""
+
+from collections.abc import Iterable
+
+NOT_RECORDED = "not recorded"
+
+
+def percent(share: float, digits: int = 1) -> str:
+    return f"{100 * share:.{digits}f}%"
+
+
+def points(share: float, digits: int = 1) -> str:
+    return f"{100 * share:.{digits}f}"
+
+
+def signed(share: float, digits: int = 2) -> str:
+    return f"{100 * share:+.{digits}f}" if share else points(0, digits)
+
+
+def level(confidence: float) -> str:
+    return f"{100 * confidence:g}%"
+
+
+def p_value(p: float) -> str:
+    return "< 0.0001" if p < 0.0001 else f"{p:.4f}" if p < 0.1 else f"{p:.2f}"
+
+
+def counted(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], most: int = 3, conjunction: str = "and") -> str:
+    """As in "a, b and 4 more"."""
+    names = list(items)
+    if len(names) > most:
+        names[most:] = [f"{len(names) - most} more"]
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

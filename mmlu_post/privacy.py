@@ -1,0 +1,74 @@
+"""Keep credentials and local paths, which lm-eval logs unmasked, out of all that we show."""
+
+import re
+
+_SECRET_NAME = (
+    r"(?:[a-z]+[_-])*(?:api[_-]?(?:key|token)|(?:access|secret|private|subscription)[_-]key(?:_id)?"
+    r"|(?:auth|access|hf|hub|bearer|session|ad)[_-]?token|password|passwd|secret|credentials?"
+    r"|authorization)|token|key|auth"
+)
+_SECRET_SETTING = re.compile(_SECRET_NAME, re.IGNORECASE)
+# In a file name lm-eval writes "token=X" as "token__X", and the task's name follows the last value.
+_SECRET_ASSIGNMENT = re.compile(
+    rf"(?<![a-z0-9_-])((?:{_SECRET_NAME})(?:=|__))(.+?)"
+    r"(?=[,&\s]|_(?:global_|leaderboard_)?m?mmlu|\.json|$)",
+    re.IGNORECASE,
+)
+_SECRET_VALUE = re.compile(
+    r"(?<![A-Za-z0-9])(?:hf_[A-Za-z0-9]{30,}|sk-[\w-]{20,}|Bearer [\w.~+/-]{12,})"
+    r"|(?<=://)[^/\s@]+(?=@)"
+)
+_PLACEHOLDERS = {"", "true", "false", "none", "null", "empty"}
+
+_LOCAL_PATH = re.compile(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\]|\w+://")
+_HOME = re.compile(r"^.*?/(?:home|users)/[^/]+(?=/|$)|^/root(?=/|$)|^~[^/]*", re.IGNORECASE)
+_HUB_SNAPSHOT = re.compile(r"models--([^/]+)/snapshots/[0-9a-f]+(.*)")
+# Folder names that every training job has, and that so tell no checkpoint from another.
+_GENERIC_FOLDER = re.compile(
+    r"(?:checkpoints?|ckpts?|global|steps?|iter|epoch|final|best|last|latest|merged|models?|hf"
+    r"|huggingface|weights|outputs?|out|export|adapter|lora|actor|converted|v|[\d_.=-]|(?<=\d)[bk])+"
+    r"(?:\.\w+)?",
+    re.IGNORECASE,
+)
+
+
+def redact(text: str) -> str:
+    """`text` with anything that looks like a credential replaced by three stars."""
+    return _SECRET_VALUE.sub("***", _SECRET_ASSIGNMENT.sub(r"\1***", text))
+
+
+def names_secret(name: str) -> bool:
+    """True for `api_key` or `token`; false for `tokenizer` or `add_bos_token`."""
+    return _SECRET_SETTING.fullmatch(name) is not None
+
+
+def holds_secret(value: object, name: str = "") -> bool:
+    """Whether a setting, or one nested in it, is a credential."""
+    if isinstance(value, dict):
+        return any(holds_secret(inner, str(key)) for key, inner in value.items())
+    if isinstance(value, list):
+        return any(holds_secret(inner, name) for inner in value)
+    if names_secret(name) and isinstance(value, str | int):
+        return str(value).strip().lower() not in _PLACEHOLDERS
+    return isinstance(value, str) and (
+        _SECRET_VALUE.search(value) is not None
+        or any(m[2].lower() not in _PLACEHOLDERS for m in _SECRET_ASSIGNMENT.finditer(value))
+    )
+
+
+def is_local_path(text: str) -> bool:
+    return _LOCAL_PATH.match(text) is not None
+
+
+def public_name(name: str) -> str:
+    """A Hub name as it is; of a path or URL, only the tail that tells a checkpoint apart."""
+    if not is_local_path(name):
+        return redact(name)
+    path = re.sub(r"^\w+://[^/]*|\?.*", "", name.replace("\\", "/"))
+    if snapshot := _HUB_SNAPSHOT.search(path):
+        return redact(snapshot[1].replace("--", "/") + snapshot[2].rstrip("/"))
+    parts = [p for p in _HOME.sub("", path).split("/") if p.strip(".") and not p.endswith(":")]
+    kept = 1
+    while kept < len(parts) and _GENERIC_FOLDER.fullmatch(parts[-kept]):
+        kept += 1
+    return redact("/".join(parts[-kept:])) or "local model"

@@ -1,0 +1,1 @@
+"""Find the runs under a path and turn each format into a `Run`."""

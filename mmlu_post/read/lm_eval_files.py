@@ -1,0 +1,291 @@
+"""Work out which samples files belong to which results file, and which task each holds."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from mmlu_post.errors import bad_file
+from mmlu_post.privacy import names_secret, redact
+from mmlu_post.read.documents import Document, read_document
+from mmlu_post.read.lm_eval_run import LmEvalRun
+from mmlu_post.read.records import decode_whole, records
+from mmlu_post.read.results import Results
+from mmlu_post.read.samples import SamplesFile
+from mmlu_post.read.scan import STAMP, STOCK_SAMPLES_NAME
+from mmlu_post.read.settings import (
+    digest,
+    logs_hold_secret,
+    model_settings,
+    parse_arguments,
+    run_settings,
+)
+from mmlu_post.read.source import Source
+from mmlu_post.read.variants import MMLU, PRO, Task, custom_task, stock_task, unnamed_task
+from mmlu_post.run import Settings
+from mmlu_post.subjects import SIZES
+
+# Through 0.4.2 a samples file's name is the model's arguments, with "=" and "/" as "__".
+_OLD_SAMPLES_NAME = re.compile(
+    r"([a-z_]+?__.+?)_(?:global_|leaderboard_)?m?mmlu(?:(?!__).)*\.jsonl.*"
+)
+# Arguments that change how fast a run goes but not what it is.
+_INCIDENTAL_ARGUMENTS = ("batch_size", "num_concurrent", "max_retries", "timeout", "device")
+
+
+@dataclass
+class _Invocation:
+    """The files that one call of lm_eval wrote."""
+
+    path: Path
+    results: Results | None
+    stamp: str
+    arguments_in_names: str = ""
+    files: list[SamplesFile] = field(default_factory=list)
+
+
+def lm_eval_sources(
+    results: dict[Path, Results], samples: Sequence[Path], *, only_logged: bool = False
+) -> list[Source]:
+    """One source for each MMLU variant of each call of lm_eval.
+
+    `only_logged` is for when the user named a samples file: the other tasks are then not missing.
+    """
+    calls = [_Invocation(path, content, _stamp(path)) for path, content in results.items()]
+    for call in calls:
+        if call.results and call.results.samples:
+            _attach(call, call.path, inside_results=True)
+    batches: dict[tuple[Path, str, str], list[Path]] = defaultdict(list)
+    for path in samples:
+        old_name = _OLD_SAMPLES_NAME.fullmatch(path.name)
+        batches[path.parent, _stamp(path), old_name[1] if old_name else ""].append(path)
+    # Batches with a time go first, since they can claim their results file for certain.
+    for (folder, stamp, arguments), paths in sorted(batches.items(), key=lambda b: not b[0][1]):
+        orphans = _Invocation(folder, None, stamp, arguments)
+        owner = _owner(calls, orphans)
+        for path in paths:
+            if owner is None or not _attach(owner, path):
+                _attach(orphans, path)
+        calls.append(orphans)
+    return [source for call in calls for source in _sources(call, only_logged=only_logged)]
+
+
+def _stamp(path: Path) -> str:
+    match = STAMP.search(path.name)
+    return "{}T{}-{}-{}{}".format(*match.groups("")) if match else ""
+
+
+def _owner(calls: Sequence[_Invocation], batch: _Invocation) -> _Invocation | None:
+    """The call whose results file goes with a batch of samples files, unless that is in doubt."""
+    free = [call for call in calls if call.results and not call.files]
+    beside = [call for call in free if call.path.parent == batch.path]
+    if batch.stamp:
+        timed = [call for call in calls if call.results and call.stamp == batch.stamp]
+        fitting = (
+            [call for call in timed if call.path.parent == batch.path]
+            or [call for call in timed if call.path.parent == batch.path.parent]
+            or [call for call in beside if not call.stamp]
+        )
+    else:
+        # Where only some files were renamed, the results file has claimed the others already.
+        fitting = beside or [c for c in calls if c.results and c.path.parent == batch.path]
+    if batch.arguments_in_names:
+        # A rerun overwrites results.json, and leaves the samples of the model before it.
+        fitting = [c for c in fitting if _arguments_as_named(c) == batch.arguments_in_names]
+    if len(fitting) > 1:
+        fitting = [call for call in fitting if _stock_tasks(call)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _arguments_as_named(call: _Invocation) -> str:
+    arguments = call.results.config.get("model_args") if call.results else ""
+    return re.sub(r"[/=]", "__", str(arguments))
+
+
+def _stock_tasks(call: _Invocation) -> list[Task]:
+    names = call.results.task_names() if call.results else []
+    return [task for name in names if call.results and (task := call.results.task(name))]
+
+
+def _attach(call: _Invocation, path: Path, *, inside_results: bool = False) -> bool:
+    """Add a file's MMLU tasks to a call. False if the file is of a task that the call lacks."""
+    listed = call.results.task_names() if call.results else []
+    name = None if inside_results else _task_in_name(path, listed)
+    if name and call.results and name not in listed and not (call.stamp and _stamp(path)):
+        return False
+    task = name and (call.results.task(name) if call.results else stock_task(name))
+    if task:
+        call.files.append(SamplesFile(path, {None: task}))
+        return True
+    tasks: dict[str | None, Task] = {}
+    for section, record in _first_records(path, name, inside_results=inside_results):
+        if task := _identify(section or name, record, call.results, path):
+            tasks[section] = task
+    if tasks:
+        call.files.append(SamplesFile(path, tasks, inside_results))
+    return True
+
+
+def _task_in_name(path: Path, listed: Sequence[str]) -> str | None:
+    if stock := STOCK_SAMPLES_NAME.fullmatch(path.name):
+        return stock["task"]
+    stem = re.sub(r"(\.(jsonl?|ndjson|gz|txt))+$", "", STAMP.sub("", path.name)).strip("_- ")
+    endings = [stem, *(stem[match.end() :] for match in re.finditer("[_ -]", stem))]
+    if ending := next((e for e in endings if e in listed or stock_task(e)), None):
+        return ending
+    inside = [t for t in listed if re.search(rf"(?<![a-z]){re.escape(t)}(?![a-z])", stem)]
+    return max(inside, key=len, default=None)
+
+
+def _first_records(
+    path: Path, name: str | None, *, inside_results: bool
+) -> Iterator[tuple[str | None, dict[str, object]]]:
+    """The first record of each task in a file."""
+    if name and "mmlu" not in name and not path.stat().st_size:
+        return  # Another task's empty file is no reason to refuse an MMLU run.
+    seen = set()
+    with closing(records(path, inside_results=inside_results)) as rows:
+        for section, line, content in rows:
+            if section not in seen:
+                seen.add(section)
+                yield section, decode_whole(content, path, line)
+            if section is None:
+                return
+
+
+def _identify(
+    name: str | None, record: dict[str, object], results: Results | None, path: Path
+) -> Task | None:
+    """The task of a record, by its document where the name does not settle it."""
+    if name and (task := results.task(name) if results else stock_task(name)):
+        return task
+    try:
+        doc = record.get("doc")
+        document = read_document(doc if isinstance(doc, dict) else {})
+    except ValueError:
+        return None
+    if name:
+        config = results.configs.get(name, {}) if results else {}
+        task = custom_task(name, MMLU, config.get("dataset_name"))
+        ours = document.benchmark is MMLU and (document.subject or task.subject) in SIZES
+        return task if ours else None
+    if results and (task := _by_content(record, document, results, path)):
+        return task._replace(name=None)
+    if document.subject in SIZES or (document.benchmark is PRO and "src" in str(doc)):
+        return unnamed_task(document.benchmark)
+    return None
+
+
+def _by_content(
+    record: dict[str, object], document: Document, results: Results, path: Path
+) -> Task | None:
+    """Which of a results file's tasks a renamed samples file is of."""
+    responses = record.get("filtered_resps")
+    generated = isinstance(responses, list) and len(responses) == 1
+    fitting = []
+    for name in results.task_names():
+        config = results.configs.get(name, {})
+        task = results.task(name) or (
+            custom_task(name, MMLU, document.subject) if str(document.subject) in name else None
+        )
+        if (
+            task
+            and task.benchmark.options == document.benchmark.options
+            and (document.subject in (None, task.subject) or task.subject not in SIZES)
+            and generated == (config.get("output_type") == "generate_until")
+            and record.get("filter") in (None, "none", *results.filters(name))
+        ):
+            fitting.append(task)
+    if len({(task.family, document.subject or task.subject) for task in fitting}) > 1:
+        logged = _task_hash(path)
+        fitting = [task for task in fitting if results.task_hashes.get(str(task.name)) == logged]
+        if len(fitting) != 1:
+            raise bad_file(
+                path,
+                "these samples fit several of the run's tasks",
+                "Put the task's name into the file's name, as in samples_mmlu_virology.jsonl.",
+            )
+    return fitting[0] if fitting else None
+
+
+def _task_hash(path: Path) -> str:
+    """What lm-eval lists under `task_hashes`."""
+    whole = hashlib.sha256()
+    for _, line, content in records(path):
+        record = decode_whole(content, path, line)
+        whole.update(
+            "".join(str(record.get(f"{x}_hash")) for x in ("doc", "prompt", "target")).encode()
+        )
+    return whole.hexdigest()
+
+
+def _sources(call: _Invocation, *, only_logged: bool) -> Iterator[Source]:
+    families: dict[tuple[str | None, str], dict[str | None, Task]] = defaultdict(dict)
+    logged = [task for file in call.files for task in file.tasks.values()]
+    listed = _stock_tasks(call)
+    if only_logged:
+        unplaced = {task.family for task in logged if task.name is None}
+        listed = [task for task in listed if task.family in unplaced]
+    for task in [*listed, *logged]:
+        families[task.family, task.benchmark.title].setdefault(task.name, task)
+    for (family, title), by_name in families.items():
+        named = sorted(name for name in by_name if name)
+        tasks = tuple(by_name[name] for name in named) or tuple(by_name.values())
+        files = []
+        for file in call.files:
+            own = {
+                section: task
+                for section, task in file.tasks.items()
+                if (task.family, task.benchmark.title) == (family, title)
+            }
+            if own:
+                files.append(file._replace(tasks=own))
+        yield _source(call, tasks, tuple(files), tuple(named))
+
+
+def _source(
+    call: _Invocation,
+    tasks: tuple[Task, ...],
+    files: tuple[SamplesFile, ...],
+    names: tuple[str, ...],
+) -> Source:
+    results = call.results if tasks[0].family else None
+    secret = any(redact(file.path.name) != file.path.name for file in files)
+    rerun_key = None
+    if results:
+        settings = run_settings(results, tasks)
+        secret |= logs_hold_secret(results)
+        rerun_key = _rerun_key(call.path.parent, results, settings)
+    else:
+        settings = replace(_settings_in_names(call), task=tasks[0].family, split=tasks[0].split)
+    run = LmEvalRun(call.path, results, tasks, files, settings, secret)
+    time = call.stamp or settings.date or ""
+    return Source(call.path, settings, names, bool(files), run.read, time, rerun_key)
+
+
+def _settings_in_names(call: _Invocation) -> Settings:
+    """With no results file, the model's name may still be in its folder's name or its files'."""
+    pairs = (part.partition("__") for part in call.arguments_in_names.split(",") if part)
+    arguments = {name: value.replace("__", "/") for name, _, value in pairs}
+    if not arguments and "__" in call.path.absolute().name:
+        arguments = {"pretrained": call.path.absolute().name.replace("__", "/")}
+    return model_settings(arguments)
+
+
+def _rerun_key(folder: Path, results: Results, settings: Settings) -> str:
+    arguments = {
+        name: value
+        for name, value in parse_arguments(results.config.get("model_args")).items()
+        if not names_secret(name) and name not in _INCIDENTAL_ARGUMENTS
+    }
+    configs = [
+        {key: value for key, value in results.configs.get(name, {}).items() if key != "metadata"}
+        for name in settings.task_versions
+    ]
+    lasting = replace(settings, date=None, batch_size=None, omitted_model_args=())
+    return digest([str(folder), arguments, configs, repr(lasting)])

@@ -1,0 +1,230 @@
+"""A run's settings, copied from lm-eval's results file by allow-list."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timezone
+from typing import Any
+
+import msgspec
+
+from mmlu_post.privacy import holds_secret, names_secret, public_name, redact
+from mmlu_post.read.results import Results, number
+from mmlu_post.read.variants import Task
+from mmlu_post.run import Settings
+
+_MODEL_KEYS = ("pretrained", "model", "model_name", "model_id", "path", "engine")
+_ADAPTER_KEYS = ("peft", "delta", "lora_local_path")
+_QUANTIZATION_KEYS = (
+    *("load_in_4bit", "load_in_8bit", "bnb_4bit_quant_type", "bnb_4bit_compute_dtype"),
+    *("bnb_4bit_use_double_quant", "quantization", "autogptq", "gptqmodel", "gguf_file"),
+    "kv_cache_dtype",
+)
+_MODEL_ARGS = (
+    *_MODEL_KEYS,
+    *_ADAPTER_KEYS,
+    *_QUANTIZATION_KEYS,
+    *("revision", "subfolder", "dtype", "tokenizer", "tokenizer_backend", "use_fast_tokenizer"),
+    *("add_bos_token", "max_length", "max_model_len", "max_gen_toks", "truncation", "backend"),
+    *("trust_remote_code", "attn_implementation", "parallelize", "tensor_parallel_size"),
+    *("data_parallel_size", "gpu_memory_utilization", "enable_thinking", "think_end_token", "seed"),
+)
+_GENERATION_KEYS = (
+    *("until", "stop", "max_gen_toks", "max_tokens", "max_new_tokens", "max_completion_tokens"),
+    *("do_sample", "temperature", "top_p", "top_k", "min_p", "num_beams", "repetition_penalty"),
+    *("presence_penalty", "frequency_penalty", "seed", "reasoning_effort", "enable_thinking"),
+)
+_TEMPLATE_KEYS = ("description", "doc_to_text", "doc_to_choice", "target_delimiter", "gen_prefix")
+_SEEDS = ("random", "numpy", "torch", "fewshot")
+OTHER_GENERATION_SETTINGS = "other_settings_digest"
+
+
+def digest(value: object) -> str:
+    # A function that a task uses is logged with its address in memory.
+    text = re.sub(r" at 0x[0-9a-fA-F]+", "", json.dumps(value, sort_keys=True, default=str))
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def parse_arguments(arguments: object) -> dict[str, Any]:
+    """`model_args` or `gen_kwargs`, which are "a=1,b=2" in some versions and a dict in others."""
+    if isinstance(arguments, dict):
+        return arguments
+    pairs = re.split(r",(?=\s*\w+=)", arguments.strip(", ")) if isinstance(arguments, str) else []
+    return {k.strip(): v.strip() for k, equals, v in (p.partition("=") for p in pairs) if equals}
+
+
+def logs_hold_secret(results: Results) -> bool:
+    sections = [results.config, *results.configs.values()]
+    keys = ("model_args", "gen_kwargs", "metadata", "dataset_kwargs", "generation_kwargs")
+    return any(holds_secret(section.get(key)) for section in sections for key in keys)
+
+
+def model_settings(arguments: dict[str, Any]) -> Settings:
+    """What the model's arguments say, which is all that an old samples file's name has."""
+    allowed = {
+        key: public_name(str(arguments[key]))
+        for key in _MODEL_ARGS
+        if isinstance(arguments.get(key), str | int | float) and arguments[key] != ""
+    }
+    quantization = [
+        key if allowed[key].lower() == "true" else f"{key}={allowed[key]}"
+        for key in _QUANTIZATION_KEYS
+        if allowed.get(key, "none").lower() not in ("none", "false", "auto")
+    ]
+    return Settings(
+        model=_first(allowed.get(key) for key in _MODEL_KEYS),
+        revision=allowed.get("revision"),
+        dtype=allowed.get("dtype"),
+        quantization=",".join(quantization) or None,
+        adapter=_first(allowed.get(key) for key in _ADAPTER_KEYS),
+        model_args=allowed,
+        omitted_model_args=tuple(
+            sorted(
+                k for k in arguments if k not in _MODEL_ARGS and re.fullmatch(r"[a-z_]{1,30}", k)
+            )
+        ),
+    )
+
+
+def run_settings(results: Results, tasks: Sequence[Task]) -> Settings:
+    config, names = results.config, sorted(str(task.name) for task in tasks)
+    arguments = parse_arguments(config.get("model_args"))
+    model = model_settings(arguments)
+    overrides = parse_arguments(config.get("gen_kwargs"))
+    instruction = results.system_instruction
+    dtype = _text(config.get("model_dtype"))
+    return msgspec.structs.replace(
+        model,
+        model=model.model or _text(results.model_name),
+        backend=_text(config.get("model")),
+        revision=model.revision or _text(config.get("model_revision")),
+        commit=_text(config.get("model_sha")),
+        dtype=dtype.removeprefix("torch.") if dtype else model.dtype,
+        harness_version=results.lm_eval_version,
+        task=tasks[0].family,
+        group_version=_version(results.versions.get(str(tasks[0].family))),
+        task_versions={name: _version(results.versions.get(name)) for name in names},
+        num_fewshot=_shared(_shots(results, name) for name in names),
+        split=_shared(_split(results.configs.get(name, {})) for name in names) or tasks[0].split,
+        chat_template=_uses_chat_template(results),
+        chat_template_sha=results.chat_template_sha or None,
+        fewshot_as_multiturn=results.fewshot_as_multiturn,
+        system_instruction=None if instruction is msgspec.UNSET else bool(instruction),
+        system_instruction_sha=digest(instruction) if instruction else None,
+        generation=_generation(results.configs.get(names[0]), arguments, overrides),
+        generation_overrides=_allowed_generation(overrides),
+        limit=number(config.get("limit")),
+        seeds={
+            name: seed if isinstance(seed := config[f"{name}_seed"], int) else None
+            for name in _SEEDS
+            if f"{name}_seed" in config
+        },
+        batch_size=_text(config.get("batch_size")),
+        date=_date(results.date),
+    )
+
+
+def templates(results: Results, tasks: Sequence[Task]) -> dict[str, str]:
+    """A digest of each task's prompt template, by subject so that renamed tasks compare."""
+    return {
+        task.subject or "": digest([config.get(key) or None for key in _TEMPLATE_KEYS])
+        for task in tasks
+        if (config := results.configs.get(str(task.name)))
+    }
+
+
+def fewshot_layout(results: Results, task: Task, settings: Settings) -> str | None:
+    config = results.configs.get(str(task.name))
+    if not config or not settings.num_fewshot:
+        return None
+    fewshot = config.get("fewshot_config")
+    sampler = fewshot.get("sampler") if isinstance(fewshot, dict) else None
+    seed = None if sampler == "first_n" else settings.seeds.get("fewshot")
+    turns = bool(settings.fewshot_as_multiturn)
+    return digest([config.get("fewshot_split"), config.get("fewshot_delimiter"), seed, turns])
+
+
+def _first(values: Iterable[str | None]) -> str | None:
+    return next(filter(None, values), None)
+
+
+def _text(value: object) -> str | None:
+    return public_name(str(value)) if isinstance(value, str | int) and value != "" else None
+
+
+def _shared(values: Iterable[Any]) -> Any:
+    known = set(values) - {None}
+    return "mixed" if len(known) > 1 else next(iter(known), None)
+
+
+def _version(value: object) -> str | None:
+    recorded = isinstance(value, str | int | float) and value not in ("N/A", "Yaml")
+    return redact(str(value)) if recorded else None
+
+
+def _shots(results: Results, task: str) -> int | None:
+    # A group's own entry says 0 whatever its tasks used, so only tasks are asked.
+    places = (results.n_shot.get(task), results.configs.get(task, {}).get("num_fewshot"))
+    counts = map(number, (*places, results.config.get("num_fewshot")))
+    return next((int(count) for count in counts if count is not None), None)
+
+
+def _split(config: dict[str, Any]) -> str | None:
+    return _text(config.get("test_split") or config.get("validation_split"))
+
+
+def _uses_chat_template(results: Results) -> bool | None:
+    # A chat API applies its own template, and the log then holds an empty one.
+    backend = str(results.config.get("model"))
+    if results.chat_template or results.fewshot_as_multiturn or "-chat" in backend:
+        return True
+    return None if results.chat_template is msgspec.UNSET else False
+
+
+def _generation(
+    config: dict[str, Any] | None, model_args: dict[str, Any], overrides: dict[str, Any]
+) -> dict[str, Any] | None:
+    if config is None:
+        return None
+    if config.get("output_type") not in ("generate_until", None):
+        return {}
+    thinking: dict[str, Any] = {
+        k: model_args[k] for k in ("enable_thinking", "reasoning_effort") if k in model_args
+    }
+    return _allowed_generation(
+        {**thinking, **parse_arguments(config.get("generation_kwargs")), **overrides}
+    )
+
+
+def _allowed_generation(settings: dict[str, Any]) -> dict[str, Any]:
+    allowed = {key: _plain(settings[key]) for key in _GENERATION_KEYS if key in settings}
+    # The rest may not be shown, but two runs that differ in it must still be told apart.
+    rest = {
+        key: value
+        for key, value in settings.items()
+        if key not in allowed and not names_secret(key) and not holds_secret(value)
+    }
+    return allowed | ({OTHER_GENERATION_SETTINGS: digest(rest)} if rest else {})
+
+
+def _plain(value: object) -> Any:
+    """One form for a value, whether it was logged as such or as text from the command line."""
+    if isinstance(value, list):
+        return [redact(str(item)) for item in value]
+    if isinstance(value, str) and re.fullmatch(r"(?i)-?\d{1,15}(\.\d{1,15})?|true|false", value):
+        return (
+            float(value)
+            if "." in value
+            else int(value)
+            if value[-1].isdigit()
+            else value[0] in "tT"
+        )
+    return value if isinstance(value, int | float | None) else redact(str(value))
+
+
+def _date(value: float | str | None) -> str | None:
+    seconds = number(value)
+    if seconds is None or not 0 < seconds < 1e11:
+        return None
+    return datetime.fromtimestamp(seconds, timezone.utc).isoformat(timespec="milliseconds")

@@ -1,0 +1,1 @@
+"""Results as files and text. Nothing here computes a statistic, or prints."""

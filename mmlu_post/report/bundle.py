@@ -1,0 +1,117 @@
+"""Everything that a result is written as, and the writing of it into a folder."""
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mmlu_post.analysis.audit import AuditResult
+from mmlu_post.analysis.compare import CompareResult
+from mmlu_post.analysis.rank import RankResult
+from mmlu_post.errors import OutputError
+from mmlu_post.report import pages
+from mmlu_post.report.atomic import Writer, content, replace_files, writing_in
+from mmlu_post.report.audit_view import AuditView
+from mmlu_post.report.compare_view import CompareView
+from mmlu_post.report.documents import (
+    Document,
+    audit_document,
+    compare_document,
+    json_text,
+    rank_document,
+)
+from mmlu_post.report.parquet import Parquet
+from mmlu_post.report.rank_view import RankView
+from mmlu_post.report.tables import audit_tables, compare_tables, rank_tables
+from mmlu_post.report.view import View
+from mmlu_post.run import METADATA_KEY, RunInfo
+
+_GENERATOR = re.compile(rb'generator\W+(?:content=")?mmlu-post')
+
+
+@dataclass(frozen=True)
+class Bundle:
+    view: View
+    document_name: str
+    document: Document
+    tables: Mapping[str, Parquet]
+    folder_name: str  # Differs for different runs.
+    optional_files: Sequence[str] = ()  # An earlier result may have left these.
+
+    def save(self, folder: Path) -> list[Path]:
+        writers: dict[str, Writer] = {
+            f"{name}.parquet": table.write for name, table in self.tables.items()
+        }
+        writers["report.md"] = content(pages.markdown_page(self.view))
+        writers["report.html"] = content(pages.html_page(self.view))
+        # Last, so that whoever waits for it finds the others there.
+        writers[self.document_name] = content(json_text(self.document))
+        with writing_in(folder, create=True):
+            for path in (folder / name for name in writers):
+                if os.path.lexists(path) and not _is_ours(path):
+                    raise OutputError(
+                        f"{path} is in the way, and mmlu-post did not write it.\n"
+                        "Move it, or choose another folder."
+                    )
+            stale = [n for n in self.optional_files if n not in writers and _is_ours(folder / n)]
+            replace_files(folder, writers, stale)
+        return [folder / name for name in writers]
+
+
+def _is_ours(path: Path) -> bool:
+    if path.is_file():
+        with suppress(OSError, pa.ArrowException), path.open("rb") as file:
+            if path.suffix == ".parquet":
+                return METADATA_KEY in (pq.read_schema(file).metadata or {})
+            return _GENERATOR.search(file.read(512)) is not None
+    return False
+
+
+def audit_bundle(result: AuditResult) -> Bundle:
+    return Bundle(
+        AuditView(result),
+        "summary.json",
+        audit_document(result),
+        _by_name(audit_tables(result)),
+        f"{_slug(result.run.name)}-{result.run.run_id[:8]}",
+        optional_files=("flagged_misses.parquet", "samples.parquet"),
+    )
+
+
+def compare_bundle(result: CompareResult) -> Bundle:
+    baseline, candidate = map(_slug, result.pairing.names)
+    return Bundle(
+        CompareView(result),
+        "comparison.json",
+        compare_document(result),
+        _by_name(compare_tables(result)),
+        f"{candidate}-vs-{baseline}-{_mark([sheet.info for sheet in result.pairing.sheets])}",
+    )
+
+
+def rank_bundle(result: RankResult) -> Bundle:
+    return Bundle(
+        RankView(result),
+        "ranking.json",
+        rank_document(result),
+        _by_name(rank_tables(result)),
+        f"rank-{len(result.entries)}-runs-{_mark([entry.info for entry in result.entries])}",
+    )
+
+
+def _by_name(tables: Sequence[Parquet]) -> dict[str, Parquet]:
+    return {table.name: table for table in tables}
+
+
+def _mark(runs: Sequence[RunInfo]) -> str:
+    return hashlib.sha256("".join(run.run_id for run in runs).encode()).hexdigest()[:8]
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._]+", "-", name)[-48:].strip("-._") or "run"

@@ -1,0 +1,1 @@
+"""A model card's section, figure and `model-index` entry."""

@@ -1,0 +1,171 @@
+"""Edit a model card's text: our section between its markers, and our `model-index` entry."""
+
+import copy
+import re
+import warnings
+from typing import Any
+
+from ruamel.yaml.error import YAMLError
+
+from mmlu_post.report.card.yaml_splice import Node, Splicer, load, locate
+
+_MARKER = re.compile(r"^[ \t]*<!-- mmlu-post:(start|end) ([\w-]+) -->(?=[ \t]*\r?$)", re.MULTILINE)
+_OPENING = re.compile(r"\s*---[ \t]*\r?\n")
+_CLOSING = re.compile(r"^---[ \t]*\r?$", re.MULTILINE)
+_INDEX = "model-index"
+
+
+class CardError(ValueError):
+    """The card cannot be edited safely. The text says why, and `line` where."""
+
+    def __init__(self, problem: str, fix: str, line: int = 0) -> None:
+        super().__init__(problem)
+        self.fix, self.line = fix, line
+
+
+def edit_card(text: str, key: str, section: str, model: str, entry: dict[str, Any] | None) -> str:
+    first_break = re.search(r"\r?\n", text)
+    newline = first_break[0] if first_break else "\n"
+    opening, matter, rest = _split(text)
+    _read_matter(matter)
+    rest = _with_section(rest, key, section, newline, (opening + matter).count("\n"))
+    if entry is None:
+        return opening + matter + rest
+    if not opening:
+        opening, rest = f"---{newline}", f"---{newline}{rest}"
+    return opening + _with_entry(matter, model, entry, newline) + rest
+
+
+def _split(text: str) -> tuple[str, str, str]:
+    """The opening dashes, the front matter, and all from the closing dashes on."""
+    opening = _OPENING.match(text)
+    if not opening:
+        return "", "", text
+    closing = _CLOSING.search(text, opening.end())
+    if not closing:
+        raise CardError(
+            "the front matter is never closed", "End it with a line of three dashes.", 1
+        )
+    return opening[0], text[opening.end() : closing.start()], text[closing.start() :]
+
+
+def _with_section(body: str, key: str, section: str, newline: str, lines_above: int) -> str:
+    block = f"<!-- mmlu-post:start {key} -->\n{section}<!-- mmlu-post:end {key} -->"
+    block = block.replace("\n", newline)
+    spans: dict[str, tuple[int, int]] = {}
+    markers = iter(_MARKER.finditer(body))
+    for start in markers:
+        end = next(markers, None)
+        paired = end is not None and start[1] == "start" and end.groups() == ("end", start[2])
+        if end is None or not paired or start[2] in spans:
+            raise CardError(
+                f"the mmlu-post marker here {'is repeated' if paired else 'has no partner'}",
+                "Restore the pair, or delete the marker and its section.",
+                lines_above + body.count("\n", 0, start.start()) + 1,
+            )
+        spans[start[2]] = (body.index("<", start.start()), end.end())
+    if key in spans:
+        return body[: spans[key][0]] + block + body[spans[key][1] :]
+    gap = "" if not body else newline if body.endswith("\n") else 2 * newline
+    return body + gap + block + newline
+
+
+def _read_matter(matter: str) -> dict[Any, Any]:
+    fix = "Correct the YAML between the dashes at the top."
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            data = load(matter)
+    # The parser lets Python's own errors through for bad dates, keys, tags and escapes.
+    except (
+        YAMLError,
+        ValueError,
+        TypeError,
+        LookupError,
+        AssertionError,
+        OverflowError,
+        RecursionError,
+    ) as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or type(error).__name__
+        line = mark.line + 2 if mark else 0
+        raise CardError(f"the front matter is not valid YAML ({problem})", fix, line) from error
+    if not isinstance(data, dict | None):
+        raise CardError("the front matter is not a mapping of keys to values", fix)
+    return data or {}
+
+
+def _is_earlier_entry(result: object, entry: dict[str, Any]) -> bool:
+    try:
+        same_setting = result["dataset"]["config"] == entry["dataset"]["config"]  # type: ignore[index]
+        metrics = result["metrics"]  # type: ignore[index]
+        return bool(same_setting and metrics) and all(
+            "mmlu-post:" in metric["args"]["signature"] for metric in metrics
+        )
+    except (TypeError, LookupError):
+        return False
+
+
+def _with_entry(matter: str, model: str, entry: dict[str, Any], newline: str) -> str:
+    data = _read_matter(matter)
+    models = [] if data.get(_INDEX) is None else data[_INDEX]
+    if not isinstance(models, list) or not all(
+        isinstance(m, dict) and isinstance(m.get("results"), list | None) for m in models
+    ):
+        raise CardError("model-index is not a list of {name, results}", "Correct it, or remove it.")
+    expected = copy.deepcopy(data)
+    splicer = Splicer(matter, newline)
+    try:
+        edited = _splice(splicer, expected, model, entry)
+        # Anchors, merges and odd layouts can defeat a splice, so the result is read back.
+        if _same(_read_matter(edited), expected):
+            return edited
+    except (ValueError, LookupError, RecursionError):
+        pass
+    raise CardError(
+        "model-index is written in a way that cannot be edited in place",
+        "Write it without anchors, aliases or merge keys.",
+    )
+
+
+def _same(a: object, b: object) -> bool:
+    return a == b or repr(a) == repr(b)  # .nan differs from itself.
+
+
+def _splice(splicer: Splicer, data: dict[Any, Any], model: str, entry: dict[str, Any]) -> str:
+    """The edited text. `data` is changed to what that text should read as."""
+    root = locate(splicer.text)
+    models = data.get(_INDEX) or []
+    if not models:
+        return _append(splicer, root, data, _INDEX, {"name": model, "results": [entry]})
+    model_nodes = _value(root, _INDEX).children
+    for place, listed in enumerate(models):
+        for index, result in enumerate(listed.get("results") or []):
+            if _is_earlier_entry(result, entry):
+                if result == entry:
+                    return splicer.text
+                listed["results"][index] = entry
+                return splicer.replace_item(_value(model_nodes[place], "results"), index, entry)
+    names = (model, model.rpartition("/")[2])
+    place = next((i for i, listed in enumerate(models) if listed.get("name") in names), 0)
+    return _append(splicer, model_nodes[place], models[place], "results", entry)
+
+
+def _value(mapping: Node | None, key: str) -> Node:
+    pair = mapping and mapping.pair(key)
+    if not pair:
+        raise LookupError(key)
+    return pair[1]
+
+
+def _append(
+    splicer: Splicer, mapping: Node | None, data: dict[Any, Any], key: str, item: Any
+) -> str:
+    """Add an item to the list under a key, which may be absent or null."""
+    data[key] = [*(data.get(key) or []), item]
+    pair = mapping and mapping.pair(key)
+    if not mapping or not pair:
+        return splicer.add_pair(mapping, key, [item])
+    if pair[1].collection:
+        return splicer.add_item(pair[1], item)
+    return splicer.fill_null(mapping, *pair, [item])

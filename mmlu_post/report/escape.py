@@ -1,0 +1,30 @@
+"""Keep what comes from logs and labels as text, wherever it is shown."""
+
+import re
+
+# Control characters (and so terminal escape codes), line separators and bidirectional overrides.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+# An underscore between two letters is inert, and escaping it would spoil every subject's name.
+_MARKDOWN = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\w):(?=//)")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def printable(text: str) -> str:
+    """One line, with anything unprintable spelled out."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def markdown(text: object) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", printable(str(text))).translate(_ENTITIES)
+
+
+def code_block(text: str, language: str = "") -> str:
+    """Fenced by more backticks than the text has in a row."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{printable_lines(text)}\n{fence}"

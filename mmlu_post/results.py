@@ -1,0 +1,152 @@
+"""What the Python functions return: frozen results with DataFrames, which can be saved."""
+
+import copy
+import html
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from mmlu_post.analysis.audit import AuditResult
+from mmlu_post.analysis.compare import CompareResult, Difference, Gate
+from mmlu_post.analysis.rank import RankResult
+from mmlu_post.analysis.scores import Score
+from mmlu_post.report import pages
+from mmlu_post.report.bundle import Bundle, audit_bundle, compare_bundle, rank_bundle
+from mmlu_post.report.escape import printable
+from mmlu_post.run import Finding
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class _Result:
+    _result: AuditResult | CompareResult | RankResult
+
+    @property
+    def _bundle(self) -> Bundle:
+        raise NotImplementedError
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Warnings first, then notes."""
+        return tuple(self._result.findings)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What the JSON file holds."""
+        return copy.deepcopy(self._bundle.document)
+
+    def save(self, directory: str | os.PathLike[str]) -> Path:
+        """Write the files that the command writes, and return their folder."""
+        self._bundle.save(Path(directory))
+        return Path(directory)
+
+    def _optional_frame(self, name: str) -> "pd.DataFrame | None":
+        return self._frame(name) if name in self._bundle.tables else None
+
+    def _frame(self, name: str) -> "pd.DataFrame":
+        """A new DataFrame each time, so that changing one leaves the result as it was."""
+        frame: pd.DataFrame = self._bundle.tables[name].arrow().to_pandas()
+        return frame
+
+    def __repr__(self) -> str:
+        view = self._bundle.view
+        lines = [view.headline, *(f"{r.severity} {r.code}: {r.text}" for r in view.remarks)]
+        return "\n".join(map(printable, lines))
+
+    def _repr_html_(self) -> str:
+        # In a frame of its own, the page's styles and the notebook's leave each other alone.
+        page = html.escape(pages.html_page(self._bundle.view))
+        frame = 'title="mmlu-post" sandbox="allow-scripts" style="width:100%;height:36rem;border:0"'
+        return f'<iframe {frame} srcdoc="{page}"></iframe>'
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Audit(_Result):
+    """The result of `audit`."""
+
+    _result: AuditResult
+
+    @cached_property
+    def _bundle(self) -> Bundle:
+        return audit_bundle(self._result)
+
+    @property
+    def scores(self) -> Mapping[str, Score]:
+        """By name: "all", "macro", and those of the others that could be given."""
+        return MappingProxyType(self._result.scores)
+
+    @property
+    def signature(self) -> str:
+        return self._result.signature
+
+    @property
+    def margins(self) -> "pd.DataFrame":
+        return self._frame("margins")
+
+    @property
+    def samples(self) -> "pd.DataFrame | None":
+        """None for a run that was made without --log_samples."""
+        return self._optional_frame("samples")
+
+    @property
+    def flagged_misses(self) -> "pd.DataFrame | None":
+        """None without labels, as opposed to empty when no miss is flagged."""
+        return self._optional_frame("flagged_misses")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(_Result):
+    """The result of `compare`."""
+
+    _result: CompareResult
+
+    @cached_property
+    def _bundle(self) -> Bundle:
+        return compare_bundle(self._result)
+
+    @property
+    def verdict(self) -> str:
+        """One of "better", "worse", "tie" and "inconclusive"."""
+        return self._result.overall.verdict
+
+    @property
+    def difference(self) -> Difference:
+        """Candidate minus baseline: `value`, `low` and `high`."""
+        return self._result.overall.difference
+
+    @property
+    def gate(self) -> Gate | None:
+        """`passed` and `reason`, if `max_drop` was given."""
+        return self._result.gate
+
+    @property
+    def subjects(self) -> "pd.DataFrame":
+        return self._frame("subjects")
+
+    @property
+    def flips(self) -> "pd.DataFrame":
+        return self._frame("flips")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Ranking(_Result):
+    """The result of `rank`."""
+
+    _result: RankResult
+
+    @cached_property
+    def _bundle(self) -> Bundle:
+        return rank_bundle(self._result)
+
+    @property
+    def ranks(self) -> "pd.DataFrame":
+        return self._frame("ranks")
+
+    @property
+    def pairs(self) -> "pd.DataFrame":
+        return self._frame("pairs")

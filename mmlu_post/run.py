@@ -1,0 +1,198 @@
+"""A run, whatever harness or file it came from. `None` always means "not recorded"."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+METADATA_KEY = b"mmlu_post"  # Under which our parquet files hold their provenance, as JSON.
+_ANSWER = attrgetter("question_id", "key", "pick", "correct")
+
+
+class Finding(Struct, frozen=True):
+    """Something the reader of a report should know, with its evidence and what to do."""
+
+    code: str
+    severity: Literal["note", "warning"]
+    message: str
+    run: str | None = None  # Whose finding it is, in a report on several runs.
+
+
+def note(code: str, message: str) -> Finding:
+    return Finding(code, "note", message)
+
+
+def warning(code: str, message: str) -> Finding:
+    return Finding(code, "warning", message)
+
+
+class Sample(Struct, frozen=True, gc=False, array_like=True):
+    """One answer to one question. Options are indices from 0."""
+
+    subject: str
+    doc_id: int | None
+    question_id: str
+    task: str | None
+    question: str
+    choices: tuple[str, ...]
+    key: int
+    pick: int | None  # The option that the harness scored.
+    correct: bool
+    prompt_hash: str | None
+    loglikelihoods: tuple[float, ...] | None = None
+    reply: str | None = None
+    reextracted_pick: int | None = None  # Our own reading of the reply.
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """How a run was made. Filled by allow-list: it holds no secret and no local path."""
+
+    model: str | None = None
+    backend: str | None = None
+    revision: str | None = None
+    commit: str | None = None
+    dtype: str | None = None
+    quantization: str | None = None
+    adapter: str | None = None
+    model_args: dict[str, str] = {}
+    omitted_model_args: tuple[str, ...] = ()
+    harness: str = "lm-eval"
+    harness_version: str | None = None
+    task: str | None = None
+    group_version: str | None = None
+    task_versions: dict[str, str | None] = {}
+    num_fewshot: int | Literal["mixed"] | None = None
+    split: str | None = None
+    filter: str | None = None
+    metric: str | None = None
+    scored_by: Literal["harness", "mmlu-post"] = "harness"
+    chat_template: bool | None = None
+    chat_template_sha: str | None = None
+    fewshot_as_multiturn: bool | None = None
+    system_instruction: bool | None = None
+    system_instruction_sha: str | None = None
+    generation: dict[str, Any] | None = None
+    generation_overrides: dict[str, Any] = {}
+    limit: float | None = None
+    seeds: dict[str, int | None] = {}
+    batch_size: str | None = None
+    date: str | None = None
+
+
+class Benchmark(Struct, frozen=True):
+    """The set of questions that a run set out to answer."""
+
+    title: str
+    size: int | None
+    n_subjects: int | None
+    dataset: str | None = None  # Its Hub name, if a score on it may be listed in a model card.
+    why_no_redux: str | None = None  # None where MMLU-Redux's labels apply.
+    caveat: str | None = None  # Said with every score that could be taken for MMLU's.
+    options: int = 4
+
+
+class TaskReport(Struct, frozen=True):
+    """What the harness itself says of one task, to hold the samples against."""
+
+    task: str
+    subject: str | None
+    accuracy: float | None
+    n: int | None
+    size: int | None = None  # Before any limit.
+
+
+class OtherScore(Struct, frozen=True):
+    """The same answers under a metric or filter that was not chosen."""
+
+    metric: str
+    filter: str | None
+    n_correct: int
+    n: int
+
+
+class RunInfo(Struct, frozen=True, kw_only=True):
+    """All of a run but its samples. Audits store it, so new fields need defaults."""
+
+    run_id: str = ""
+    name: str = ""
+    settings: Settings
+    benchmark: Benchmark
+    reported: tuple[TaskReport, ...] = ()
+    reported_overall: float | None = None
+    other_scores: tuple[OtherScore, ...] = ()
+    templates: dict[str, str] = {}  # A digest of each task's prompt template.
+    fewshot_layout: str | None = None  # How the examples were chosen and laid out.
+    findings: tuple[Finding, ...] = ()  # What only the reader of the files could see.
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """One model's answers on one MMLU variant, under one metric and one filter."""
+
+    info: RunInfo
+    samples: tuple[Sample, ...]  # Empty if the harness ran without --log_samples.
+
+    @property
+    def run_id(self) -> str:
+        return self.info.run_id
+
+    @property
+    def name(self) -> str:
+        return self.info.name
+
+    def renamed(self, name: str | None) -> "Run":
+        return Run(msgspec.structs.replace(self.info, name=name or self.name), self.samples)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.run_id}: {self.name}, {len(self.samples):,} samples>"
+
+
+def build_run(info: RunInfo, samples: Iterable[Sample]) -> Run:
+    """Name a run and order its samples, so that nothing depends on its files' names or order."""
+    ordered = tuple(sorted(samples, key=lambda s: (s.subject, s.doc_id or 0, s.question_id)))
+    content = (info.settings, info.reported, answers_digest(ordered))
+    run_id = hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest()[:16]
+    name = default_name(info.settings)
+    return Run(msgspec.structs.replace(info, run_id=run_id, name=name), ordered)
+
+
+def answers_digest(samples: Iterable[Sample]) -> str:
+    """Tells whether two sets of samples hold the same answers. Stored audits hold it too."""
+    answers = msgspec.json.Encoder().encode_lines(map(_ANSWER, samples)).split()
+    return hashlib.sha256(b"\n".join(sorted(answers))).hexdigest()
+
+
+def default_name(settings: Settings) -> str:
+    model = settings.model or settings.backend or "unnamed model"
+    return f"{model} + {settings.adapter}" if settings.adapter else model
+
+
+def distinguishing_settings(settings: Settings) -> dict[str, str | None]:
+    """Short phrases that can tell runs apart, the most telling first."""
+    s = settings
+
+    def pair(name: str, value: object) -> str | None:
+        return None if value is None else f"{name}={value}"
+
+    return {
+        "model": default_name(s),
+        "revision": pair("revision", s.revision),
+        "quantization": s.quantization,
+        "dtype": pair("dtype", s.dtype),
+        "variant": s.task,
+        "shots": None if s.num_fewshot is None else f"{s.num_fewshot}-shot",
+        "chat_template": {True: "chat", False: "no-chat", None: None}[s.chat_template],
+        "system_instruction": pair("system", s.system_instruction_sha),
+        "limit": pair("limit", s.limit and f"{s.limit:g}"),
+        "subjects": pair("tasks", len(s.task_versions) or None),
+        "temperature": pair("temperature", (s.generation or {}).get("temperature")),
+        "seed": pair("seed", ",".join(map(str, dict.fromkeys(s.seeds.values()))) or None),
+        "commit": pair("commit", s.commit and s.commit[:8]),
+        "backend": pair("backend", s.backend),
+        "harness_version": pair(s.harness, s.harness_version),
+        "date": s.date and s.date[:19],
+    }
