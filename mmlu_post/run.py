@@ -150,6 +150,14 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.run_id}: {self.name}, {len(self.samples):,} samples>"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Runs travel between processes, and pickle takes three times as long over the samples.
+        return _unpack_run, (self.info, msgspec.msgpack.encode(self.samples))
+
+
+def _unpack_run(info: RunInfo, samples: bytes) -> Run:
+    return Run(info, msgspec.msgpack.decode(samples, type=tuple[Sample, ...]))
+
 
 def build_run(info: RunInfo, samples: Iterable[Sample]) -> Run:
     """Name a run and order its samples, so that nothing depends on its files' names or order."""

@@ -124,12 +124,16 @@ def compare_sheets(
     subjects = [question.subject for question in pairing.questions]
     categories = _groups(correct, [category_of(subject) for subject in subjects], tie, confidence)
     flips = [
-        Flip(pairing.questions[i], candidate.samples[pairing.rows[1][i]], pairing.review.labels[i])
+        Flip(
+            pairing.questions[i],
+            candidate.run.samples[pairing.rows[1][i]],
+            pairing.review.labels[i],
+        )
         for i in np.flatnonzero(correct[0] != correct[1]).tolist()
     ]
     flagged = sum(flip.label is not None and flip.label.flagged for flip in flips)
     lacking, extra = (
-        Counter([sample.subject for sample in sheet.samples]) - Counter(subjects)
+        Counter([sample.subject for sample in sheet.run.samples]) - Counter(subjects)
         for sheet in (baseline, candidate)
     )
     findings = [*_unpaired(pairing, lacking, extra), *_doubts(overall, clean), *pairing.findings]

@@ -68,7 +68,7 @@ def pair(
             f"These runs have no question in common: {listed(names, 5)}.\n"
             "They must be of the same subjects, split and language; --task and --run choose."
         )
-    questions = [sheets[0].samples[row] for row in rows[0].tolist()]
+    questions = [sheets[0].run.samples[row] for row in rows[0].tolist()]
     benchmarks = [sheet.info.benchmark for sheet in sheets]
     joined = review(questions, benchmarks[0], labels_for(benchmarks))
     keys = _aligned([sheet.keys for sheet in sheets], rows)

@@ -19,14 +19,17 @@ from mmlu_post.run import Finding, Run, RunInfo, Sample
 class Sheet:
     """The four columns have an entry for each of the run's samples, in their order."""
 
-    info: RunInfo
+    run: Run  # Without replies; and without samples, unless they were asked for.
     scope: Scope
     findings: Sequence[Finding]
     items: "array[int]"  # The question and, if its subject repeats it, which repeat.
     correct: bytes
     keys: bytes
     prompts: "array[int]"  # 0 where not recorded.
-    samples: Sequence[Sample]  # Without replies; empty unless they were asked for.
+
+    @property
+    def info(self) -> RunInfo:
+        return self.run.info
 
     def __len__(self) -> int:
         return len(self.correct)
@@ -42,15 +45,15 @@ def answer_sheet(run: Run, confidence: float, *, keep_samples: bool) -> Sheet:
         )
     evidence = Evidence(run, confidence)
     hashes = [sample.prompt_hash for sample in samples]
+    kept = [replace(s, reply="") if s.reply else s for s in samples] if keep_samples else []
     return Sheet(
-        run.info,
+        Run(run.info, tuple(kept)),
         evidence.scope,
         check_health(evidence),
         _items(samples),
         bytes([sample.correct for sample in samples]),
         bytes([sample.key for sample in samples]),
         array("Q", [zlib.crc32(digest.encode()) + 1 if digest else 0 for digest in hashes]),
-        [replace(s, reply="") if s.reply else s for s in samples] if keep_samples else (),
     )
 
 

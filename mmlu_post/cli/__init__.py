@@ -11,7 +11,7 @@ from mmlu_post.cli.compare import compare
 from mmlu_post.cli.exits import Commands
 from mmlu_post.cli.labels import labels
 from mmlu_post.cli.margin import margin
-from mmlu_post.cli.process import prepare_process
+from mmlu_post.cli.process import exit_at_once, prepare_process
 from mmlu_post.cli.rank import rank
 from mmlu_post.version import __version__
 
@@ -33,4 +33,7 @@ def cli() -> None:
 
 def main() -> None:
     prepare_process()
-    cli(prog_name="mmlu-post")
+    try:
+        cli(prog_name="mmlu-post")
+    except SystemExit as stop:
+        exit_at_once(stop.code if isinstance(stop.code, int) else 0)

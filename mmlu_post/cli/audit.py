@@ -27,14 +27,15 @@ def audit(path: Path, **shared: Any) -> None:
     given.check(n_runs=1)
     console.show_notices(quiet=given.quiet)
     chosen = steps.choose([path], given)
-    run = chosen[0].read().renamed(next(iter(given.names), None))
+    with steps.reading_run(chosen[0], given) as runs:
+        from mmlu_post.analysis.audit import audit_run
+        from mmlu_post.report.audit_view import AuditView
+        from mmlu_post.report.bundle import audit_bundle
+        from mmlu_post.report.terminal import audit_screen
 
-    from mmlu_post.analysis.audit import audit_run
-    from mmlu_post.report.audit_view import AuditView
-    from mmlu_post.report.bundle import audit_bundle
-    from mmlu_post.report.terminal import audit_screen
-
-    labelling = steps.labelling([run.info.benchmark] if run.samples else [], given)
+        labels_for = steps.prepare("audit", given)
+        run = runs()[0].renamed(next(iter(given.names), None))
+    labelling = labels_for([run.info.benchmark] if run.samples else [])
     result = audit_run(run, labelling, given.confidence)
     screen = audit_screen(AuditView(result))
     steps.deliver(audit_bundle(result), screen, given, chosen, [result.signature])

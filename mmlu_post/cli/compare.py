@@ -1,6 +1,5 @@
 """`mmlu-post compare`"""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,24 +30,23 @@ def compare(
 ) -> None:
     """Test whether CANDIDATE is better than BASELINE, question by question."""
     from mmlu_post.cli import steps
-    from mmlu_post.cli.workers import read_sheets
 
     given = options.Options(**shared)
     given.check(n_runs=2)
     console.show_notices(quiet=given.quiet)
     chosen = steps.choose([baseline, candidate], given)
-    with console.progress_bar("Reading runs", quiet=given.quiet) as progress:
-        first, second = read_sheets(chosen, 2, given.confidence, progress)
+    with steps.reading_sheets(chosen, 2, given) as sheets:
+        from mmlu_post.analysis.compare import compare_sheets
+        from mmlu_post.report.bundle import compare_bundle
+        from mmlu_post.report.compare_view import CompareView
+        from mmlu_post.report.terminal import compare_screen
 
-    from mmlu_post.analysis.compare import compare_sheets
-    from mmlu_post.report.bundle import compare_bundle
-    from mmlu_post.report.compare_view import CompareView
-    from mmlu_post.report.terminal import compare_screen
-
+        labels_for = steps.prepare("compare", given)
+        first, second = sheets()
     result = compare_sheets(
         first,
         second,
-        partial(steps.labelling, options=given),
+        labels_for,
         names=given.names,
         allow_mismatch=given.allow_mismatch,
         tie=tie / 100,

@@ -24,9 +24,8 @@ class Number(click.types.FloatParamType):
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> float:
-        number: float = super().convert(
-            value.removesuffix("%") if isinstance(value, str) else value, param, ctx
-        )
+        typed: Any = str(value).removesuffix("%")
+        number: float = super().convert(typed, param, ctx)
         if not self.low <= number <= self.high:
             self.fail(f"{value} is not {self.hint}.", param, ctx)
         return number

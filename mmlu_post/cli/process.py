@@ -4,6 +4,8 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
+from typing import NoReturn
 
 
 class _WithoutPandas:
@@ -22,3 +24,11 @@ def prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
+
+
+def exit_at_once(status: int) -> NoReturn:
+    """Skip the teardown: it takes a tenth of an audit, and may wait for a stalled download."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, AttributeError):  # A closed stream may be None.
+            stream.flush()
+    os._exit(status)

@@ -1,6 +1,5 @@
 """`mmlu-post rank`"""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,6 @@ from mmlu_post.cli import console, options
 def rank(paths: tuple[Path, ...], **shared: Any) -> None:
     """Rank runs on the questions that they all share. A folder stands for every run in it."""
     from mmlu_post.cli import steps
-    from mmlu_post.cli.workers import read_sheets
     from mmlu_post.read.choose import choose_all
 
     given = options.Options(**shared)
@@ -31,17 +29,17 @@ def rank(paths: tuple[Path, ...], **shared: Any) -> None:
         raise click.UsageError(
             f"Give --name once for each of the {len(chosen)} runs, or not at all."
         )
-    with console.progress_bar("Reading runs", quiet=given.quiet) as progress:
-        sheets = read_sheets(chosen, 1, given.confidence, progress)
+    with steps.reading_sheets(chosen, 1, given) as read:
+        from mmlu_post.analysis.rank import rank_sheets
+        from mmlu_post.report.bundle import rank_bundle
+        from mmlu_post.report.rank_view import RankView
+        from mmlu_post.report.terminal import rank_screen
 
-    from mmlu_post.analysis.rank import rank_sheets
-    from mmlu_post.report.bundle import rank_bundle
-    from mmlu_post.report.rank_view import RankView
-    from mmlu_post.report.terminal import rank_screen
-
+        labels_for = steps.prepare("rank", given)
+        sheets = read()
     result = rank_sheets(
         sheets,
-        partial(steps.labelling, options=given),
+        labels_for,
         names=given.names,
         allow_mismatch=given.allow_mismatch,
         confidence=given.confidence,

@@ -1,23 +1,28 @@
 """The steps that the commands on runs share: choose, label, deliver, and pass or fail."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from mmlu_post.analysis.sheet import Sheet, answer_sheet
 from mmlu_post.cli import console
 from mmlu_post.cli.exits import Exit, say
 from mmlu_post.cli.options import Options
+from mmlu_post.cli.workers import in_workers
 from mmlu_post.errors import InputError
 from mmlu_post.read.choose import Chosen, choose_one
 from mmlu_post.read.source import Wanted
-from mmlu_post.run import Benchmark, Finding
+from mmlu_post.run import Benchmark, Finding, Run
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from mmlu_post.labels.choose import Labelling
+    from mmlu_post.labels.choose import LabelsFor
     from mmlu_post.report.bundle import Bundle
 
 _REPORTS = Path("mmlu-report")
@@ -35,14 +40,45 @@ def choose(paths: Sequence[Path], options: Options) -> list[Chosen]:
     ]
 
 
-def labelling(benchmarks: list[Benchmark], options: Options) -> "Labelling":
-    from mmlu_post.labels.choose import labelling_for
+def reading_run(
+    chosen: Chosen, options: Options
+) -> AbstractContextManager[Callable[[], list[Run]]]:
+    # Replies can run to gigabytes, which must not be copied from one process to another.
+    if chosen.source.settings.generation != {} or chosen.source.stored:
+        return nullcontext(lambda: [chosen.read()])
+    return in_workers([chosen.read], quiet=options.quiet)
 
-    with console.progress_bar("Downloading labels", quiet=options.quiet) as progress:
-        found = labelling_for(benchmarks, options.wanted_labels, progress)
-    if found.status == "unavailable":
-        say(found.reason)
-    return found
+
+def reading_sheets(
+    runs: Sequence[Chosen], n_whole: int, options: Options
+) -> AbstractContextManager[Callable[[], list[Sheet]]]:
+    """The first `n_whole` sheets keep their samples."""
+    jobs = [partial(_sheet, run, options.confidence, i < n_whole) for i, run in enumerate(runs)]
+    return in_workers(jobs, quiet=options.quiet)
+
+
+def _sheet(chosen: Chosen, confidence: float, whole: bool) -> Sheet:
+    return answer_sheet(chosen.read(), confidence, keep_samples=whole)
+
+
+def prepare(command: str, options: Options) -> "LabelsFor":
+    """Do what needs no run, while the runs are read. A download waits until it is sure to help."""
+    from mmlu_post.labels.choose import Labelling, at_hand, labelling_for
+    from mmlu_post.report.pages import compile_templates
+
+    if command != "audit":
+        import_module("scipy.special")
+    compile_templates(command)
+    labels = at_hand(options.wanted_labels)
+
+    def labels_for(benchmarks: list[Benchmark]) -> Labelling:
+        with console.progress_bar("Downloading labels", quiet=options.quiet) as progress:
+            found = labelling_for(benchmarks, labels, progress)
+        if found.status == "unavailable":
+            say(found.reason)
+        return found
+
+    return labels_for
 
 
 def deliver(

@@ -1,45 +1,43 @@
-"""Read several runs on all cores."""
+"""Read runs in other processes, on all cores, while this one imports and loads the labels."""
 
-import importlib
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import TypeVar
 
-from mmlu_post.analysis.sheet import Sheet, answer_sheet
+from mmlu_post.cli.console import progress_bar
 from mmlu_post.errors import InputError
-from mmlu_post.read.choose import Chosen
+
+T = TypeVar("T")
 
 _MOST_WORKERS = 8  # Each holds one whole run.
-# Slow to import, and needed next. The parent has nothing else to do while the workers read.
-_NEEDED_NEXT = ("mmlu_post.report.bundle", "mmlu_post.report.terminal", "scipy.special")
 
 
-def read_sheets(
-    runs: Sequence[Chosen], n_whole: int, confidence: float, progress: Callable[[int, int], None]
-) -> list[Sheet]:
-    """The runs' sheets, in order. The first `n_whole` keep their samples."""
-    jobs = [(run, confidence, index < n_whole) for index, run in enumerate(runs)]
+@contextmanager
+def in_workers(jobs: Sequence[Callable[[], T]], *, quiet: bool) -> Iterator[Callable[[], list[T]]]:
+    """Start the jobs, and give a function that waits for their results. No worker outlives this."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    pool = _pool(min(len(jobs), cores, _MOST_WORKERS)) if cores > 1 else None
+    futures = [pool.submit(job) for job in jobs] if pool else []
+
+    def results() -> list[T]:
+        outcomes = (f.result() for f in as_completed(futures)) if pool else (job() for job in jobs)
+        finished: list[T] = []
+        with progress_bar("Reading runs", quiet=quiet or len(jobs) == 1) as advance:
+            advance(0, len(jobs))
+            for outcome in outcomes:
+                finished.append(outcome)
+                advance(len(finished), len(jobs))
+        return [future.result() for future in futures] or finished
+
     try:
-        # Forking spares each worker the imports, but is only safe on Linux.
-        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        pool = ProcessPoolExecutor(min(len(jobs), cores, _MOST_WORKERS), context, _start_worker)
-    except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-        return [_read(*job) for job in jobs]
-    try:
-        futures = [pool.submit(_read, *job) for job in jobs]
-        progress(0, len(jobs))
-        for module in _NEEDED_NEXT:
-            importlib.import_module(module)
-        for done, future in enumerate(as_completed(futures), 1):
-            future.result()
-            progress(done, len(jobs))
-        return [future.result() for future in futures]
+        yield results
     except BaseException as error:
         for worker in multiprocessing.active_children():
             worker.kill()
@@ -48,11 +46,17 @@ def read_sheets(
             raise InputError(message) from error
         raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        if pool:
+            pool.shutdown()
 
 
-def _read(run: Chosen, confidence: float, whole: bool) -> Sheet:
-    return answer_sheet(run.read(), confidence, keep_samples=whole)
+def _pool(size: int) -> ProcessPoolExecutor | None:
+    # Forking spares each worker the imports, but is only safe on Linux.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    try:
+        return ProcessPoolExecutor(size, context, _start_worker)
+    except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
+        return None
 
 
 def _start_worker() -> None:

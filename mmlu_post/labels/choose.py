@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mmlu_post.errors import LabelsUnavailableError
-from mmlu_post.labels.hub import Progress, redux_labels
+from mmlu_post.labels.hub import Progress, cached_redux_labels, redux_labels
 from mmlu_post.labels.label import Labels
 from mmlu_post.labels.parse import labels_at
 from mmlu_post.run import Benchmark
@@ -37,6 +37,14 @@ def load(path: str | os.PathLike[str] | None, progress: Progress | None = None) 
     return labels_at(given) if given else redux_labels(progress)
 
 
+def at_hand(labels: LabelsArgument) -> Labels | Literal[False] | None:
+    """The labels, loaded if that takes no download; None if it does."""
+    if labels is False or isinstance(labels, Labels):
+        return labels
+    path = given_path(labels)
+    return labels_at(path) if path else cached_redux_labels()
+
+
 def labelling_for(
     benchmarks: list[Benchmark], labels: LabelsArgument, progress: Progress | None = None
 ) -> Labelling:
@@ -45,15 +53,13 @@ def labelling_for(
         return Labelling("not_applicable", reason="There are no samples to join labels to.")
     if labels is False:
         return Labelling("disabled", reason="Labels are turned off.")
-    if not isinstance(labels, Labels):
-        path = given_path(labels)
-        labels = labels_at(path) if path else None
+    loaded = at_hand(labels) or None
     # Runs are only compared on questions that all share, so one of MMLU's own is enough.
     obstacles = [benchmark.why_no_redux for benchmark in benchmarks]
-    if all(obstacles) and (labels is None or labels.official):
+    if all(obstacles) and (loaded is None or loaded.official):
         reason = f"MMLU-Redux covers only MMLU's own English test questions; {obstacles[0]}."
         return Labelling("not_applicable", reason=reason)
     try:
-        return Labelling("used", labels or redux_labels(progress))
+        return Labelling("used", loaded or redux_labels(progress))
     except LabelsUnavailableError as error:
         return Labelling("unavailable", reason=str(error).replace("\n", " "))

@@ -1,6 +1,7 @@
 """MMLU-Redux from the Hugging Face Hub's cache, downloaded first if need be."""
 
 import logging
+import os
 import queue
 import threading
 from collections.abc import Callable, Sequence
@@ -36,31 +37,31 @@ def snapshot_folder() -> Path:
     return Path(constants.HF_HUB_CACHE, repository, "snapshots", REDUX_REVISION)
 
 
+def cached_redux_labels() -> Labels | None:
+    """None unless the cache holds the whole pinned revision, undamaged."""
+    if not _missing():
+        with suppress(InputError):
+            labels = parse_labels((snapshot_folder() / name, s) for s, name in _FILES.items())
+            return labels if labels.official else None
+    return None
+
+
 def redux_labels(progress: Progress | None = None) -> Labels:
-    folder = snapshot_folder()
-    missing = [name for name in _FILES.values() if not _is_cached(folder / name)]
-    if missing:
+    if missing := _missing():
         _download(missing, progress, again=False)
-    if (labels := _read(folder)) is None:
+    labels = cached_redux_labels()
+    if labels is None:
         _log.warning("The cached copy of MMLU-Redux 2.0 is damaged.")
         _download(list(_FILES.values()), progress, again=True)
-        labels = _read(folder)
+        labels = cached_redux_labels()
     if labels is None:
         raise _unavailable("what the Hub sent is not the pinned revision")
     return labels
 
 
-def _is_cached(path: Path) -> bool:
-    with suppress(OSError):
-        return path.is_file()
-    return False
-
-
-def _read(folder: Path) -> Labels | None:
-    with suppress(InputError):
-        labels = parse_labels((folder / name, subject) for subject, name in _FILES.items())
-        return labels if labels.official else None
-    return None
+def _missing() -> list[str]:
+    folder = snapshot_folder()
+    return [name for name in _FILES.values() if not os.path.isfile(folder / name)]
 
 
 def _unavailable(reason: str) -> LabelsUnavailableError:

@@ -1,7 +1,5 @@
 """Find each sample's label by what the question is, never by where it stands."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from mmlu_post.labels.label import Label, Labels
@@ -22,7 +20,7 @@ _ERRATA = {
 
 # What faulty encodings drop or mangle, and no question's meaning hangs on. The en dash is not
 # among them, since MMLU uses it as a minus sign.
-_FRAGILE = re.compile("[‘’“”—\ufffd\x80-\x9f]")
+_FRAGILE = "‘’“”—\ufffd" + "".join(map(chr, range(0x80, 0xA0)))
 
 
 def join(samples: Sequence[Sample], labels: Labels) -> list[Label | None]:
@@ -38,14 +36,22 @@ def join(samples: Sequence[Sample], labels: Labels) -> list[Label | None]:
 
 
 def _by_loose_id(rows: Iterable[Label]) -> dict[str, Label]:
-    found: dict[str, dict[str, Label]] = defaultdict(dict)
+    found: dict[str, Label] = {}
+    ambiguous = set()
     for row in rows:
-        found[_loose_id(row)][row.question_id] = row
-    return {key: alike.popitem()[1] for key, alike in found.items() if len(alike) == 1}
+        loose_id = _loose_id(row)
+        if found.setdefault(loose_id, row) is not row:
+            ambiguous.add(loose_id)
+    return {key: row for key, row in found.items() if key not in ambiguous}
 
 
 def _loose_id(item: Sample | Label) -> str:
-    if item.question.isascii() and "".join(item.choices).isascii():
+    """The id that the question has without its fragile characters."""
+    whole = text = "\0".join((item.question, *item.choices))
+    if not text.isascii():
+        for character in _FRAGILE:
+            text = text.replace(character, "")
+    if len(text) == len(whole):
         return item.question_id
-    choices = [_FRAGILE.sub("", choice) for choice in item.choices]
-    return question_id(item.subject, _FRAGILE.sub("", item.question), choices)
+    question, *choices = text.split("\0")
+    return question_id(item.subject, question, choices)

@@ -60,8 +60,14 @@ class Parquet:
 
     def write(self, file: IO[bytes]) -> None:
         schema = self.schema()
-        options = {"compression": "zstd", "write_page_checksum": True, "write_statistics": False}
-        with pq.ParquetWriter(file, schema, **options) as writer:
+        with pq.ParquetWriter(
+            file,
+            schema,
+            compression="zstd",
+            use_dictionary=False,  # Compression finds the repeats as well, and sooner.
+            write_statistics=False,
+            write_page_checksum=True,
+        ) as writer:
             for batch in self._batches(schema):
                 writer.write_batch(batch)
 

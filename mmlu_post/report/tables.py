@@ -1,6 +1,8 @@
 """The columns of every parquet file that a result has. Released columns never change."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from mmlu_post.analysis.audit import AuditResult, pick_probability
 from mmlu_post.analysis.compare import CompareResult
@@ -34,7 +36,7 @@ _LABEL_COLUMNS: Columns = {
 }
 
 
-class _SampleRow(NamedTuple):
+class _SampleRow(Struct, gc=False):
     sample: Sample
     label: Label | None
     pick_probability: float | None
