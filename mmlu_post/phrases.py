@@ -35,3 +35,8 @@ def listed(items: Iterable[str], most: int = 3, conjunction: str = "and") -> str
     if len(names) > most:
         names[most:] = [f"{len(names) - most} more"]
     return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def in_points(share: float) -> str:
+    """A limit that the user gave, with all its digits."""
+    return f"{100 * share:g} point" + ("" if f"{100 * share:g}" == "1" else "s")

@@ -1,12 +1,11 @@
 """What makes two questions the same one, in runs and in labels alike."""
 
 import hashlib
-import re
 import unicodedata
 from collections.abc import Sequence
 
 _ASCII_SPACE = b" \t\n\r\x0b\x0c"
-_OTHER_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]")
+_OTHER_SPACE = "\x85\xa0\u2002\u2003\u2009\u200a\u200b\u2028\u2029\u202f\u3000\ufeff"
 
 
 def question_id(subject: str, question: str, choices: Sequence[str]) -> str:
@@ -18,5 +17,8 @@ def question_id(subject: str, question: str, choices: Sequence[str]) -> str:
     """
     text = "\0".join((subject, question, *choices))
     if not text.isascii():
-        text = _OTHER_SPACE.sub("", unicodedata.normalize("NFC", text))
+        text = unicodedata.normalize("NFC", text)
+        for space in _OTHER_SPACE:
+            if space in text:
+                text = text.replace(space, "")
     return hashlib.sha256(text.encode().translate(None, _ASCII_SPACE)).hexdigest()[:16]

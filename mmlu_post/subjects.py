@@ -1,5 +1,7 @@
 """MMLU's 57 subjects: their test sizes, and their categories as lm-eval assigns them."""
 
+from functools import lru_cache
+
 _SIZES_BY_CATEGORY = {
     "stem": {
         "abstract_algebra": 100,
@@ -87,6 +89,7 @@ def category_of(subject: str) -> str:
     return _CATEGORY_OF.get(subject, subject)
 
 
+@lru_cache
 def subject_id(name: str) -> str:
     """The one spelling of a subject: "College Chemistry" gives "college_chemistry"."""
     return "_".join(name.lower().replace("-", " ").split())

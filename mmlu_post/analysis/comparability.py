@@ -55,7 +55,7 @@ _READERS: dict[str, Callable[[Settings], object]] = {
     "generation": _generation,
     "system_instruction": _system_instruction,
     "chat_template": lambda s: _yes_or_no(s.chat_template),
-    "own_chat_template": lambda s: s.chat_template_sha and s.chat_template_sha[:8],
+    "own_chat_template": lambda s: s.chat_template_sha[:8] if s.chat_template_sha else None,
     "harness_version": lambda s: s.harness_version,
     "task_version": task_version,
     "dtype": lambda s: s.dtype,
@@ -92,6 +92,8 @@ def check_comparable(
         for setting, read in _READERS.items()
     }
     table["prompts"] = _prompts(runs, prompts, [_differ(table[s]) for s in _CHANGE_PROMPTS])
+    if not any(run.settings.chat_template for run in runs):
+        del table["own_chat_template"]
     implied = _PART_OF_VARIANT if _differ(table["variant"]) else ()
     permitted = allowed_settings(allowed)
     if "variant" in permitted:
@@ -174,20 +176,20 @@ def _as_text(rows: Sequence[SettingRow], names: Sequence[str]) -> str:
             line for row in rows if row.status == "mismatch" for line in _who(row, names)
         )
     width = 56 // len(names)
-    lines = []
-    for mark, setting, values in [
-        (" ", "", names),
-        *(("!" if row.status == "mismatch" else " ", row.setting, row.values) for row in rows),
-    ]:
-        cells = [value or "unknown" for value in values]
-        if max(map(len, cells)) > width and (
-            mark == "!" or not setting
-        ):  # Too wide to sit abreast.
-            lines += [f"{mark} {setting}"] if setting else []
-            lines += [f"{'':21}{' ' * (width + 1) * i}{cell}" for i, cell in enumerate(cells)]
+
+    def abreast(head: str, cells: Sequence[str]) -> str:
+        return (f"{head:<21}" + " ".join(f"{cell:<{width}}" for cell in cells)).rstrip()
+
+    lines = [f"  run {number}: {name}" for number, name in enumerate(names, 1)]
+    lines += ["", abreast("", [f"run {number + 1}" for number in range(len(names))])]
+    for row in rows:
+        head = f"{'!' if row.status == 'mismatch' else ' '} {row.setting}"
+        cells = [value or "unknown" for value in row.values]
+        if max(map(len, cells)) <= width or len(set(cells)) == 1:
+            lines.append(abreast(head, cells if len(cells[0]) <= width else cells[:1]))
         else:
-            lines.append(f"{mark} {setting:<19}" + " ".join(f"{c:<{width}.{width}}" for c in cells))
-    return "\n".join(line.rstrip() for line in lines)
+            lines += [head, *(f"    run {i}: {cell}" for i, cell in enumerate(cells, 1))]
+    return "\n".join(lines)
 
 
 def _who(row: SettingRow, names: Sequence[str]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from mmlu_post.analysis.sheet import Sheet
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.labels.label import Label
-from mmlu_post.phrases import counted, listed, p_value, points
+from mmlu_post.phrases import counted, in_points, listed, p_value, points
 from mmlu_post.run import Finding, Sample, note, warning
 from mmlu_post.stats import paired
 from mmlu_post.stats.intervals import critical_z
@@ -225,7 +225,7 @@ def _doubts(overall: Paired, clean: Paired | None) -> Iterator[Finding]:
 
 
 def _gate(figures: Paired, lacking: int, max_drop: float, confidence: float) -> Gate:
-    difference, limit = figures.difference, f"{100 * max_drop:g}"
+    difference, limit = figures.difference, in_points(max_drop)
     half = math.ceil(figures.flips / 2)
     even_low = paired.tango(half, half, max(figures.n, 2 * half), confidence).low
     passed = difference.low >= -max_drop and not lacking
@@ -233,7 +233,7 @@ def _gate(figures: Paired, lacking: int, max_drop: float, confidence: float) -> 
     if lacking:
         reason = f"The candidate lacks {lacking:,} of the baseline's questions."
     elif passed:
-        reason = f"The interval rules out a drop of more than {limit} points."
+        reason = f"The interval rules out a drop of more than {limit}."
     elif difference.high < -max_drop:
         reason = f"The drop is at least {points(-difference.high, 2)} points; the limit is {limit}."
     else:

@@ -1,6 +1,7 @@
 """Turn a reviewer's free-form correction into options, or into nothing."""
 
 import re
+from functools import lru_cache
 
 from mmlu_post.labels.label import SEVERAL_CORRECT, WRONG_KEY
 from mmlu_post.subjects import LETTERS
@@ -9,6 +10,7 @@ _SEPARATOR = re.compile(r"""[\s,;/&()\[\]"']+|\b(?:and|or)\b""", re.IGNORECASE)
 _OPTION = re.compile(r"([0-9]{1,2})(?:\.0+)?|([A-Za-z])\.?")
 
 
+@lru_cache
 def parse_option(text: str, n_options: int) -> int | None:
     """An index from 0 or a letter. Spreadsheets and pandas write the index 2 as 2.0."""
     match = _OPTION.fullmatch(text)

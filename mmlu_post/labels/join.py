@@ -1,6 +1,8 @@
 """Find each sample's label by what the question is, never by where it stands."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
 from mmlu_post.labels.label import Label, Labels
 from mmlu_post.questions import question_id
@@ -20,38 +22,44 @@ _ERRATA = {
 
 # What faulty encodings drop or mangle, and no question's meaning hangs on. The en dash is not
 # among them, since MMLU uses it as a minus sign.
-_FRAGILE = "‘’“”—\ufffd" + "".join(map(chr, range(0x80, 0xA0)))
+_FRAGILE = re.compile("[‘’“”—\ufffd\x80-\x9f]")
 
 
 def join(samples: Sequence[Sample], labels: Labels) -> list[Label | None]:
     """Each sample's label, which depends on that sample and the labels alone."""
-    # Repeated labels agree on the verdict but not always on the note, so their order is fixed.
-    rows = sorted(labels.rows, key=lambda row: (row.note or "", row.source or ""), reverse=True)
-    exact = {row.question_id: row for row in rows}
+    exact: dict[str, Label] = {}
+    for row in labels.rows:
+        # Repeated labels agree on the verdict but not always on the note, so one is preferred.
+        first = exact.setdefault(row.question_id, row)
+        if first is not row:
+            exact[row.question_id] = min(first, row, key=lambda r: (r.note or "", r.source or ""))
+    lookalikes: dict[str, list[Label]] = defaultdict(list)
+    for row in exact.values():
+        lookalikes[_id_after(_ascii_only, row)].append(row)
     for redux_id, mmlu_id in _ERRATA.items():
         if redux_id in exact:
             exact.setdefault(mmlu_id, exact[redux_id])
-    loose = _by_loose_id(exact.values())
-    return [exact.get(sample.question_id) or loose.get(_loose_id(sample)) for sample in samples]
+    return [exact.get(s.question_id) or _despite_damage(s, lookalikes) for s in samples]
 
 
-def _by_loose_id(rows: Iterable[Label]) -> dict[str, Label]:
-    found: dict[str, Label] = {}
-    ambiguous = set()
-    for row in rows:
-        loose_id = _loose_id(row)
-        if found.setdefault(loose_id, row) is not row:
-            ambiguous.add(loose_id)
-    return {key: row for key, row in found.items() if key not in ambiguous}
+def _despite_damage(sample: Sample, lookalikes: Mapping[str, list[Label]]) -> Label | None:
+    """The one label that differs only in fragile characters. Its ASCII text narrows the search."""
+    if candidates := lookalikes.get(_id_after(_ascii_only, sample)):
+        wanted = _id_after(_without_fragile, sample)
+        fitting = [row for row in candidates if _id_after(_without_fragile, row) == wanted]
+        return fitting[0] if len(fitting) == 1 else None
+    return None
 
 
-def _loose_id(item: Sample | Label) -> str:
-    """The id that the question has without its fragile characters."""
-    whole = text = "\0".join((item.question, *item.choices))
-    if not text.isascii():
-        for character in _FRAGILE:
-            text = text.replace(character, "")
-    if len(text) == len(whole):
+def _id_after(clean: Callable[[str], str], item: Sample | Label) -> str:
+    if item.question.isascii() and "".join(item.choices).isascii():
         return item.question_id
-    question, *choices = text.split("\0")
-    return question_id(item.subject, question, choices)
+    return question_id(item.subject, clean(item.question), [*map(clean, item.choices)])
+
+
+def _ascii_only(text: str) -> str:
+    return text.encode("ascii", "ignore").decode()
+
+
+def _without_fragile(text: str) -> str:
+    return _FRAGILE.sub("", text)

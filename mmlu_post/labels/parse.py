@@ -119,8 +119,10 @@ def _label(row: Row, default_subject: str | None) -> Label | None:
 def _text(value: object) -> str | None:
     if value is None:
         return None
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-    return None if text.lower() in _BLANKS else text
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    text = str(value).strip()
+    return None if len(text) < 5 and text.lower() in _BLANKS else text
 
 
 @cache
@@ -132,7 +134,7 @@ def _error_type(spelling: str) -> str:
 
 
 def _choices(row: Row) -> tuple[str, ...]:
-    choices = row.get("choices", row.get("options"))
+    choices = row["choices"] if "choices" in row else row.get("options")
     if isinstance(choices, str):
         choices = _written_list(choices.strip())
     elif choices is None:

@@ -5,6 +5,8 @@ import io
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from mmlu_post.jsonstream import JsonStream
 _log = logging.getLogger(__name__)
 
 Row = dict[str, Any]
-MAX_LABEL_FILE_BYTES = 256 * MIB
+MAX_LABEL_FILE_BYTES = 128 * MIB
 
 # A spreadsheet would run such a cell as a formula. Exports put an apostrophe in front.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -25,6 +27,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 30
 
 
+@lru_cache
 def column_id(name: object) -> str:
     return re.sub(r"[\W_]+", "_", str(name).lower()).strip("_")
 
@@ -32,7 +35,8 @@ def column_id(name: object) -> str:
 def read_rows(path: Path) -> Iterator[tuple[int, Row]]:
     """Each row with its line, or its number in formats without lines."""
     with open_input(path) as file:
-        content = file.read(MAX_LABEL_FILE_BYTES + 1)
+        chunks = iter(lambda: file.read(MIB), b"")
+        content = b"".join(islice(chunks, MAX_LABEL_FILE_BYTES // MIB + 1))
     if len(content) > MAX_LABEL_FILE_BYTES:
         problem = f"it is larger than the limit of {MAX_LABEL_FILE_BYTES // MIB} MiB for labels"
         raise bad_file(path, problem, "Check that --labels names the right file.")

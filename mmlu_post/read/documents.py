@@ -73,7 +73,7 @@ def read_document(doc: Doc) -> Document:
     if type(choices) not in (list, tuple) or not 2 <= len(choices) <= len(LETTERS):
         raise ValueError("its options are not a list of two or more")
     # Sets that went through pandas have null for the option "None".
-    options = tuple(map(str, choices))
+    options = tuple([choice if type(choice) is str else str(choice) for choice in choices])
     index = key if type(key) is int else _key_index(str(key))
     if not 0 <= index < len(options):
         raise ValueError(f"its key ({str(key)[:20]}) is none of its options")

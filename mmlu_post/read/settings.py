@@ -104,7 +104,7 @@ def run_settings(results: Results, tasks: Sequence[Task]) -> Settings:
         harness_version=results.lm_eval_version,
         task=tasks[0].family,
         group_version=_version(results.versions.get(str(tasks[0].family))),
-        task_versions={name: _version(results.versions.get(name)) for name in names},
+        task_versions={name: _task_version(results, name) for name in names},
         num_fewshot=_shared(_shots(results, name) for name in names),
         split=_shared(_split(results.configs.get(name, {})) for name in names) or tasks[0].split,
         chat_template=_uses_chat_template(results),
@@ -161,6 +161,14 @@ def _shared(values: Iterable[Any]) -> Any:
 def _version(value: object) -> str | None:
     recorded = isinstance(value, str | int | float) and value not in ("N/A", "Yaml")
     return redact(str(value)) if recorded else None
+
+
+def _task_version(results: Results, task: str) -> str | None:
+    # 0.4.0 lists every version as "Yaml", and has the real one in a list of metadata.
+    metadata = results.configs.get(task, {}).get("metadata")
+    first = metadata[0] if isinstance(metadata, list) and metadata else metadata
+    in_metadata = first.get("version") if isinstance(first, dict) else None
+    return _version(results.versions.get(task)) or _version(in_metadata)
 
 
 def _shots(results: Results, task: str) -> int | None:

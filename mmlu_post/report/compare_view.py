@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mmlu_post.analysis.compare import POWER, CompareResult, Group, Paired
-from mmlu_post.phrases import level, listed, p_value, percent, points, signed
+from mmlu_post.phrases import in_points, level, listed, p_value, percent, points, signed
 from mmlu_post.report import view
 from mmlu_post.report.paired_view import PairedView
 from mmlu_post.report.reading import reading_item
@@ -16,6 +16,11 @@ _DIRECTIONS = {True: "only the candidate right", False: "only the baseline right
 
 def _interval(figures: Paired) -> str:
     return f"{signed(figures.difference.low)} to {signed(figures.difference.high)}"
+
+
+def _p_values(figures: Paired) -> str:
+    shown = [p_value(p) for p in (figures.p_score, figures.p_exact, figures.p_mid)]
+    return f"all {shown[0]}" if len(set(shown)) == 1 else ", ".join(shown)
 
 
 def _p_is(p: float) -> str:
@@ -37,12 +42,12 @@ class CompareView(PairedView):
 
     @property
     def headline(self) -> str:
-        figures, margin = self.result.overall, f"±{100 * self.result.tie:g}"
+        figures, margin = self.result.overall, in_points(self.result.tie)
         candidate, baseline, verdict = self.candidate, self.baseline, figures.verdict
         if not figures.flips:
             claim = f"{candidate} and {baseline} have the same result on every question"
         elif verdict == "tie":
-            claim = f"{candidate} is within {margin} points of {baseline}"
+            claim = f"{candidate} is within {margin} of {baseline}"
         elif verdict == "inconclusive":
             claim = f"{candidate} may be better or worse than {baseline}"
         else:
@@ -87,14 +92,10 @@ class CompareView(PairedView):
             "Baseline": lambda f: with_margin(f.baseline_score),
             "Candidate": lambda f: with_margin(f.candidate_score),
             "Both right / neither": lambda f: f"{f.both:,} / {f.neither:,}",
-            "Only baseline / only candidate": lambda f: (
-                f"{f.only_baseline:,} / {f.only_candidate:,}"
-            ),
+            "Only baseline / candidate": lambda f: f"{f.only_baseline:,} / {f.only_candidate:,}",
             "Answers that flipped": lambda f: percent(f.flip_rate),
             "Difference, points": lambda f: f"{signed(f.difference.value)} ({_interval(f)})",
-            "p: score, exact, mid": lambda f: ", ".join(
-                p_value(p).replace(" ", "") for p in (f.p_score, f.p_exact, f.p_mid)
-            ),
+            "p: score, exact, mid": _p_values,
             f"Detectable at {percent(POWER, 0)} power": lambda f: (
                 f"{points(d, 2)} points" if (d := f.detectable_difference) else "too few flips"
             ),

@@ -42,6 +42,8 @@ def grid(table: Table) -> RichTable:
 def _remarks(remarks: Sequence[Remark], severity: str) -> Screen:
     # Why labels are unavailable has just been said, on stderr.
     wanted = [r for r in remarks if r.severity == severity and r.code != "labels_unavailable"]
+    # One screen has no room for the notes on each of several runs; the reports have them.
+    wanted = [r for r in wanted if severity == "warning" or not r.of_one_run]
     style = "bold yellow" if severity == "warning" else "dim"
     for remark in wanted[:_MOST_REMARKS]:
         label = f"Warning {remark.code}: " if severity == "warning" else "Note: "

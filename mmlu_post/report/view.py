@@ -59,7 +59,7 @@ class Table:
 
     @property
     def axis(self) -> Axis:
-        """Round bounds that take in every mark, with at most five ticks."""
+        """Round bounds that take in every mark, with at most eight ticks."""
         if self.fixed_axis:
             return self.fixed_axis
         low = min(mark.low for row in self.marks for mark in row)
@@ -69,7 +69,7 @@ class Table:
         for step in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5):
             first = math.floor(low / step + 1e-9)
             last = max(math.ceil(high / step - 1e-9), first + 1)
-            if last - first <= 4:
+            if last - first <= 7:
                 break
         sign = "+" if self.around_zero else ""
         ticks = [
@@ -84,6 +84,7 @@ class Remark(NamedTuple):
     code: str
     severity: str
     text: str
+    of_one_run: bool = False  # In a report on several.
 
 
 class View(Protocol):
@@ -114,7 +115,7 @@ def remarks(findings: Sequence[Finding], n_runs: int = 1) -> list[Remark]:
     said = []
     for (code, severity, message), names in runs.items():
         who = listed(names) if len(names) < n_runs else "Both runs" if n_runs == 2 else "All runs"
-        said.append(Remark(code, severity, f"{who}: {message}" if names else message))
+        said.append(Remark(code, severity, f"{who}: {message}" if names else message, bool(names)))
     return said
 
 

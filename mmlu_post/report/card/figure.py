@@ -18,9 +18,10 @@ def subjects_png(view: AuditView) -> bytes:
     """On an opaque white panel, which reads the same on light and dark pages."""
     rows, overall = view.subjects_best_first, view.result.scores["all"]
     style = {"font.size": 8.5, "text.parse_math": False, "text.color": _INK}
+    style |= {f"figure.constrained_layout.{side}_pad": 0.15 for side in "hw"}
     with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # A subject's name may have glyphs that the font lacks.
-        figure = Figure(figsize=(7, 1.2 + _INCHES_A_ROW * len(rows)), layout="constrained")
+        figure = Figure(figsize=(7, 1.4 + _INCHES_A_ROW * len(rows)), layout="constrained")
         axes = figure.subplots()
         places = range(len(rows))
         lows, highs = [100 * r.score.low for r in rows], [100 * r.score.high for r in rows]

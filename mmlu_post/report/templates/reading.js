@@ -1,6 +1,7 @@
 // The list of questions. Text only ever enters the page as text nodes.
 (() => {
   const PAGE = 25;
+  const MOST_PRINTED = 400;
   const byId = (id) => document.getElementById(id);
   const { who, correction, items } = JSON.parse(byId("data").textContent);
   const menus = ["subject", "type", "direction"].map(byId).filter(Boolean);
@@ -83,5 +84,6 @@
   // Focus follows the list, since the button may disappear.
   byId("more").addEventListener("click", () => showUpTo(byId("items").children.length + PAGE).focus());
   byId("all").addEventListener("click", () => showUpTo(Infinity).focus());
+  addEventListener("beforeprint", () => showUpTo(MOST_PRINTED));
   filter();
 })();
