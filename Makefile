@@ -1,0 +1,58 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+SAMPLE = sample_runs/runs
+SAMPLE_LABELS = --labels sample_runs/labels.csv
+
+.PHONY: demo test lint wheel-check bench sample-runs
+
+# One stamp for each set of extras, so that `make demo` installs no more than a user would.
+$(VENV)/base.stamp: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/extra-%.stamp: $(VENV)/base.stamp
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@
+
+demo: $(VENV)/base.stamp
+	@echo "These runs are on sample questions, not MMLU, with model-labelled flaws."
+	@echo
+	$(BIN)/mmlu-post audit $(SAMPLE)/google__flan-t5-base $(SAMPLE_LABELS)
+	@echo
+	$(BIN)/mmlu-post compare $(SAMPLE)/google__flan-t5-small $(SAMPLE)/google__flan-t5-base $(SAMPLE_LABELS)
+	@echo
+	$(BIN)/mmlu-post rank $(SAMPLE) $(SAMPLE_LABELS)
+
+test: $(VENV)/extra-test.stamp
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+
+lint: $(VENV)/extra-test.stamp $(VENV)/extra-lint.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# A wheel in an environment of its own must audit a run from outside the checkout.
+wheel-check:
+	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
+	$(PYTHON) -m venv "$$work/env"; \
+	"$$work/env/bin/python" -m pip wheel --quiet --no-deps --wheel-dir "$$work" .; \
+	"$$work/env/bin/python" -m pip install --quiet "$$work"/mmlu_post-*.whl; \
+	cp -R sample_runs "$$work"; cd "$$work"; touch README.md; \
+	env/bin/mmlu-post audit $(SAMPLE)/google__flan-t5-base $(SAMPLE_LABELS) -o audit; \
+	env/bin/mmlu-post card audit $(SAMPLE_LABELS) --readme README.md; \
+	grep -q 'Flagged misses' audit/report.html; \
+	env/bin/python -c 'import mmlu_post; print(mmlu_post.audit("audit", False).margins.shape)'
+
+$(VENV)-peer/bin/errorbars:
+	$(PYTHON) -m venv $(VENV)-peer
+	$(VENV)-peer/bin/python -m pip install --quiet errorbars==0.2.4
+
+# RUNS=FOLDER names your own runs. pip compiled the peer, so ours is compiled too.
+bench: $(VENV)/extra-test.stamp $(VENV)-peer/bin/errorbars
+	$(BIN)/python -m compileall -q mmlu_post
+	$(BIN)/python -m benchmarks --peer $(VENV)-peer/bin/errorbars $(if $(RUNS),--runs '$(RUNS)')
+
+sample-runs: $(VENV)/extra-sample-runs.stamp
+	$(BIN)/python sample_runs/make_runs.py

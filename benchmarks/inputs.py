@@ -1,0 +1,54 @@
+"""Larger inputs, made from the runs at hand."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+Record = dict[str, Any]
+
+_REASONING = "Let us weigh each of the options against what the question says. " * 470  # 30 kB.
+
+
+def linked_copies(runs: Sequence[Path], count: int, folder: Path) -> Path:
+    """`count` runs that link to these runs' samples, each under a model name of its own."""
+    for number in range(count):
+        copy = folder / f"run-{number:03}"
+        copy.mkdir(parents=True)
+        for path in runs[number % len(runs)].iterdir():
+            if path.name.startswith("results"):
+                results = json.loads(path.read_bytes())
+                results["config"]["model_args"] = {"pretrained": copy.name}
+                (copy / path.name).write_text(json.dumps(results))
+            else:
+                (copy / path.name).symlink_to(path.resolve())
+    return folder
+
+
+def rewritten(run: Path, change: Callable[[Record], Iterator[Record]], folder: Path) -> Path:
+    """A run's samples, changed. The results file would no longer fit, and is left out."""
+    folder.mkdir(parents=True)
+    for path in run.glob("samples_*.jsonl"):
+        with path.open("rb") as old, (folder / path.name).open("w") as new:
+            for line in old:
+                new.writelines(json.dumps(record) + "\n" for record in change(json.loads(line)))
+    return folder
+
+
+def ten_times_the_rows(record: Record) -> Iterator[Record]:
+    for copy in range(10):
+        doc = record["doc"] | {"question": record["doc"]["question"] + "?" * copy}
+        yield record | {"doc": doc, "doc_id": 10 * record["doc_id"] + copy}
+
+
+def ten_times_the_prompts(record: Record) -> Iterator[Record]:
+    for request in record["arguments"].values():
+        request["arg_0"] *= 10
+    yield record
+
+
+def long_reasoning(record: Record) -> Iterator[Record]:
+    scores = [float(response[0]) for response in record["filtered_resps"]]
+    letter = "ABCD"[scores.index(max(scores))]
+    reply = f"{record['doc_id']}. {_REASONING}The answer is ({letter})."
+    yield record | {"resps": [[reply]], "filtered_resps": [letter]}

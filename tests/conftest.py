@@ -1,0 +1,110 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from benchmarks import reference
+from mmlu_post.cli import cli
+
+# Before huggingface_hub is imported: no test may reach the Hub, or find a developer's labels.
+for name in [n for n in os.environ if n.startswith(("HF_", "HUGGINGFACE_", "MMLU_POST_"))]:
+    del os.environ[name]
+os.environ.update(
+    HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1", HF_HOME=os.devnull, COLUMNS="80"
+)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "fuzz", max_examples=100_000, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not reference.DATA.is_dir():
+        pytest.skip("needs the reference data in ../shared/data")
+    return reference.DATA
+
+
+@pytest.fixture(scope="session")
+def redux(data):
+    from mmlu_post import load_labels
+
+    return load_labels(reference.REDUX)
+
+
+@pytest.fixture(scope="session")
+def formats(data):
+    return reference.unpacked("formats")
+
+
+@pytest.fixture(scope="session")
+def public(data):
+    return reference.unpacked("public_runs")
+
+
+@pytest.fixture(scope="session")
+def replays(data):
+    return reference.unpacked("full_runs")
+
+
+class Command:
+    """The command line, in this process or in one of its own."""
+
+    def __call__(self, *arguments, status=0):
+        result = CliRunner().invoke(cli, list(map(str, arguments)), prog_name="mmlu-post")
+        assert result.exit_code == status, result.output
+        result.said = " ".join(result.output.split())  # Both streams, without the line wrapping.
+        return result
+
+    def json(self, *arguments, status=0):
+        return json.loads(self(*arguments, "--json", status=status).stdout)
+
+    def argv(self, *arguments):
+        return [sys.executable, "-m", "mmlu_post", *map(str, arguments)]
+
+    def spawn(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+        return subprocess.Popen(self.argv(*arguments), **options)
+
+    def process(self, *arguments, status=0, **options):
+        process = self.spawn(*arguments, **options)
+        stdout, stderr = process.communicate(timeout=60)
+        assert process.returncode == status, stderr
+        assert "Traceback" not in stderr
+        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+
+
+@pytest.fixture(scope="session")
+def command():
+    return Command()
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).resolve().parents[1]

@@ -1,0 +1,113 @@
+"""The real huggingface_hub client, against a loopback server that stands in for the Hub."""
+
+import hashlib
+import json
+import os
+import socket
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from logs import write_run
+
+REVISION = "372ea425445d51e1ba1188c56e5e893f8138621f"
+PREFIX = f"/datasets/edinburgh-dawg/mmlu-redux-2.0/resolve/{REVISION}/"
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        server.requests.append(self.path)
+        fault = server.fault if server.faulty_subject in self.path else None
+        if isinstance(fault, int) or not self.path.startswith(PREFIX):
+            self.send_response(fault or 404)
+            self.send_header("Retry-After", "240")
+            self.end_headers()
+            return
+        content = (server.folder / self.path.removeprefix(PREFIX)).read_bytes()
+        self.send_response(200)
+        self.send_header("X-Repo-Commit", REVISION)
+        self.send_header("ETag", f'"{hashlib.sha256(content).hexdigest()}"')
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(content[: 1000 if fault == "cut" else None])
+
+    do_HEAD = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(data, tmp_path):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
+    server.folder, server.requests = data / "mmlu-redux-2.0", []
+    server.fault, server.faulty_subject = None, ""
+    server.env = os.environ | {
+        "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+        "HF_HOME": str(tmp_path / "hf"),
+        "HF_HUB_OFFLINE": "0",
+        "NO_PROXY": "127.0.0.1",
+    }
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def test_labels_are_downloaded_once_and_a_damaged_cache_is_mended(command, hub):
+    first = command.process("labels", "--json", env=hub.env)
+    assert (json.loads(first.stdout)["official"], "Downloading" in first.stderr) == (True, True)
+    hub.requests.clear()
+    assert command.process("audit", write_run("run"), env=hub.env).stderr == ""
+    command.process("labels", env=hub.env | {"HF_HUB_OFFLINE": "1"})
+    assert hub.requests == []
+    next(Path("hf/hub").rglob("virology/*.arrow")).write_bytes(b"damaged")
+    assert json.loads(command.process("labels", "--json", env=hub.env).stdout)["official"]
+
+
+def test_two_first_downloads_at_once(command, hub):
+    both = [command.spawn("labels", "--json", env=hub.env) for _ in range(2)]
+    assert [json.loads(p.communicate(timeout=60)[0])["official"] for p in both] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("fault", "subject", "reason"),
+    [
+        (403, "", "answered 403"),
+        (429, "", "rate limit"),
+        (429, "virology", "could not be had"),
+        ("cut", "virology", "could not be had"),
+    ],
+)
+def test_a_failing_hub_costs_seconds_and_the_next_try_works(command, hub, fault, subject, reason):
+    hub.fault, hub.faulty_subject = fault, subject
+    start = time.monotonic()
+    failed = command.process("audit", write_run("run"), "-o", "out", env=hub.env, status=3)
+    assert time.monotonic() - start < 30  # The client alone would wait for minutes.
+    assert reason in failed.stderr
+    assert len(failed.stderr.splitlines()) == 2
+    assert Path("out/margins.parquet").exists()
+    assert not Path("out/flagged_misses.parquet").exists()
+    hub.fault = None
+    command.process("labels", env=hub.env)
+
+
+@pytest.mark.parametrize("listening", [False, True])
+def test_a_refused_or_silent_connection(command, hub, listening):
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if listening:
+            port.listen()
+        env = hub.env | {"HF_ENDPOINT": f"http://127.0.0.1:{port.getsockname()[1]}"}
+        start = time.monotonic()
+        assert "--labels" in command.process("labels", env=env, status=3).stderr
+        assert time.monotonic() - start < 20
+
+
+def test_offline_asks_nothing(command, hub):
+    command.process("labels", env=hub.env | {"HF_HUB_OFFLINE": "1"}, status=3)
+    assert hub.requests == []

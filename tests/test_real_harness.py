@@ -1,0 +1,69 @@
+"""Run the real lm_eval, with its dummy model on our own questions, and read what it wrote."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from logs import codes, contents, read_rows
+
+SUBJECTS = ("astronomy", "virology")
+
+
+def lm_eval(folder, arguments):
+    environment = os.environ | {"HF_HOME": str(folder / "cache"), "HF_DATASETS_OFFLINE": "1"}
+    argv = [sys.executable, "-m", "lm_eval", *arguments]
+    done = subprocess.run(argv, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture
+def local_mmlu(tmp_path, root):
+    """`datasets` prefers a local folder with a data set's name, so the stock tasks use ours."""
+    table = pd.DataFrame(read_rows(root / "sample_runs/questions.jsonl"))
+    configs = []
+    for subject in SUBJECTS:
+        folder = tmp_path / "cais/mmlu" / subject
+        folder.mkdir(parents=True)
+        own = table[table.subject == subject]
+        own.to_parquet(folder / "test.parquet", index=False)
+        own.head(5).to_parquet(folder / "dev.parquet", index=False)
+        files = [{"split": s, "path": f"{subject}/{s}.parquet"} for s in ("test", "dev")]
+        configs.append({"config_name": subject, "data_files": files})
+    (tmp_path / "cais/mmlu/README.md").write_text(f"---\nconfigs: {json.dumps(configs)}\n---\n")
+    return tmp_path
+
+
+def test_audit_what_lm_eval_wrote_and_repeat_the_run_from_its_card(command, local_mmlu, root):
+    tasks = [f"mmlu_{subject}" for subject in SUBJECTS] + ["mmlu_virology_generative"]
+    arguments = f"--model dummy --tasks {','.join(tasks)} --num_fewshot 2 --limit 20 --seed 7"
+    model = f"--model_args pretrained={local_mmlu}/exp-a/checkpoint-500,token=not-a-real-token"
+    lm_eval(local_mmlu, f"{arguments} {model} --log_samples --output_path first".split())
+    reported = json.loads(next(Path("first").rglob("results*")).read_text())["results"]
+
+    labels = ("--labels", root / "sample_runs/labels.csv")
+    summary = command.json("audit", "first", "--task", "mmlu", *labels, "-o", "audit")
+    margins = pd.read_parquet("audit/margins.parquet")
+    assert margins.accuracy.tolist() == [reported[task]["acc,none"] for task in tasks[:2]]
+    assert summary["scores"]["reviewed"]["n"] > 20
+    assert {"partial_run", "secret_in_logs"} <= codes(summary)
+    run = summary["run"]
+    assert (run["model"], run["harness_version"]) == ("exp-a/checkpoint-500", "0.4.13")
+    assert (run["num_fewshot"], run["limit"], run["seeds"]["fewshot"]) == (2, 20, 7)
+    assert run["task_versions"] == {"mmlu_astronomy": "1.0", "mmlu_virology": "1.0"}
+    written = b"".join(contents(Path("audit")).values())
+    assert b"not-a-real-token" not in written
+    assert str(local_mmlu).encode() not in written
+    generated = command.json("audit", "first", "--task", "mmlu_generative", *labels)
+    assert generated["misses"]["unanswered"] == 20  # The dummy model says "lol".
+
+    card = command("card", "audit", *labels).stdout
+    repeat = shlex.split(card.split("```sh\n")[1].split("```")[0].replace("\\\n", ""))
+    lm_eval(local_mmlu, repeat[1:])
+    comparison = command.json("compare", "audit", "results", *labels)
+    assert (comparison["n"], comparison["mismatches"]) == (40, [])
+    assert {row["setting"]: row["status"] for row in comparison["settings"]}["prompts"] == "same"

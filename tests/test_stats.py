@@ -1,0 +1,107 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
+
+from mmlu_post.stats import paired
+from mmlu_post.stats.calibration import reliability, rms_calibration_error, softmax_at
+from mmlu_post.stats.intervals import (
+    ReviewedStratum,
+    accuracy_without_flagged,
+    stratified_mean,
+    wilson,
+)
+from mmlu_post.stats.ranks import rank_ranges, upper_bound_ranks
+
+counts = st.integers(0, 3000)
+levels = st.sampled_from([0.8, 0.95, 0.99])
+
+
+@given(counts, counts, levels)
+def test_wilson_agrees_with_scipy_and_statsmodels(hits, misses, confidence):
+    n = hits + misses + 1
+    ours = wilson(hits / n, n, confidence)[1:]
+    assert ours == pytest.approx(stats.binomtest(hits, n).proportion_ci(confidence, "wilson"))
+    assert ours == pytest.approx(proportion_confint(hits, n, 1 - confidence, "wilson"), abs=1e-12)
+
+
+def test_fagerlands_worked_example():
+    assert paired.exact_p(16, 6) == pytest.approx(0.052479, abs=1e-6)
+    assert paired.mid_p(16, 6) == pytest.approx(0.034690, abs=1e-6)
+    assert paired.tango(16, 6, 161, 0.95)[1:] == pytest.approx((-0.1240, -0.0054), abs=5e-5)
+    assert paired.tango(0, 3, 3, 0.95)[1:] == pytest.approx((-0.1230, 1), abs=5e-5)
+
+
+@given(counts, st.integers(1, 3000))
+def test_mcnemar_agrees_with_statsmodels(lost, gained):
+    table = [[0, lost], [gained, 0]]
+    assert paired.exact_p(lost, gained) == pytest.approx(mcnemar(table, exact=True).pvalue)
+    asymptotic = mcnemar(table, exact=False, correction=False).pvalue
+    assert paired.score_p(lost, gained) == pytest.approx(asymptotic)
+
+
+@given(st.integers(0, 40), st.integers(0, 40), st.integers(1, 500), levels)
+def test_the_score_test_agrees_with_tangos_interval(lost, gained, agreed, confidence):
+    _, low, high = paired.tango(lost, gained, lost + gained + agreed, confidence)
+    assert (low > 0 or high < 0) == (paired.score_p(lost, gained) < 1 - confidence)
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=20))
+def test_holm_agrees_with_statsmodels(p_values):
+    assert paired.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+
+
+def test_the_detectable_difference_is_found_four_times_in_five():
+    n, flips = 5000, 600
+    difference = paired.detectable_difference(flips, n, 0.95, 0.8)
+    cells = [(flips / n - difference) / 2, (flips / n + difference) / 2, 1 - flips / n]
+    draws = np.random.default_rng(1).multinomial(n, cells, 4000)
+    power = np.mean([paired.score_p(lost, gained) < 0.05 for lost, gained, _ in draws])
+    assert power == pytest.approx(0.8, abs=0.02)
+    assert paired.detectable_difference(3, n, 0.95, 0.8) is None
+
+
+def test_the_stratified_interval_has_the_textbook_width_and_never_none():
+    se = math.sqrt(0.7 * 0.3 / 1000 + 0.5 * 0.5 / 4000) / 2
+    expected = (0.6, 0.6 - 1.96 * se, 0.6 + 1.96 * se)
+    assert stratified_mean([(700, 1000), (2000, 4000)], 0.95) == pytest.approx(expected, abs=2e-4)
+    _, low, high = stratified_mean([(2, 2), (0, 2), (2, 2)], 0.95)
+    assert high - low > 0.5
+
+
+def test_adjusted_by_hand():
+    # Each of the two flagged items stands for two, so 1 hit of them takes 2 of the 7 hits away.
+    stratum = ReviewedStratum(n=10, hits=7, reviewed=5, flagged=2, flagged_hits=1)
+    assert accuracy_without_flagged([stratum], 0.95).value == pytest.approx(5 / 6)
+    assert accuracy_without_flagged([ReviewedStratum(10, 7, 5, 5, 3)], 0.95) is None
+
+
+def test_rank_rules():
+    assert upper_bound_ranks([(8, 9), (7, 8.5), (5, 7.5), (1, 2)]) == [1, 1, 2, 4]
+    assert rank_ranges(3, [(0, 2)]) == [(1, 2), (1, 3), (2, 3)]
+
+
+def test_calibration_counts_the_top_bin_and_gives_it_the_remainder():
+    confidences, hits = [0.5] * 100 + [0.9] * 150, [True, False] * 50 + [False] * 150
+    assert rms_calibration_error(confidences, hits) == pytest.approx(math.sqrt(150 / 250 * 0.81))
+    assert rms_calibration_error([0.5] * 99, [True] * 99) is None
+
+
+def test_calibration_ignores_the_order_of_ties():
+    in_blocks, mixed = [True] * 100 + [False] * 100, [True, False] * 100
+    assert rms_calibration_error([0.5] * 200, in_blocks) == pytest.approx(0)
+    assert rms_calibration_error([0.5] * 200, mixed) == pytest.approx(0)
+
+
+def test_reliability_bands_and_softmax():
+    bands = reliability([0.25, 0.29, 1.0], [True, False, True])
+    assert [(band.low, band.n, band.accuracy) for band in bands] == [(0.2, 2, 0.5), (0.9, 1, 1)]
+    assert softmax_at([math.log(3) - 900, -900, -math.inf], 0) == pytest.approx(0.75)
+    assert softmax_at([-1.0, math.nan], 0) is None
+    assert softmax_at([-math.inf] * 4, 0) is None
