@@ -22,7 +22,7 @@ def row(*cells: object) -> None:
 def race(name: str, ours: Command, peer: Command, rounds: int, must: float, aim: float) -> float:
     memory = peak_mib(ours), peak_mib(peer)  # This also warms the file cache.
     times = [(seconds(ours), seconds(peer)) for _ in range(rounds)]
-    our_time, peer_time = map(median, zip(*times, strict=True))
+    our_time, peer_time = median(t for t, _ in times), median(t for _, t in times)
     ratio = our_time / peer_time
     goals = (f"{goal} {'met' if ratio <= goal else 'missed'}" for goal in (must, aim))
     sizes = (f"{mib:.0f} MiB" for mib in memory)

@@ -18,7 +18,7 @@ def seconds(command: Command) -> float:
 
 
 def peak_mib(command: Command) -> float:
-    """The largest sum of resident sizes, sampled every 10 ms. Shared pages count in each process."""
+    """The largest sum of resident sizes, sampled every 10 ms. Shared pages count repeatedly."""
     peak = 0
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:

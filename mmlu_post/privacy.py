@@ -15,12 +15,17 @@ _SECRET_ASSIGNMENT = re.compile(
     re.IGNORECASE,
 )
 _SECRET_VALUE = re.compile(
-    r"(?<![A-Za-z0-9])(?:hf_[A-Za-z0-9]{30,}|sk-[\w-]{20,}|Bearer [\w.~+/-]{12,})"
+    r"(?<![A-Za-z0-9])(?:hf_[A-Za-z0-9]{30,}|sk-[\w-]{0,120}[A-Za-z0-9]{20}[\w-]*"
+    r"|Bearer [\w.~+/-]{12,})"
     r"|(?<=://)[^/\s@]+(?=@)"
 )
-_PLACEHOLDERS = {"", "true", "false", "none", "null", "empty"}
+_PLACEHOLDERS = {"", "true", "false", "none", "null", "empty", "dummy", "sk-no-key-required"}
 
-_LOCAL_PATH = re.compile(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\]|\w+://")
+# It may stand in quotes, or behind a provider's name as in "hosted_vllm//data/model".
+_LOCAL_PATH = re.compile(
+    r"""(?:^|(?<=[\s"'=/]))(?:\w+://|[A-Za-z]:[/\\]|(?:\.{0,2}|~\w*)[/\\](?=.))"""
+    r"|(?<=:)/(?!/)"
+)
 _HOME = re.compile(r"^.*?/(?:home|users)/[^/]+(?=/|$)|^/root(?=/|$)|^~[^/]*", re.IGNORECASE)
 _HUB_SNAPSHOT = re.compile(r"models--([^/]+)/snapshots/[0-9a-f]+(.*)")
 # Folder names that every training job has, and that so tell no checkpoint from another.
@@ -56,19 +61,22 @@ def holds_secret(value: object, name: str = "") -> bool:
     )
 
 
-def is_local_path(text: str) -> bool:
-    return _LOCAL_PATH.match(text) is not None
+def path_parts(name: str) -> list[str]:
+    """The folders of a local path or URL, below any home folder. Empty for a Hub name."""
+    start = _LOCAL_PATH.search(name)
+    if not start:
+        return []
+    path = re.sub(r"^\w+://[^/]*|\?.*|[\"']", "", name[start.start() :].replace("\\", "/"))
+    if snapshot := _HUB_SNAPSHOT.search(path):
+        return [redact(snapshot[1].replace("--", "/") + snapshot[2].rstrip("/"))]
+    parts = _HOME.sub("", path).split("/")
+    return [redact(p) for p in parts if p.strip(".") and not p.endswith(":")] or ["local model"]
 
 
 def public_name(name: str) -> str:
     """A Hub name as it is; of a path or URL, only the tail that tells a checkpoint apart."""
-    if not is_local_path(name):
-        return redact(name)
-    path = re.sub(r"^\w+://[^/]*|\?.*", "", name.replace("\\", "/"))
-    if snapshot := _HUB_SNAPSHOT.search(path):
-        return redact(snapshot[1].replace("--", "/") + snapshot[2].rstrip("/"))
-    parts = [p for p in _HOME.sub("", path).split("/") if p.strip(".") and not p.endswith(":")]
+    parts = path_parts(name)
     kept = 1
     while kept < len(parts) and _GENERIC_FOLDER.fullmatch(parts[-kept]):
         kept += 1
-    return redact("/".join(parts[-kept:])) or "local model"
+    return "/".join(parts[-kept:]) or redact(name)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -60,6 +60,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     adapter: str | None = None
     model_args: dict[str, str] = {}
     omitted_model_args: tuple[str, ...] = ()
+    shortened_model_args: tuple[str, ...] = ()  # Local paths, of which only the tail is kept.
     harness: str = "lm-eval"
     harness_version: str | None = None
     task: str | None = None
@@ -126,6 +127,7 @@ class RunInfo(Struct, frozen=True, kw_only=True):
     other_scores: tuple[OtherScore, ...] = ()
     templates: dict[str, str] = {}  # A digest of each task's prompt template.
     fewshot_layout: str | None = None  # How the examples were chosen and laid out.
+    picks_known: bool = True  # False if the task showed the options in another order.
     findings: tuple[Finding, ...] = ()  # What only the reader of the files could see.
 
 
@@ -135,6 +137,8 @@ class Run:
 
     info: RunInfo
     samples: tuple[Sample, ...]  # Empty if the harness ran without --log_samples.
+    # Never written, but for the one folder that tells two checkpoints of one name apart.
+    model_folders: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def run_id(self) -> str:
@@ -145,27 +149,27 @@ class Run:
         return self.info.name
 
     def renamed(self, name: str | None) -> "Run":
-        return Run(msgspec.structs.replace(self.info, name=name or self.name), self.samples)
+        return replace(self, info=msgspec.structs.replace(self.info, name=name or self.name))
 
     def __repr__(self) -> str:
         return f"<Run {self.run_id}: {self.name}, {len(self.samples):,} samples>"
 
     def __reduce__(self) -> tuple[object, ...]:
         # Runs travel between processes, and pickle takes three times as long over the samples.
-        return _unpack_run, (self.info, msgspec.msgpack.encode(self.samples))
+        return _unpack_run, (self.info, msgspec.msgpack.encode(self.samples), self.model_folders)
 
 
-def _unpack_run(info: RunInfo, samples: bytes) -> Run:
-    return Run(info, msgspec.msgpack.decode(samples, type=tuple[Sample, ...]))
+def _unpack_run(info: RunInfo, samples: bytes, model_folders: tuple[str, ...]) -> Run:
+    return Run(info, msgspec.msgpack.decode(samples, type=tuple[Sample, ...]), model_folders)
 
 
-def build_run(info: RunInfo, samples: Iterable[Sample]) -> Run:
+def build_run(info: RunInfo, samples: Iterable[Sample], model_folders: tuple[str, ...] = ()) -> Run:
     """Name a run and order its samples, so that nothing depends on its files' names or order."""
     ordered = tuple(sorted(samples, key=lambda s: (s.subject, s.doc_id or 0, s.question_id)))
-    content = (info.settings, info.reported, answers_digest(ordered))
+    content = (info.settings, info.reported, model_folders, answers_digest(ordered))
     run_id = hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest()[:16]
     name = default_name(info.settings)
-    return Run(msgspec.structs.replace(info, run_id=run_id, name=name), ordered)
+    return Run(msgspec.structs.replace(info, run_id=run_id, name=name), ordered, model_folders)
 
 
 def answers_digest(samples: Iterable[Sample]) -> str:
@@ -177,30 +181,3 @@ def answers_digest(samples: Iterable[Sample]) -> str:
 def default_name(settings: Settings) -> str:
     model = settings.model or settings.backend or "unnamed model"
     return f"{model} + {settings.adapter}" if settings.adapter else model
-
-
-def distinguishing_settings(settings: Settings) -> dict[str, str | None]:
-    """Short phrases that can tell runs apart, the most telling first."""
-    s = settings
-
-    def pair(name: str, value: object) -> str | None:
-        return None if value is None else f"{name}={value}"
-
-    return {
-        "model": default_name(s),
-        "revision": pair("revision", s.revision),
-        "quantization": s.quantization,
-        "dtype": pair("dtype", s.dtype),
-        "variant": s.task,
-        "shots": None if s.num_fewshot is None else f"{s.num_fewshot}-shot",
-        "chat_template": {True: "chat", False: "no-chat", None: None}[s.chat_template],
-        "system_instruction": pair("system", s.system_instruction_sha),
-        "limit": pair("limit", s.limit and f"{s.limit:g}"),
-        "subjects": pair("tasks", len(s.task_versions) or None),
-        "temperature": pair("temperature", (s.generation or {}).get("temperature")),
-        "seed": pair("seed", ",".join(map(str, dict.fromkeys(s.seeds.values()))) or None),
-        "commit": pair("commit", s.commit and s.commit[:8]),
-        "backend": pair("backend", s.backend),
-        "harness_version": pair(s.harness, s.harness_version),
-        "date": s.date and s.date[:19],
-    }

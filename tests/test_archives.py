@@ -31,7 +31,7 @@ def harness_scores(folder, run):
     """Every score that any results file in the folder gives a task, read without our reader."""
     key = ",".join(filter(None, [run["metric"], run["filter"]]))
     found = {}
-    for path in folder.rglob("*.json"):
+    for path in filter(Path.is_file, folder.rglob("*.json")):
         if path.name == "stats.json" and run["model"].replace("/", "_") in path.parent.name:
             wanted = {"name": "exact_match", "split": "test"}
             means = [s["mean"] for s in json.loads(path.read_text()) if s["name"] == wanted]

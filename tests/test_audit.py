@@ -169,9 +169,10 @@ def test_a_bad_confidence_is_refused(command, run, value):
 
 def test_results_are_frozen_and_show_themselves(run, labels):
     result = audit(run, labels)
-    result.margins.drop(0, inplace=True)
+    margins = result.margins
+    margins.loc[0, "n"] = 0
     result.summary.clear()
-    assert (len(result.margins), result.summary["scores"]["all"]["n"]) == (1, 40)
+    assert (result.margins.n[0], result.summary["scores"]["all"]["n"]) == (40, 40)
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.anything = 1
     assert "75.0%" in repr(result)

@@ -114,7 +114,7 @@ def entry(value):
 
 
 def check_edit(text):
-    """Editing twice equals editing once, and PyYAML, which the Hub uses, finds our one entry."""
+    """A second edit leaves what a single one would."""
     once = edit_card(text, "k", "new\n", "m", entry(0.5))
     assert edit_card(once, "k", "new\n", "m", entry(0.5)) == once
     assert (
@@ -141,7 +141,7 @@ def check_edit(text):
         "model-index:\n- name: m\n  results: []\n",
         "model-index:\n- results:\n  name: m\n",
         'model-index: [{"name": "m", "results": [{"a": 1},]}]\n',
-        "model-index:\n-   name: m\n    results:\n    -\n      a: >\n        text\nb: &x 1\nc: *x\n",
+        "model-index:\n-  name: m\n   results:\n   -\n     a: >\n       text\nb: &x 1\nc: *x\n",
     ],
 )
 def test_front_matter_of_any_style(matter):

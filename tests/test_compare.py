@@ -199,3 +199,14 @@ def test_swapping_mirrors_and_row_order_changes_nothing(first, second, rng):
     assert (a["p_score"], a["p_exact"], a["p_mid"]) == (b["p_score"], b["p_exact"], b["p_mid"])
     assert {"better": "worse", "worse": "better"}.get(a["verdict"], a["verdict"]) == b["verdict"]
     assert a["n"] + a["unpaired"]["baseline"] == len(first) + 1
+
+
+@pytest.mark.parametrize(
+    "args", [{"max_gen_toks": 8192}, {"chat_template_args": {"thinking": True}}]
+)
+def test_generation_settings_among_the_models_arguments(args):
+    runs = [
+        write_run(n, logs.questions(4), list("ABCD"), args=a) for n, a in (("a", {}), ("b", args))
+    ]
+    with pytest.raises(MismatchError, match="differ in generation"):
+        compare(*runs, False)

@@ -1,4 +1,4 @@
-"""Damaged input gives the right result, a warning or our own error: never a silently wrong score."""
+"""Damage gives the right result, a warning or our own error: never a silently wrong score."""
 
 import gzip
 import json

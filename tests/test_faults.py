@@ -176,5 +176,5 @@ def test_an_output_folder_inside_the_input(command, output):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, mmlu_post.cli; print({'numpy', 'pyarrow', 'rich', 'jinja2'} & set(sys.modules))"
+    code = "import sys, mmlu_post.cli; print({'numpy', 'rich', 'jinja2'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

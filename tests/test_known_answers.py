@@ -160,10 +160,15 @@ def test_public_llama_and_metamath(public, redux):
     assert cells == [6818, 1015, 1566, 3109]
 
 
-@pytest.mark.parametrize(("model", "hits"), [("70b", 745), ("8b", 556)])
-def test_public_helm_suite(public, redux, model, hits):
+@pytest.mark.parametrize(
+    ("model", "hits", "warnings"), [("70b", 745, set()), ("8b", 556, {"letter_bias"})]
+)
+def test_public_helm_suite(public, redux, model, hits, warnings):
     result = audit(load_run(public / "helm-suite", run=model), redux)
-    assert (counts(result.scores["all"]), codes(result)) == ((hits, 1018), {"partial_run"})
+    assert (counts(result.scores["all"]), codes(result)) == (
+        (hits, 1018),
+        {"partial_run", *warnings},
+    )
 
 
 def test_other_public_runs(public, redux):

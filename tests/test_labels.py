@@ -20,13 +20,14 @@ ROWS = logs.label_rows(DOCS, {1: (WRONG, "0"), 2: (SEVERAL, "B,C")})
 @pytest.mark.parametrize(
     ("error_type", "correction", "expected"),
     [
-        *[(WRONG, text, (0,)) for text in ("0", "0.0", "A", "a", "(A)", "A.")],
+        *[(WRONG, text, (0,)) for text in ("0", "0.0", "0,0", "A", "a", "(A)", "A.")],
         *[
             (WRONG, text, None)
             for text in ("B", "1", "4", "E", "-1", "0.5", "a virus", "not A", "")
         ],
         *[(SEVERAL, t, (1, 2)) for t in ("1,2", "(1, 2)", "2 1", "1 or 2", "B and C", "[1, 2]")],
         *[(SEVERAL, text, None) for text in ("1", "2", "1, 7", "1.2", "depends on A or B")],
+        (WRONG, "2,0", (2,)),
         *[(kind, "2", None) for kind in ("ok", "no_correct_answer", "expert")],
     ],
 )
@@ -134,3 +135,21 @@ def test_exported_cells_are_no_formulas_and_read_back_whole(command):
     assert [row.question for row in load_labels("b.csv").rows] == texts
     command("labels", "--labels", "b.csv", "--export", "b.csv", status=2)
     command("labels", "--labels", "b.csv", "--export", "b.xlsx", status=2)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
+def test_labels_saved_in_a_legacy_encoding_still_join(encoding):
+    docs = [
+        logs.question(0, question="Is the café’s π ≠ 3?"),
+        logs.question(1, question="什么是病毒" * 9),
+    ]
+    path = write_labels("a.csv", logs.label_rows(docs))
+    path.write_bytes(path.read_text(encoding="utf-8").encode(encoding, "replace"))
+    assert audit(write_run("run", docs), path).samples.error_type.notna().tolist() == [True, False]
+
+
+def test_a_label_that_finds_no_question_in_a_whole_subject_is_a_warning():
+    docs = logs.questions(166)
+    labels = write_labels("a.csv", logs.label_rows([*docs[:50], logs.question(999)]))
+    assert "No question matches 1 label" in repr(audit(write_run("whole", docs), labels))
+    assert "few_labels_joined" not in logs.codes(audit(write_run("part", docs[:-1]), labels))

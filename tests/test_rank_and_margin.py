@@ -80,3 +80,11 @@ def test_published_ranks_and_slips(command):
     assert "looks like a fraction" in command("margin", 0.886).stderr
     for arguments in ([101], ["nan"], [70, "-n", "0"], [70, "-n", "virolgy"]):
         command("margin", *arguments, status=2)
+
+
+def test_checkpoints_of_one_name_are_told_apart_by_the_folder_that_differs(command):
+    for rate in ("lr1", "lr2"):
+        missing(rate, [], model=f"/data/secret/{rate}/sft/checkpoint-5")
+    names = [row["name"] for row in command.json("rank", "runs", "-o", "out")["ranks"]]
+    assert names == ["sft/checkpoint-5 (lr1)", "sft/checkpoint-5 (lr2)"]
+    assert b"secret" not in b"".join(logs.contents("out").values())

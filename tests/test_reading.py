@@ -202,6 +202,9 @@ def test_mmlu_pro_has_ten_options_and_categories(command):
     [
         ("org/model", "org/model"),
         ("/home/user/models/my-model/", "my-model"),
+        ("acme/sk-llama-3-8b-instruct-v2", "acme/sk-llama-3-8b-instruct-v2"),
+        ("hosted_vllm//home/user/ckpt/tuned", "tuned"),
+        ('"/home/user/tuned"', "tuned"),
         ("/data/exp3/checkpoint-500", "exp3/checkpoint-500"),
         ("/home/user/checkpoint-500", "checkpoint-500"),
         ("C:\\Users\\user\\sft\\final", "sft/final"),
@@ -211,3 +214,41 @@ def test_mmlu_pro_has_ten_options_and_categories(command):
 )
 def test_only_the_telling_tail_of_a_path_is_kept(given, shown):
     assert public_name(given) == shown
+
+
+def test_a_spot_check_with_samples_is_no_rerun(command):
+    write_run("run", logs.questions(166), stamp="2026-01-01T10-00-00")
+    write_run("run", logs.questions(3), stamp="2026-01-02T10-00-00")
+    assert "holds 2 runs" in command("audit", "run", status=2).stderr
+
+
+def test_kept_gzip_twins_and_other_programs_results_change_nothing(command):
+    run = write_run("run")
+    expected = load_run(run)
+    for path in list(run.iterdir()):
+        path.with_name(f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes()))
+    (run / "trainer").mkdir()
+    (run / "trainer/results.json").write_text('{"results": {"mmlu": 0.5}}')
+    assert load_run(run) == expected
+    assert "Skipped run/trainer/results.json" in command("audit", run, "--no-labels").stderr
+
+
+def test_a_majority_vote_is_no_extraction_loss():
+    run = write_run("run", logs.questions(1), ["A"])
+    edit_rows(run, lambda rows: rows[0].update(resps=[["B", "A", "A"]]))
+    assert "extraction_loss" not in codes(audit(run, False))
+
+
+def test_a_task_that_reorders_the_options_keeps_its_score_but_not_its_picks():
+    run = write_run("run", task="shuffled_{}")
+    edit_rows(run, lambda rows: [row | {"doc": row["doc"] | {"answer": 0}} for row in rows])
+    docs = [doc | {"answer": 0} for doc in logs.questions(40)]
+    labels = logs.write_labels("a.csv", logs.label_rows(docs, {0: ("wrong_groundtruth", "B")}))
+    result = audit(run, labels)
+    assert (result.scores["all"].n_correct, "corrected" in result.scores) == (30, False)
+    assert result.flagged_misses.picked_correction.tolist() == [None]
+
+
+def test_a_translation_in_mmlus_shape_needs_no_labels(command):
+    run = write_run("run", task="darijammlu_{}", task_config={"dataset_path": "org/DarijaMMLU"})
+    assert command.json("audit", run)["labels_status"] == "not_applicable"

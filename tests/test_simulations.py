@@ -1,4 +1,4 @@
-"""Seeded checks that intervals cover, and tests alarm, as often as they claim. `-s` shows figures."""
+"""Seeded checks that intervals cover as often as they claim. `pytest -s` shows the figures."""
 
 import numpy as np
 import pytest
@@ -15,7 +15,7 @@ FULL = np.array(list(SIZES.values()))
 def test_adjusted_is_unbiased_and_covers(limit):
     rng = np.random.default_rng(2)
     n = np.minimum(FULL, limit or FULL)
-    # Shaped like Redux: most subjects have few flaws, some many, and flawed items are mostly missed.
+    # Shaped like Redux: most subjects have few flaws, and some have many.
     flawed = np.append(rng.beta(0.7, 11, len(n) - 1), 0.57)
     skill = rng.uniform(0.5, 0.97, len(n))
     truth = np.sum(n * (1 - flawed) * skill) / np.sum(n * (1 - flawed))

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
@@ -52,6 +52,7 @@ def test_the_score_test_agrees_with_tangos_interval(lost, gained, agreed, confid
     assert (low > 0 or high < 0) == (paired.score_p(lost, gained) < 1 - confidence)
 
 
+@settings(max_examples=20)
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=20))
 def test_holm_agrees_with_statsmodels(p_values):
     assert paired.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])

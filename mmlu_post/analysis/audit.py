@@ -129,7 +129,7 @@ def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
 
 
 def _is_generated(run: Run) -> bool:
-    return any(sample.reply is not None for sample in run.samples)
+    return run.info.picks_known and any(sample.reply is not None for sample in run.samples)
 
 
 def _share_of(hits: Sequence[bool], confidence: float) -> Score | None:
@@ -194,6 +194,8 @@ def _scores(
     }
     for name, hit_list in outcomes.items():
         scores[name] = _share_of(hit_list, confidence) or "no sample has a label that counts for it"
+    if not evidence.run.info.picks_known:
+        scores["corrected"] = "the picks are unknown"
     strata = [
         ReviewedStratum(
             row.score.n,

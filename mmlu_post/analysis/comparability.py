@@ -133,7 +133,8 @@ def _prompts(
     if not any(changed) and not any(run.settings.chat_template for run in runs):
         recorded = np.logical_and.reduce([own > 0 for own in hashes if own.any()])
         return tuple(
-            label("hashes", own[recorded].tobytes()) if own.any() else None for own in hashes
+            label("hashes", np.sort(own[recorded]).tobytes()) if own.any() else None
+            for own in hashes
         )
     known = [set(run.templates) for run in runs if run.templates]
     subjects = sorted(set.intersection(*known)) if known else []

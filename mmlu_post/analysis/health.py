@@ -48,7 +48,7 @@ class Evidence:
 
     @cached_property
     def letters(self) -> list[LetterRow]:
-        return letter_rows(self.run.samples)
+        return letter_rows(self.run.samples) if self.run.info.picks_known else []
 
     @cached_property
     def tasks(self) -> list[tuple[TaskReport, Tally]]:
@@ -186,7 +186,7 @@ def tied_scores(evidence: Evidence) -> Iterator[Finding]:
 
 def unanswered(evidence: Evidence) -> Iterator[Finding]:
     count = sum(map(is_unanswered, evidence.run.samples))
-    if count:
+    if count and evidence.run.info.picks_known:
         yield _graded(
             "unanswered",
             f"{evidence.share(count)} replies hold no letter to be found, and score as wrong. "

@@ -14,8 +14,9 @@ from mmlu_post.analysis.review import Review, review
 from mmlu_post.analysis.sheet import Sheet
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
+from mmlu_post.naming import distinguishing_facts
 from mmlu_post.phrases import counted, listed
-from mmlu_post.run import Finding, Sample, distinguishing_settings, warning
+from mmlu_post.run import Finding, Run, Sample, warning
 
 
 @dataclass(frozen=True)
@@ -121,16 +122,22 @@ def _distinct_names(sheets: Sequence[Sheet], given: Sequence[str | None]) -> lis
         namesakes[name].append(index)
     for name, group in namesakes.items():
         if len(group) > 1:
-            facts = [
-                distinguishing_settings(sheets[i].info.settings) | {"id": sheets[i].info.run_id[:8]}
-                for i in group
-            ]
-            for index, mark in zip(group, _marks(facts), strict=True):
+            marks = _marks([sheets[index].run for index in group])
+            for index, mark in zip(group, marks, strict=True):
                 names[index] = f"{name} ({mark})" if mark else name
     return names
 
 
-def _marks(facts: Sequence[dict[str, str | None]]) -> list[str]:
+def _marks(runs: Sequence[Run]) -> list[str]:
+    depth = max(len(run.model_folders) for run in runs)
+    facts = [
+        {f"folder {i}": "".join(run.model_folders[i : i + 1]) for i in range(depth)}
+        | own
+        | {"date": (run.info.settings.date or "")[:19], "id": run.run_id[:8]}
+        for run, own in zip(
+            runs, distinguishing_facts([r.info.settings for r in runs]), strict=True
+        )
+    ]
     marks: list[tuple[str | None, ...]] = [()] * len(facts)
     for key in facts[0]:
         alike = Counter(marks)

@@ -40,6 +40,8 @@ def picked_correction(sample: Sample, label: Label | None) -> bool | None:
     """Whether the pick is right by the label's correction; None without a usable one."""
     if label is None or label.corrected_keys is None:
         return None
+    if sample.pick is None and sample.reply is None:  # Something was picked; what is unknown.
+        return None
     # If the harness saw the key and still scored a miss, a correction does not overrule it.
     return sample.pick in label.corrected_keys and (sample.correct or sample.pick != sample.key)
 
@@ -47,22 +49,32 @@ def picked_correction(sample: Sample, label: Label | None) -> bool | None:
 def _few_joined(
     samples: Sequence[Sample], joined: Sequence[Label | None], labels: Labels, benchmark: Benchmark
 ) -> Iterator[Finding]:
+    asked = Counter([sample.subject for sample in samples])
     labelled = Counter([row.subject for row in labels.rows])
     sizes = SIZES if benchmark.size == TEST_SIZE else {}
-    expected = sum(
-        n * min(1, labelled[subject] / max(n, sizes.get(subject, 0)))
-        for subject, n in Counter([sample.subject for sample in samples]).items()
-    )
-    found = len(joined) - joined.count(None)
+    expected = sum(n * min(1, labelled[s] / max(n, sizes.get(s, 0))) for s, n in asked.items())
+    used = {label.question_id for label in joined if label}
+    found = sum(label is not None for label in joined)
     too_few = expected >= _MIN_EXPECTED and found + 1 < _MIN_JOINED_SHARE * expected
+    # Where the run has a whole subject, every label of that subject must find its question.
+    whole = {subject for subject, n in asked.items() if n == sizes.get(subject)}
+    stray = [
+        row.subject for row in labels.rows if row.question_id not in used and row.subject in whole
+    ]
     if too_few or not found:
-        usual = f", where about {expected:,.0f} should" if too_few else ""
-        yield (warning if too_few else note)(
-            "few_labels_joined",
-            f"{found:,} of {counted(len(samples), 'sample')} match a label{usual}. Labels match by "
-            "subject, question and options: check that they are for these questions, and that the "
-            "task does not reword or shuffle them.",
+        facts = f"{found:,} of {counted(len(samples), 'sample')} match a label"
+        facts += f", where about {expected:,.0f} should" if too_few else ""
+    elif stray:
+        facts = (
+            f"No question matches {counted(len(stray), 'label')}, in {listed(dict.fromkeys(stray))}"
         )
+    else:
+        return
+    yield (warning if too_few or stray else note)(
+        "few_labels_joined",
+        f"{facts}. Labels match by subject, question and options: check that they are for these "
+        "questions and saved as UTF-8, and that the task does not reword or shuffle them.",
+    )
 
 
 def _other_keys(samples: Sequence[Sample], joined: Sequence[Label | None]) -> Iterator[Finding]:

@@ -47,7 +47,7 @@ def answer_sheet(run: Run, confidence: float, *, keep_samples: bool) -> Sheet:
     hashes = [sample.prompt_hash for sample in samples]
     kept = [replace(s, reply="") if s.reply else s for s in samples] if keep_samples else []
     return Sheet(
-        Run(run.info, tuple(kept)),
+        Run(run.info, tuple(kept), run.model_folders),
         evidence.scope,
         check_health(evidence),
         _items(samples),

@@ -7,12 +7,12 @@ from mmlu_post.labels.label import SEVERAL_CORRECT, WRONG_KEY
 from mmlu_post.subjects import LETTERS
 
 _SEPARATOR = re.compile(r"""[\s,;/&()\[\]"']+|\b(?:and|or)\b""", re.IGNORECASE)
-_OPTION = re.compile(r"([0-9]{1,2})(?:\.0+)?|([A-Za-z])\.?")
+_OPTION = re.compile(r"([0-9]{1,2})(?:[.,]0+)?|([A-Za-z])\.?")
 
 
 @lru_cache
 def parse_option(text: str, n_options: int) -> int | None:
-    """An index from 0 or a letter. Spreadsheets and pandas write the index 2 as 2.0."""
+    """An index from 0 or a letter. Spreadsheets and pandas write the index 2 as 2.0 or 2,0."""
     match = _OPTION.fullmatch(text)
     if not match:
         return None
@@ -30,7 +30,9 @@ def corrected_keys(
     """
     if correction is None or error_type not in (WRONG_KEY, SEVERAL_CORRECT):
         return None
-    parsed = {parse_option(word, n_options) for word in _SEPARATOR.split(correction) if word}
+    single = error_type == WRONG_KEY and _OPTION.fullmatch(correction)
+    words = [correction] if single else _SEPARATOR.split(correction)
+    parsed = {parse_option(word, n_options) for word in words if word}
     options = tuple(sorted(option for option in parsed if option is not None))
     if len(options) < len(parsed):
         return None

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from mmlu_post.labels.label import Label, Labels
 from mmlu_post.questions import question_id
@@ -24,6 +25,10 @@ _ERRATA = {
 # among them, since MMLU uses it as a minus sign.
 _FRAGILE = re.compile("[‘’“”—\ufffd\x80-\x9f]")
 
+# These write "?" for what they lack, so little is left of a text that is not mostly ASCII.
+_LEGACY_ENCODINGS = ("cp1252", "latin-1", "mac-roman", "cp1250")
+_MIN_SURVIVING = 0.8
+
 
 def join(samples: Sequence[Sample], labels: Labels) -> list[Label | None]:
     """Each sample's label, which depends on that sample and the labels alone."""
@@ -39,7 +44,24 @@ def join(samples: Sequence[Sample], labels: Labels) -> list[Label | None]:
     for redux_id, mmlu_id in _ERRATA.items():
         if redux_id in exact:
             exact.setdefault(mmlu_id, exact[redux_id])
-    return [exact.get(s.question_id) or _despite_damage(s, lookalikes) for s in samples]
+    found = [exact.get(s.question_id) or _despite_damage(s, lookalikes) for s in samples]
+    if labels.official:
+        return found
+    return [label or _as_saved(s, exact) for s, label in zip(samples, found, strict=True)]
+
+
+def _as_saved(sample: Sample, exact: Mapping[str, Label]) -> Label | None:
+    """The label whose text is what a spreadsheet makes of this question in a legacy encoding."""
+    text = "".join((sample.question, *sample.choices))
+    if _MIN_SURVIVING * len(text) <= len(_ascii_only(text)) < len(text):
+        for encoding in _LEGACY_ENCODINGS:
+            if label := exact.get(_id_after(partial(_through, encoding), sample)):
+                return label
+    return None
+
+
+def _through(encoding: str, text: str) -> str:
+    return text.encode(encoding, "replace").decode("cp1252", "replace")
 
 
 def _despite_damage(sample: Sample, lookalikes: Mapping[str, list[Label]]) -> Label | None:

@@ -19,6 +19,7 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     doc: dict[str, Any]
     filtered_resps: list[Any]
     doc_id: Annotated[int, msgspec.Meta(ge=0, lt=1 << 62)] | None = None
+    target: Any = None
     filter: str | None = None
     prompt_hash: str | None = None
     arguments: msgspec.Raw = _NULL
@@ -49,20 +50,41 @@ def read_answer(record: Record, choices: tuple[str, ...], metric: str) -> Answer
     """Raises ValueError, with the reason, if the responses fit neither kind of task."""
     responses, n = record.filtered_resps, len(choices)
     if len(responses) == 1:
-        reply = _innermost(msgspec.json.decode(record.resps))
-        extracted = _innermost(responses)
-        if not isinstance(reply, str | None) or not isinstance(extracted, str | int | None):
-            raise ValueError("its response is neither text nor one score an option")
-        reply = reply or ""
-        return bare_letter(str(extracted), n), None, reply, reextract(reply, choices)
-    if len(responses) not in (n, 2 * n):
+        return _generated(record, choices)
+    if len(responses) < n:
         raise ValueError(f"it has {len(responses)} responses for {n} options")
     try:
         scores = tuple([float(r[0] if type(r[0]) is str else _innermost(r)) for r in responses])
     except (LookupError, TypeError, ValueError, OverflowError) as error:
         raise ValueError("its log-likelihoods are not numbers") from error
-    ranked = _reweighted(scores, record, choices, metric) if metric in _REWEIGHTING else scores[:n]
-    return _argmax(ranked), scores[:n], None, None
+    ranked = scores[:n] if len(scores) == 2 * n else scores  # See acc_mutual_info.
+    best = _argmax(
+        _reweighted(scores, record, choices, metric) if metric in _REWEIGHTING else ranked
+    )
+    # A task may add an option of its own, such as "I don't know".
+    return best if best < n else None, scores[:n], None, None
+
+
+def _generated(record: Record, choices: tuple[str, ...]) -> Answer:
+    logged, extracted = msgspec.json.decode(record.resps), _innermost(record.filtered_resps)
+    repeats = logged[0] if isinstance(logged, list) and logged else logged
+    replies = [_innermost(r) or "" for r in (repeats if isinstance(repeats, list) else [repeats])]
+    if not all(isinstance(reply, str) for reply in replies) or isinstance(extracted, dict):
+        raise ValueError("its response is neither text nor one score an option")
+    pick = bare_letter(str(extracted), len(choices))
+    readings = [(reply, reextract(reply, choices)) for reply in replies or [""]]
+    # Where a filter voted among several replies, one on the winning side stands for them all.
+    reply, reading = next((r for r in readings if pick is not None and r[1] == pick), readings[0])
+    return pick, None, reply, reading
+
+
+def target_differs(record: Record, key: int, n_options: int) -> bool:
+    """Whether the task scored against another position than the document's key."""
+    target = str(record.target)
+    shown = (
+        int(target) if len(target) < 3 and target.isdecimal() else bare_letter(target, n_options)
+    )
+    return shown not in (None, key)
 
 
 def _innermost(value: Any) -> Any:
@@ -78,7 +100,7 @@ def _reweighted(
     """The numbers whose largest is the pick under this metric."""
     n = len(choices)
     if metric == "acc_mutual_info":  # The second half are the scores without the question.
-        return tuple(a - b for a, b in zip(scores[:n], scores[n:] or (0.0,) * n, strict=True))
+        return tuple(a - b for a, b in zip(scores[:n], scores[n:] + (0.0,) * n, strict=False))
     continuations = [str(continuation) for _, continuation in _requests(record)] or list(choices)
     ranked = []
     for score, continuation, choice in zip(scores, continuations, choices, strict=False):

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmlu_post.errors import InputError
+from mmlu_post.naming import distinguishing_facts
 from mmlu_post.read.find import find_sources
 from mmlu_post.read.source import Source, Wanted
-from mmlu_post.run import Run, default_name, distinguishing_settings
+from mmlu_post.run import Run, default_name
 
 _log = logging.getLogger(__name__)
 _MOST_LISTED = 40
@@ -88,7 +89,7 @@ def _of_task(sources: Sequence[Source], task: str) -> list[Source]:
 def _terms(source: Source, root: Path) -> list[str]:
     """All that --run may name a run by."""
     settings = source.settings
-    facts = [fact for fact in distinguishing_settings(settings).values() if fact]
+    facts = [fact for fact in distinguishing_facts([settings])[0].values() if fact]
     terms = [
         *facts,
         *(fact.partition("=")[2] for fact in facts),
@@ -98,7 +99,7 @@ def _terms(source: Source, root: Path) -> list[str]:
         *(f"{name}={value}" for name, value in settings.model_args.items()),
         *str(settings.task).split("_")[1:],
     ]
-    return [term.lower() for term in terms if term]
+    return [term.lower() for term in (*terms, *source.tasks) if term]
 
 
 def _place(source: Source, root: Path) -> str:
@@ -146,8 +147,8 @@ def _latest_of_reruns(sources: Sequence[Source]) -> list[Source]:
 
 def _menu(sources: Sequence[Source], root: Path) -> str:
     """A line for each run: the flags that choose it, then how it differs from the others."""
-    facts = [distinguishing_settings(source.settings) for source in sources]
-    differing = [key for key in facts[0] if len({f[key] for f in facts}) > 1 and key != "date"]
+    facts = distinguishing_facts([source.settings for source in sources])
+    differing = [key for key in facts[0] if len({f[key] for f in facts}) > 1]
     tasks = Counter(source.settings.task for source in sources)
     rows = []
     for source, own in zip(sources[:_MOST_LISTED], facts, strict=False):
@@ -159,6 +160,7 @@ def _menu(sources: Sequence[Source], root: Path) -> str:
             unique = (t for t in texts if t and _matching(rivals, t, root) == [source])
             flags.append(f"--run {shlex.quote(next(unique, _place(source, root)))}")
         about = [own["model"], *(own[key] for key in differing if key not in ("model", "variant"))]
+        about = [fact for fact in about if fact][:4]
         about += [source.time[:19], "" if source.has_samples else "no samples"]
         rows.append((" ".join(flags), ", ".join(filter(None, about))))
     width = max(len(flags) for flags, _ in rows)

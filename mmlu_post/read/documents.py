@@ -16,7 +16,7 @@ Doc = dict[str, Any]
 
 
 class Shape(NamedTuple):
-    marker: str  # A field that no shape further down has.
+    marker: str  # With the question, the field by which the shape is known.
     question: str
     choices: Callable[[Doc], Any]
     key: Callable[[Doc], Any]
@@ -24,9 +24,13 @@ class Shape(NamedTuple):
     benchmark: Benchmark  # Whose documents look like this.
 
 
-_answer = itemgetter("answer")
+def _answer(doc: Doc) -> Any:
+    return doc["gold"] if "answer" not in doc and "gold" in doc else doc["answer"]
+
+
 _SHAPES = (
     Shape("choices", "question", itemgetter("choices"), _answer, "subject", MMLU),
+    Shape("choices", "query", itemgetter("choices"), _answer, "subject", MMLU),
     Shape("options", "question", itemgetter("options"), _answer, "category", PRO),
     Shape(
         "option_a",
@@ -59,10 +63,10 @@ class Document(Struct, frozen=True, gc=False):
 def read_document(doc: Doc) -> Document:
     """Raises ValueError, with the reason, for a document that is no multiple-choice question."""
     for shape in _SHAPES:
-        if shape.marker in doc:
+        if shape.marker in doc and shape.question in doc:
             break
     else:
-        raise ValueError("its document has no options")
+        raise ValueError("its document lacks a question or its options")
     try:
         question, choices, key = doc[shape.question], shape.choices(doc), shape.key(doc)
     except (LookupError, TypeError) as error:

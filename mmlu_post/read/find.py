@@ -26,12 +26,16 @@ def find_sources(path: Path, *, mention_audits: bool = False) -> list[Source]:
     if not os.path.isdir(path):
         return _from_file(path)
     found = scan(path)
-    results = _read_all(found.results)
+    results, damaged = _read_all(found.results)
+    # Beside logs it may be the very run that is wanted. Elsewhere it may be any program's file.
+    for file, error in damaged.items():
+        if any(other.parent == file.parent for other in (*found.samples, *results)):
+            raise error
     sources = lm_eval_sources(results, found.samples) + _helm(found.helm)
     audits = [table for table in found.audits if table.name in AUDIT_TABLES]
     if sources:
         with_logs = {log.parent for log in (*found.results, *found.samples, *found.helm)}
-        for unreadable, error in found.unreadable.items():
+        for unreadable, error in (found.unreadable | damaged).items():
             if unreadable.parent in with_logs:
                 _log.warning("Skipped %s", str(error).partition("\n")[0])
         if audits and mention_audits:
@@ -40,7 +44,7 @@ def find_sources(path: Path, *, mention_audits: bool = False) -> list[Source]:
     # Only now, or `audit .` would take its own earlier output for a second run.
     if sources := _stored(audits or found.audits):
         return sources
-    raise next(iter(found.unreadable.values()), _no_run(path, results))
+    raise next(iter((damaged | found.unreadable).values()), _no_run(path, results))
 
 
 def _from_file(path: Path) -> list[Source]:
@@ -48,33 +52,32 @@ def _from_file(path: Path) -> list[Source]:
         raise bad_file(path, "this is not a regular file", "Save it as one first.")
     named = Found()
     recognise(path, named)
-    results = _read_all(named.results)
-    if named.results:
+    results, damaged = _read_all(named.results)
+    if results:
         beside = scan(path.parent, deep=False)
         # The other results files count too: they claim the samples that are not this one's.
-        others = _read_all([p for p in beside.results if p != path], skip_damaged=True)
+        others, _ = _read_all([other for other in beside.results if other.name != path.name])
         sources = lm_eval_sources(results | others, beside.samples)
         sources = [source for source in sources if source.path == path]
     elif named.samples:
-        beside = scan(path.parent, deep=False)
-        sources = lm_eval_sources(_read_all(beside.results), [path], only_logged=True)
+        results, damaged = _read_all(scan(path.parent, deep=False).results)
+        sources = [] if damaged else lm_eval_sources(results, [path], only_logged=True)
     else:
         sources = _helm(named.helm) + _stored(named.audits)
     if not sources:
-        raise named.unreadable.get(path) or _no_run(path, results)
+        raise next(iter((damaged | named.unreadable).values()), _no_run(path, results))
     return sources
 
 
-def _read_all(paths: list[Path], *, skip_damaged: bool = False) -> dict[Path, Results]:
-    readable = {}
+def _read_all(paths: list[Path]) -> tuple[dict[Path, Results], dict[Path, InputError]]:
+    readable, damaged = {}, {}
     for path in paths:
         try:
             if results := read_results(path):
                 readable[path] = results
-        except InputError:
-            if not skip_damaged:
-                raise
-    return readable
+        except InputError as error:
+            damaged[path] = error
+    return readable, damaged
 
 
 # These two import their readers only when needed: an ordinary run should not wait for them.

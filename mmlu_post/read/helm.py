@@ -82,7 +82,7 @@ class _Instance(Struct):
 
 class _Completion(Struct):
     text: str
-    logprob: float | str = 0
+    logprob: float | str | None = None
 
 
 class _Result(Struct):
@@ -95,7 +95,7 @@ class _Request(Struct):
 
 class _State(Struct):
     instance: _Instance
-    result: _Result
+    result: _Result | None = None  # None if the request was never answered.
     request: _Request = msgspec.field(default_factory=_Request)
     output_mapping: dict[str, str] | None = None
     train_trial_index: int = 0
@@ -184,7 +184,7 @@ def _scenario(path: Path, adapter: _Adapter) -> tuple[str, str | None]:
 
 
 def _without_subject(adapter: _Adapter, subject: str) -> str:
-    return repr(adapter).replace(subject.replace("_", " "), "").replace(subject, "")
+    return repr(adapter).lower().replace(subject.replace("_", " "), "").replace(subject, "")
 
 
 def _exact_match(stats: Sequence[_Stat], name: str = "exact_match") -> float | None:
@@ -305,7 +305,8 @@ class _HelmRun:
             raise ValueError(f"per_instance_stats.json scores it {score}")
         reply, pick = None, keys[0] if score else None
         if state.output_mapping is not None:
-            best = max(state.result.completions, key=lambda c: float(c.logprob), default=None)
+            completions = state.result.completions if state.result else []
+            best = max(completions, key=lambda c: float(c.logprob or 0), default=None)
             reply = best.text if best else ""
             pick = _mapped_option(reply, list(state.output_mapping), file.adapter)
             if (

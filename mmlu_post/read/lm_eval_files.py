@@ -1,6 +1,7 @@
 """Work out which samples files belong to which results file, and which task each holds."""
 
 import hashlib
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mmlu_post.errors import bad_file
-from mmlu_post.privacy import names_secret, redact
+from mmlu_post.privacy import redact
 from mmlu_post.read.documents import Document, read_document
 from mmlu_post.read.lm_eval_run import LmEvalRun
 from mmlu_post.read.records import decode_whole, records
@@ -19,23 +20,22 @@ from mmlu_post.read.results import Results
 from mmlu_post.read.samples import SamplesFile
 from mmlu_post.read.scan import STAMP, STOCK_SAMPLES_NAME
 from mmlu_post.read.settings import (
-    digest,
     logs_hold_secret,
     model_settings,
-    parse_arguments,
+    rerun_key,
     run_settings,
 )
 from mmlu_post.read.source import Source
 from mmlu_post.read.variants import MMLU, PRO, Task, custom_task, stock_task, unnamed_task
-from mmlu_post.run import Settings
+from mmlu_post.run import Benchmark, Settings
 from mmlu_post.subjects import SIZES
+
+_log = logging.getLogger(__name__)
 
 # Through 0.4.2 a samples file's name is the model's arguments, with "=" and "/" as "__".
 _OLD_SAMPLES_NAME = re.compile(
     r"([a-z_]+?__.+?)_(?:global_|leaderboard_)?m?mmlu(?:(?!__).)*\.jsonl.*"
 )
-# Arguments that change how fast a run goes but not what it is.
-_INCIDENTAL_ARGUMENTS = ("batch_size", "num_concurrent", "max_retries", "timeout", "device")
 
 
 @dataclass
@@ -116,6 +116,8 @@ def _attach(call: _Invocation, path: Path, *, inside_results: bool = False) -> b
     """Add a file's MMLU tasks to a call. False if the file is of a task that the call lacks."""
     listed = call.results.task_names() if call.results else []
     name = None if inside_results else _task_in_name(path, listed)
+    if name not in listed and name in (task.family for task in _stock_tasks(call)):
+        name = None  # Named after the group: all its tasks in one file.
     if name and call.results and name not in listed and not (call.stamp and _stamp(path)):
         return False
     task = name and (call.results.task(name) if call.results else stock_task(name))
@@ -128,6 +130,8 @@ def _attach(call: _Invocation, path: Path, *, inside_results: bool = False) -> b
             tasks[section] = task
     if tasks:
         call.files.append(SamplesFile(path, tasks, inside_results))
+    elif name is None and _stock_tasks(call):
+        _log.warning("Skipped %s: its first sample is not one of MMLU's.", path)
     return True
 
 
@@ -173,12 +177,21 @@ def _identify(
         config = results.configs.get(name, {}) if results else {}
         task = custom_task(name, MMLU, config.get("dataset_name"))
         ours = document.benchmark is MMLU and (document.subject or task.subject) in SIZES
-        return task if ours else None
+        return _on_its_dataset(task, config.get("dataset_path")) if ours else None
     if results and (task := _by_content(record, document, results, path)):
         return task._replace(name=None)
     if document.subject in SIZES or (document.benchmark is PRO and "src" in str(doc)):
         return unnamed_task(document.benchmark)
     return None
+
+
+def _on_its_dataset(task: Task, dataset_path: object) -> Task:
+    """Translations such as DarijaMMLU have MMLU's shape and subjects, but not its questions."""
+    on_hub = re.fullmatch(r"\w[\w.-]*/([\w.-]+)", str(dataset_path))
+    if not on_hub or re.search(r"(?i)(?<![a-z])mmlu(?![a-z])", on_hub[1]):
+        return task
+    other = Benchmark(str(task.family), None, None, why_no_redux=f"this task is on {on_hub[0]}")
+    return task._replace(benchmark=other)
 
 
 def _by_content(
@@ -256,16 +269,16 @@ def _source(
 ) -> Source:
     results = call.results if tasks[0].family else None
     secret = any(redact(file.path.name) != file.path.name for file in files)
-    rerun_key = None
+    reruns = None
     if results:
         settings = run_settings(results, tasks)
         secret |= logs_hold_secret(results)
-        rerun_key = _rerun_key(call.path.parent, results, settings)
+        reruns = rerun_key(call.path.parent, results, settings, tasks)
     else:
         settings = replace(_settings_in_names(call), task=tasks[0].family, split=tasks[0].split)
     run = LmEvalRun(call.path, results, tasks, files, settings, secret)
     time = call.stamp or settings.date or ""
-    return Source(call.path, settings, names, bool(files), run.read, time, rerun_key)
+    return Source(call.path, settings, names, bool(files), run.read, time, reruns)
 
 
 def _settings_in_names(call: _Invocation) -> Settings:
@@ -275,17 +288,3 @@ def _settings_in_names(call: _Invocation) -> Settings:
     if not arguments and "__" in call.path.absolute().name:
         arguments = {"pretrained": call.path.absolute().name.replace("__", "/")}
     return model_settings(arguments)
-
-
-def _rerun_key(folder: Path, results: Results, settings: Settings) -> str:
-    arguments = {
-        name: value
-        for name, value in parse_arguments(results.config.get("model_args")).items()
-        if not names_secret(name) and name not in _INCIDENTAL_ARGUMENTS
-    }
-    configs = [
-        {key: value for key, value in results.configs.get(name, {}).items() if key != "metadata"}
-        for name in settings.task_versions
-    ]
-    lasting = replace(settings, date=None, batch_size=None, omitted_model_args=())
-    return digest([str(folder), arguments, configs, repr(lasting)])

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.read.results import Results, Scoring, task_reports
 from mmlu_post.read.samples import UNSCORED, SampleReader, SamplesFile, logged_scorings
-from mmlu_post.read.settings import fewshot_layout, templates
+from mmlu_post.read.settings import fewshot_layout, model_folders, templates
 from mmlu_post.read.source import Wanted, not_offered
 from mmlu_post.read.variants import Task, on_split
 from mmlu_post.run import (
@@ -18,6 +18,7 @@ from mmlu_post.run import (
     OtherScore,
     Run,
     RunInfo,
+    Sample,
     Settings,
     TaskReport,
     build_run,
@@ -61,10 +62,13 @@ class LmEvalRun:
             raise InputError(f"{self.path} has no samples of that task.\nChoose another --task.")
         if chosen.metric == UNSCORED:
             info = _scored_by_us(info, generated=samples[0].reply is not None)
+        if reader.reordered:
+            info, samples = _without_picks(info, samples)
         whole = len(samples) == len(reader.samples())
         others = tuple(reader.other_scores()) if whole else ()
         findings = (*info.findings, *reader.findings())
-        return build_run(replace(info, other_scores=others, findings=findings), samples)
+        folders = model_folders(self.results) if self.results else ()
+        return build_run(replace(info, other_scores=others, findings=findings), samples, folders)
 
     def _scorings(self, tasks: Sequence[Task]) -> list[Scoring]:
         filters: list[str] = []
@@ -143,7 +147,9 @@ def _choose(offered: Sequence[Scoring], wanted: Wanted) -> Scoring:
     fitting = [s for s in offered if wanted.filter in (None, s.filter or "none")]
     if wanted.metric and not (wanted.metric == "acc" and fitting[0].metric == UNSCORED):
         if wanted.metric not in [s.metric for s in fitting]:
-            raise not_offered("metric", wanted.metric, [s.metric for s in fitting])
+            raise not_offered(
+                "metric", wanted.metric, [s.metric.replace(UNSCORED, "acc") for s in fitting]
+            )
         fitting = [s for s in fitting if s.metric == wanted.metric]
     fitting = [s for s in fitting if s.filter == fitting[0].filter]
     preferred = (s for metric in _PREFERRED_METRICS for s in fitting if s.metric == metric)
@@ -172,6 +178,24 @@ def _scored_by_us(info: RunInfo, *, generated: bool) -> RunInfo:
         settings=replace(info.settings, metric=metric, scored_by="mmlu-post"),
         findings=(*info.findings, note("scored_by_us", message)),
     )
+
+
+def _without_picks(info: RunInfo, samples: Sequence[Sample]) -> tuple[RunInfo, list[Sample]]:
+    if info.settings.scored_by != "harness":
+        raise InputError(
+            "This task shows the options in an order of its own, so we cannot score it.\n"
+            "Run lm_eval again without --predict_only."
+        )
+    message = (
+        "The task's targets are not its documents' keys, so it seems to reorder the options. "
+        "Its scores stand, but which option a miss picked is unknown, and left out."
+    )
+    findings = (*info.findings, note("options_reordered", message))
+    unknown = [
+        replace(s, pick=s.key if s.correct else None, loglikelihoods=None, reextracted_pick=None)
+        for s in samples
+    ]
+    return replace(info, picks_known=False, findings=findings), unknown
 
 
 def _inflated_stderr(

@@ -10,7 +10,14 @@ from msgspec import Struct
 from mmlu_post.errors import bad_file
 from mmlu_post.files import decode_text
 from mmlu_post.questions import question_id
-from mmlu_post.read.answers import Record, hash_prompt, read_answer, record_decoder, scores_of
+from mmlu_post.read.answers import (
+    Record,
+    hash_prompt,
+    read_answer,
+    record_decoder,
+    scores_of,
+    target_differs,
+)
 from mmlu_post.read.documents import Document, read_document
 from mmlu_post.read.records import decode_leniently, decode_strictly, decode_whole, records
 from mmlu_post.read.results import Scoring
@@ -19,7 +26,11 @@ from mmlu_post.run import Finding, OtherScore, Sample, note
 from mmlu_post.subjects import subject_id
 
 UNSCORED = "bypass"  # lm-eval's name for the metric of a --predict_only run.
-_NOT_SCORES = {*Record.__struct_fields__, "target", "metrics", "doc_hash", "target_hash"}
+_FIX = (
+    "Copy the file again or, if the task is your own, have it keep question, choices and answer "
+    "in its documents and score 0 or 1."
+)
+_NOT_SCORES = {*Record.__struct_fields__, "metrics", "doc_hash", "target_hash"}
 
 
 class SamplesFile(NamedTuple):
@@ -80,6 +91,7 @@ class SampleReader:
         self._rows: dict[str | None, dict[object, _Row]] = {s.filter: {} for s in offered}
         self._repeats = 0
         self._not_utf8 = False
+        self.reordered = False  # Whether the task showed the options in another order.
 
     def read(self, file: SamplesFile) -> None:
         rows = self._parse(file)
@@ -132,7 +144,7 @@ class SampleReader:
             try:
                 rows.append(self._row(record, task, times_seen, file.path, line))
             except (ValueError, RecursionError) as error:
-                raise bad_file(file.path, f"the sample is unusable: {error}", line=line) from error
+                raise bad_file(file.path, f"the sample is unusable: {error}", _FIX, line) from error
         return rows
 
     def _row(
@@ -158,6 +170,8 @@ class SampleReader:
             return _Row(identity, filter_name, scores, None, path, line)
         metric, key = self._chosen.metric, document.key
         pick, loglikelihoods, reply, reextracted = read_answer(record, document.choices, metric)
+        if task.benchmark.dataset is None and str(record.target) not in document.choices:
+            self.reordered |= target_differs(record, key, len(document.choices))
         if metric == UNSCORED:
             pick = pick if reply is None else reextracted
         elif scores[0] not in (0, 1):

@@ -57,6 +57,8 @@ def _walk(folder: Path, visited: set[tuple[int, int]], *, deep: bool) -> Iterato
     except OSError as error:
         _log.warning("Skipped %s: %s.", folder, error.strerror)
         return
+    names = {entry.name for entry in entries}  # `gzip --keep` leaves every file twice.
+    entries = [e for e in entries if not (e.name.endswith(".gz") and e.name[:-3] in names)]
     # Real folders go before links, so that a run is found under its own path.
     for entry in sorted(entries, key=lambda e: e.is_symlink()):
         if os.path.isdir(entry):

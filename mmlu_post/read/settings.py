@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from mmlu_post.privacy import holds_secret, names_secret, public_name, redact
-from mmlu_post.read.results import Results, number
+from mmlu_post.privacy import holds_secret, names_secret, path_parts, public_name, redact
+from mmlu_post.read.results import Results, Scoring, number, task_reports
 from mmlu_post.read.variants import Task
 from mmlu_post.run import Settings
 
@@ -35,7 +37,13 @@ _GENERATION_KEYS = (
     *("do_sample", "temperature", "top_p", "top_k", "min_p", "num_beams", "repetition_penalty"),
     *("presence_penalty", "frequency_penalty", "seed", "reasoning_effort", "enable_thinking"),
 )
+_GENERATION_ARGS = (
+    *("max_gen_toks", "temperature", "top_p", "reasoning_effort"),
+    *("enable_thinking", "think_end_token", "chat_template_args"),
+)
 _TEMPLATE_KEYS = ("description", "doc_to_text", "doc_to_choice", "target_delimiter", "gen_prefix")
+# These change how fast a run goes, but not what it is.
+_INCIDENTAL_ARGS = ("batch_size", "num_concurrent", "max_retries", "timeout", "device")
 _SEEDS = ("random", "numpy", "torch", "fewshot")
 OTHER_GENERATION_SETTINGS = "other_settings_digest"
 
@@ -72,6 +80,8 @@ def model_settings(arguments: dict[str, Any]) -> Settings:
         for key in _QUANTIZATION_KEYS
         if allowed.get(key, "none").lower() not in ("none", "false", "auto")
     ]
+    if arguments.get("quantization_config"):
+        quantization.append(f"quantization_config={digest(arguments['quantization_config'])[:6]}")
     return Settings(
         model=_first(allowed.get(key) for key in _MODEL_KEYS),
         revision=allowed.get("revision"),
@@ -79,12 +89,20 @@ def model_settings(arguments: dict[str, Any]) -> Settings:
         quantization=",".join(quantization) or None,
         adapter=_first(allowed.get(key) for key in _ADAPTER_KEYS),
         model_args=allowed,
+        shortened_model_args=tuple(key for key in allowed if path_parts(str(arguments[key]))),
         omitted_model_args=tuple(
             sorted(
                 k for k in arguments if k not in _MODEL_ARGS and re.fullmatch(r"[a-z_]{1,30}", k)
             )
         ),
     )
+
+
+def model_folders(results: Results) -> tuple[str, ...]:
+    """The folders on a local checkpoint's path, innermost first."""
+    arguments = parse_arguments(results.config.get("model_args"))
+    paths = (path_parts(str(arguments.get(key))) for key in (*_ADAPTER_KEYS, *_MODEL_KEYS))
+    return tuple(part for parts in paths for part in reversed(parts))
 
 
 def run_settings(results: Results, tasks: Sequence[Task]) -> Settings:
@@ -123,6 +141,25 @@ def run_settings(results: Results, tasks: Sequence[Task]) -> Settings:
         batch_size=_text(config.get("batch_size")),
         date=_date(results.date),
     )
+
+
+def rerun_key(folder: Path, results: Results, settings: Settings, tasks: Sequence[Task]) -> str:
+    """Equal for runs in one folder that only repeat each other."""
+    arguments = {
+        name: value
+        for name, value in parse_arguments(results.config.get("model_args")).items()
+        if not names_secret(name) and name not in _INCIDENTAL_ARGS
+    }
+    configs = [
+        {key: value for key, value in results.configs.get(name, {}).items() if key != "metadata"}
+        for name in settings.task_versions
+    ]
+    # --samples is not recorded, but shows in the counts, and the hashes tell which were chosen.
+    scoring = next(iter(results.scorings(str(tasks[0].name))), Scoring("acc", None))
+    reports = task_reports(results, tasks, scoring) if settings.limit is None else []
+    chosen = [results.task_hashes.get(r.task) for r in reports if (r.n or math.inf) < (r.size or 0)]
+    lasting = msgspec.structs.replace(settings, date=None, batch_size=None, omitted_model_args=())
+    return digest([str(folder), arguments, configs, chosen, repr(lasting)])
 
 
 def templates(results: Results, tasks: Sequence[Task]) -> dict[str, str]:
@@ -197,12 +234,10 @@ def _generation(
         return None
     if config.get("output_type") not in ("generate_until", None):
         return {}
-    thinking: dict[str, Any] = {
-        k: model_args[k] for k in ("enable_thinking", "reasoning_effort") if k in model_args
-    }
-    return _allowed_generation(
-        {**thinking, **parse_arguments(config.get("generation_kwargs")), **overrides}
-    )
+    # The model's own arguments are defaults, which the task and then --gen_kwargs override.
+    defaults = {key: model_args[key] for key in _GENERATION_ARGS if key in model_args}
+    of_task = parse_arguments(config.get("generation_kwargs"))
+    return _allowed_generation(defaults | of_task | overrides)
 
 
 def _allowed_generation(settings: dict[str, Any]) -> dict[str, Any]:

@@ -47,7 +47,15 @@ def stored_source(path: Path) -> Source | None:
         return None  # Margins stand for a run only if it had no samples.
     settings = provenance.run.settings
     read = _StoredRun(path, provenance, has_samples).read
-    return Source(path, settings, (), has_samples, read, settings.date or "", stored=True)
+    return Source(
+        path,
+        settings,
+        tuple(settings.task_versions),
+        has_samples,
+        read,
+        settings.date or "",
+        stored=True,
+    )
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,9 @@ class _StoredRun:
                     f"{self.path} holds the scores under the {option} '{held}' only.\n"
                     f"For another --{option}, audit the logs."
                 )
+        if wanted.task and len(settings.task_versions) > 1:
+            fix = "margins.parquet has each subject's figures; for more, audit the logs."
+            raise bad_file(self.path, "an audit is read whole, not by task", fix)
         samples = self._samples() if self.has_samples else ()
         if answers_digest(samples) != self.provenance.answers_digest:
             raise bad_file(self.path, "its rows were changed after the audit", _AUDIT_AGAIN)

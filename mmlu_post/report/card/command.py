@@ -59,6 +59,8 @@ def _remarks(settings: Settings, *, stock: bool, complete: bool) -> Iterator[str
     if settings.omitted_model_args:
         names = listed(settings.omitted_model_args, 9)
         yield f"Model arguments that may be private are left out: {names}."
+    if settings.shortened_model_args:
+        yield f"Local paths are cut to their tails in {listed(settings.shortened_model_args, 9)}."
     if OTHER_GENERATION_SETTINGS in settings.generation_overrides:
         yield "Some generation settings are left out."
     if settings.system_instruction:

@@ -40,7 +40,7 @@ class Card:
             f"gen-{digest(s.generation_overrides)[:6]}"
             if s.generation and s.generation_overrides
             else None,
-            None if result.scope.complete else "partial",
+            None if result.scope.complete else f"partial-{digest(list(s.task_versions))[:6]}",
         ]
         return re.sub(r"[^A-Za-z0-9_]+", "-", "-".join(filter(None, parts))).strip("-")[:160]
 
