@@ -29,7 +29,8 @@ def too_deep(path: Path, line: int) -> InputError:
 
 def _ends_early(error: json.JSONDecodeError) -> bool:
     # The slack covers a literal or an escape that is cut in the middle.
-    return error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()) - 10
+    near_end = error.pos >= len(error.doc.rstrip()) - 10 and error.msg != "Extra data"
+    return near_end or error.msg.startswith("Unterminated")
 
 
 def _malformed(path: Path, line: int, problem: str, *, cut_short: bool) -> InputError:

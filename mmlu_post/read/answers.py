@@ -35,7 +35,7 @@ def record_decoder(metrics: tuple[str, ...]) -> "msgspec.json.Decoder[Record]":
     names = {f"score_{index}": metric for index, metric in enumerate(metrics)}
     fields: list[Any] = [(name, Any, None) for name in names]
     scored = msgspec.defstruct("Record", fields, bases=(Record,), rename=names, kw_only=True)
-    return msgspec.json.Decoder(scored)
+    return msgspec.json.Decoder(scored, strict=False)  # pandas may write doc_id 3 as 3.0.
 
 
 def scores_of(record: Record) -> tuple[object, ...]:

@@ -159,9 +159,9 @@ def _menu(sources: Sequence[Source], root: Path) -> str:
             texts = [own["model"], *(own[key] for key in differing), source.time]
             unique = (t for t in texts if t and _matching(rivals, t, root) == [source])
             flags.append(f"--run {shlex.quote(next(unique, _place(source, root)))}")
-        about = [own["model"], *(own[key] for key in differing if key not in ("model", "variant"))]
-        about = [fact for fact in about if fact][:4]
-        about += [source.time[:19], "" if source.has_samples else "no samples"]
+        shown = [own[key] for key in ("model", *differing) if key != "variant" and own[key]]
+        about = [*list(dict.fromkeys(shown))[:4], source.time[:19]]
+        about += [] if source.has_samples else ["no samples"]
         rows.append((" ".join(flags), ", ".join(filter(None, about))))
     width = max(len(flags) for flags, _ in rows)
     lines = [f"  {flags:<{width}}  ({about})" for flags, about in rows]

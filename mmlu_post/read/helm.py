@@ -6,15 +6,25 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
-from msgspec import Struct
 
 from mmlu_post.errors import bad_file
-from mmlu_post.jsonstream import open_json
 from mmlu_post.privacy import public_name
 from mmlu_post.questions import question_id
+from mmlu_post.read.helm_format import (
+    JOINT,
+    Adapter,
+    InstanceStats,
+    Stat,
+    State,
+    mean_on_test,
+    read_adapter,
+    read_beside,
+    read_states,
+    text_of,
+)
 from mmlu_post.read.replies import reextract
 from mmlu_post.read.settings import digest
 from mmlu_post.read.source import Source, Wanted, not_offered
@@ -32,8 +42,6 @@ from mmlu_post.run import (
 )
 from mmlu_post.subjects import LETTERS, SIZES, TEST_SIZE, subject_id
 
-T = TypeVar("T")
-
 _BENCHMARKS = {
     "mmlu": MMLU,
     "interactive_qa_mmlu": Benchmark(
@@ -43,94 +51,19 @@ _BENCHMARKS = {
         caveat="interactive_qa_mmlu is a slice of five subjects, not an MMLU score.",
     ),
 }
-_JOINT = "multiple_choice_joint"
-
-
-class _Adapter(Struct):
-    model: str
-    method: str = _JOINT
-    instructions: str = ""
-    global_prefix: str = ""
-    global_suffix: str = ""
-    input_prefix: str = ""
-    output_prefix: str = ""
-    model_deployment: str = ""
-    max_train_instances: int | None = None
-    max_eval_instances: int | None = None
-    temperature: float | None = None
-    max_tokens: int | None = None
-    stop_sequences: list[str] = []
-    output_mapping_pattern: str | None = None
-
-
-class _Text(Struct):
-    text: str
-
-
-class _Reference(Struct):
-    output: _Text | str  # Plain strings until 2023.
-    tags: list[str]
-
-
-class _Instance(Struct):
-    input: _Text | str
-    references: list[_Reference]
-    split: str
-    id: str = ""
-    perturbation: Any = None
-
-
-class _Completion(Struct):
-    text: str
-    logprob: float | str | None = None
-
-
-class _Result(Struct):
-    completions: list[_Completion]
-
-
-class _Request(Struct):
-    prompt: str = ""
-
-
-class _State(Struct):
-    instance: _Instance
-    result: _Result | None = None  # None if the request was never answered.
-    request: _Request = msgspec.field(default_factory=_Request)
-    output_mapping: dict[str, str] | None = None
-    train_trial_index: int = 0
-    reference_index: int | None = None
-
-
-class _StatName(Struct):
-    name: str
-    split: str | None = None
-    perturbation: Any = None
-
-
-class _Stat(Struct):
-    name: _StatName
-    mean: float | None = None
-
-
-class _InstanceStats(Struct):
-    instance_id: str
-    stats: list[_Stat]
-    train_trial_index: int = 0
-    perturbation: Any = None
 
 
 class _StateFile(NamedTuple):
     path: Path
     subject: str
-    adapter: _Adapter
+    adapter: Adapter
 
 
 def helm_sources(paths: Sequence[Path]) -> list[Source]:
     """One source for each model and way of asking, from one file a subject."""
     groups: dict[tuple[Path, str, str], list[_StateFile]] = defaultdict(list)
     for path in paths:
-        adapter = _read_adapter(path)
+        adapter = read_adapter(path)
         scenario, subject = _scenario(path, adapter)
         if scenario in _BENCHMARKS and subject in SIZES:
             suite = path.parent.parent if path.name.startswith("scenario_state") else path.parent
@@ -144,34 +77,8 @@ def helm_sources(paths: Sequence[Path]) -> list[Source]:
     return sources
 
 
-def _convert(value: object, kind: type[T], path: Path, line: int = 0) -> T:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        raise bad_file(path, f"this is not as HELM writes it ({error})", line=line) from error
-
-
-def _read_adapter(path: Path) -> _Adapter:
-    with open_json(path) as stream:
-        for name in stream.members():
-            if name == "adapter_spec":
-                return _convert(stream.value(), _Adapter, path)
-            stream.raw()
-    raise bad_file(path, "it has no adapter_spec")
-
-
-def _beside(state: Path, name: str, kind: type[T]) -> T | None:
-    """Another of HELM's files on the same subject. Bare state files have none."""
-    if state.name.startswith("scenario_state"):
-        for path in (state.with_name(name), state.with_name(f"{name}.gz")):
-            if path.exists():
-                with open_json(path) as stream:
-                    return _convert(stream.value(), kind, path)
-    return None
-
-
-def _scenario(path: Path, adapter: _Adapter) -> tuple[str, str | None]:
-    spec = _beside(path, "run_spec.json", dict[str, Any])
+def _scenario(path: Path, adapter: Adapter) -> tuple[str, str | None]:
+    spec = read_beside(path, "run_spec.json", dict[str, Any])
     name = str(spec.get("name")) if spec else f"{path.parent.name},{path.stem}"
     # Some file systems have another character in place of the colon.
     if named := re.match(r"(\w+?)(?:\W|_|%3A)(?:[^,]+,)*?subject=([a-z_]+)", name):
@@ -183,17 +90,8 @@ def _scenario(path: Path, adapter: _Adapter) -> tuple[str, str | None]:
     return scenario, subject_id(about[1] if about else path.stem)
 
 
-def _without_subject(adapter: _Adapter, subject: str) -> str:
+def _without_subject(adapter: Adapter, subject: str) -> str:
     return repr(adapter).lower().replace(subject.replace("_", " "), "").replace(subject, "")
-
-
-def _exact_match(stats: Sequence[_Stat], name: str = "exact_match") -> float | None:
-    plain = (s for s in stats if s.name.split == "test" and not s.name.perturbation)
-    return next((stat.mean for stat in plain if stat.name.name == name), None)
-
-
-def _text(value: _Text | str) -> str:
-    return value if isinstance(value, str) else value.text
 
 
 @dataclass(frozen=True)
@@ -207,7 +105,7 @@ class _HelmRun:
     def settings(self) -> Settings:
         adapter = self.files[0].adapter
         deployment = adapter.model_deployment
-        method = "" if adapter.method == _JOINT else f"/{adapter.method}"
+        method = "" if adapter.method == JOINT else f"/{adapter.method}"
         generation = {
             "temperature": adapter.temperature,
             "max_tokens": adapter.max_tokens,
@@ -267,20 +165,21 @@ class _HelmRun:
 
     def _reports(self, files: Sequence[_StateFile]) -> Iterator[TaskReport]:
         for file in sorted(files, key=self.task):
-            if stats := _beside(file.path, "stats.json", list[_Stat]):
-                n = _exact_match(stats, "num_instances")
+            if stats := read_beside(file.path, "stats.json", list[Stat]):
+                n = mean_on_test(stats, "num_instances")
                 yield TaskReport(
-                    self.task(file), file.subject, _exact_match(stats), round(n) if n else None
+                    self.task(file), file.subject, mean_on_test(stats), round(n) if n else None
                 )
 
     def _samples(self, file: _StateFile) -> Iterator[tuple[int, Sample | None]]:
         """Each instance's trial and sample; None in place of those that do not count."""
         scores = {
             (entry.instance_id, entry.train_trial_index): score
-            for entry in _beside(file.path, "per_instance_stats.json", list[_InstanceStats]) or []
-            if not entry.perturbation and (score := _exact_match(entry.stats)) is not None
+            for entry in read_beside(file.path, "per_instance_stats.json", list[InstanceStats])
+            or []
+            if not entry.perturbation and (score := mean_on_test(entry.stats)) is not None
         }
-        for line, state in _states(file.path):
+        for line, state in read_states(file.path):
             instance, trial = state.instance, state.train_trial_index
             if instance.split != "test" or instance.perturbation:
                 yield trial, None
@@ -292,11 +191,11 @@ class _HelmRun:
                     file.path, f"the instance is unusable: {error}", line=line
                 ) from error
 
-    def _sample(self, file: _StateFile, state: _State, score: float | None) -> Sample:
+    def _sample(self, file: _StateFile, state: State, score: float | None) -> Sample:
         instance = state.instance
         question, choices = (
-            _text(instance.input),
-            tuple(_text(r.output) for r in instance.references),
+            text_of(instance.input),
+            tuple(text_of(r.output) for r in instance.references),
         )
         keys = [index for index, r in enumerate(instance.references) if "correct" in r.tags]
         if not keys or len(choices) > len(LETTERS):
@@ -335,12 +234,12 @@ class _HelmRun:
         )
 
 
-def _template(adapter: _Adapter) -> list[str]:
+def _template(adapter: Adapter) -> list[str]:
     around = [adapter.global_prefix, adapter.global_suffix]
     return [adapter.instructions, adapter.input_prefix, adapter.output_prefix, *around]
 
 
-def _mapped_option(reply: str, labels: list[str], adapter: _Adapter) -> int | None:
+def _mapped_option(reply: str, labels: list[str], adapter: Adapter) -> int | None:
     """HELM takes the stripped reply, or what the adapter's pattern finds in it, as a label."""
     label = reply.strip()
     if adapter.output_mapping_pattern:
@@ -350,17 +249,3 @@ def _mapped_option(reply: str, labels: list[str], adapter: _Adapter) -> int | No
             raise ValueError("the adapter's output_mapping_pattern is no pattern") from error
         label = "" if match is None else match[1 if match.groups() else 0]
     return sorted(labels).index(label) if label in labels else None
-
-
-def _states(path: Path) -> Iterator[tuple[int, _State]]:
-    with open_json(path) as stream:
-        for name in stream.members():
-            if name != "request_states":
-                stream.raw()
-                continue
-            for _ in stream.items():
-                stream.peek()
-                line = stream.line
-                state = _convert(stream.value(), _State, path, line)
-                if not state.reference_index:  # Methods that score each option repeat the instance.
-                    yield line, state

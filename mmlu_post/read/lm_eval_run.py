@@ -8,9 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mmlu_post.errors import InputError, bad_file
+from mmlu_post.read.fingerprints import fewshot_layout, templates
 from mmlu_post.read.results import Results, Scoring, task_reports
 from mmlu_post.read.samples import UNSCORED, SampleReader, SamplesFile, logged_scorings
-from mmlu_post.read.settings import fewshot_layout, model_folders, templates
+from mmlu_post.read.settings import model_folders
 from mmlu_post.read.source import Wanted, not_offered
 from mmlu_post.read.variants import Task, on_split
 from mmlu_post.run import (
