@@ -5,6 +5,12 @@ WARNING_CODES = (
     *("unanswered", "extraction_loss", "near_chance", "letter_bias", "secret_in_logs"),
     *("unexpected_size", "key_mismatch", "few_labels_joined", "unpaired_questions"),
 )
+NOTE_CODES = (
+    *("no_samples", "no_results_file", "no_labels", "labels_unavailable", "inflated_stderr"),
+    *("unweighted_group", "scored_by_us", "pick_mismatch", "options_reordered", "other_splits"),
+    *("duplicate_rows", "duplicate_runs", "not_utf8", "settings_differ", "allowed_mismatch"),
+    *("thin_evidence", "conclusion_changes", "looks_like_fraction"),
+)
 
 # Runs that differ in one of these are not comparable.
 BINDING_SETTINGS = (

@@ -94,6 +94,7 @@ def test_partial_runs_and_sample_questions_stay_out_of_model_index(command, root
     [
         ("---\na: [1\n---\n", "not valid YAML"),
         ("---\na: 1\n", "line 1: the front matter is never closed"),
+        ("---\ra: 1\r---\r", "bare carriage returns"),
         ("---\n- a\n---\n", "not a mapping"),
         ("x\n<!-- mmlu-post:start k -->\n", "line 2: the mmlu-post marker here has no partner"),
         ("<!-- mmlu-post:end k -->\n<!-- mmlu-post:start k -->\n", "no partner"),

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 import click
 
-from mmlu_post.vocabulary import BINDING_SETTINGS, WARNING_CODES
+from mmlu_post.vocabulary import BINDING_SETTINGS, NOTE_CODES, WARNING_CODES
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -139,7 +139,7 @@ def reading_runs(run_help: str, name_help: str) -> Callable[[F], F]:
         click.option("--strict", is_flag=True, help="Exit with 1 on any warning."),
         click.option(
             "--ignore",
-            type=Name(WARNING_CODES),
+            type=Name([*WARNING_CODES, *NOTE_CODES]),
             multiple=True,
             metavar="CODE",
             help="A warning that --strict lets pass. Repeatable.",

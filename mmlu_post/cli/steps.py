@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mmlu_post.analysis.sheet import Sheet, answer_sheet
 from mmlu_post.cli import console
 from mmlu_post.cli.exits import Exit, say
 from mmlu_post.cli.options import Options
@@ -22,6 +21,7 @@ from mmlu_post.run import Benchmark, Finding, Run
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from mmlu_post.analysis.sheet import Sheet
     from mmlu_post.labels.choose import LabelsFor
     from mmlu_post.report.bundle import Bundle
 
@@ -51,13 +51,15 @@ def reading_run(
 
 def reading_sheets(
     runs: Sequence[Chosen], n_whole: int, options: Options
-) -> AbstractContextManager[Callable[[], list[Sheet]]]:
+) -> AbstractContextManager[Callable[[], list["Sheet"]]]:
     """The first `n_whole` sheets keep their samples."""
     jobs = [partial(_sheet, run, options.confidence, i < n_whole) for i, run in enumerate(runs)]
     return in_workers(jobs, quiet=options.quiet)
 
 
-def _sheet(chosen: Chosen, confidence: float, whole: bool) -> Sheet:
+def _sheet(chosen: Chosen, confidence: float, whole: bool) -> "Sheet":
+    from mmlu_post.analysis.sheet import answer_sheet
+
     return answer_sheet(chosen.read(), confidence, keep_samples=whole)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mmlu_post.privacy import redact
+from mmlu_post.privacy import holds_secret
 from mmlu_post.read.fingerprints import rerun_key
 from mmlu_post.read.identify import first_records, identify, task_in_name
 from mmlu_post.read.lm_eval_run import LmEvalRun
@@ -161,7 +161,7 @@ def _source(
     names: tuple[str, ...],
 ) -> Source:
     results = call.results if tasks[0].family else None
-    secret = any(redact(file.path.name) != file.path.name for file in files)
+    secret = any(holds_secret(file.path.name) for file in files)
     reruns = None
     if results:
         settings = run_settings(results, tasks)

@@ -31,7 +31,7 @@ _LISTED_OPTION = re.compile(
 _NEXT_QUESTION = re.compile(r"\n\s{0,4}(?:Q|Question ?\d{0,3}):|\n[^\n]{0,300}\?\s{1,4}\(?A[.)] ")
 
 _ANSWER_IS = (
-    r"(?:answer|(?<!in)(?:correct|best|right) (?:option|choice)|antwort|réponse|respuesta|resposta"
+    r"(?:answer|(?:correct|best|right) (?:option|choice)|antwort|réponse|respuesta|resposta"
     r"|risposta|jibu|ответ|答案|正解|答え|정답|উত্তর|उत्तर)"
     r"(?: (?:correcte|correcta|correta|corretta|sahihi))?[*\"]{0,2}"
     r"(?: (?:is|would be|should be|must be|ist|lautet|est|es|é|è|ni)\b ?[:：]?"
@@ -45,11 +45,13 @@ _ALONE = (
 )
 _STATEMENTS = (
     re.compile(
-        rf"(?i:(?P<final>final )?{_ANSWER_IS}{_OPEN}(?:(?:option|choice|letter) {_OPEN})?)"
+        rf"(?<![A-Za-z])(?i:(?P<final>final )?{_ANSWER_IS}{_OPEN}"
+        rf"(?:(?:option|choice|letter) {_OPEN})?)"
         rf"(?P<letter>[A-Z]|(?<=\()[a-z](?=\))|[b-z](?=\.?$)){_ALONE}"
     ),
     re.compile(
-        r"(?:^|(?<=[.,] )|(?<=\n)|(?<=[Oo]ption ))(?P<final>)[*(]{0,3}(?P<letter>[A-Z])[*)]{0,3}"
+        r"(?=[*(A-Z])(?:^|(?<=[.,] )|(?<=\n)|(?<=[Oo]ption ))"
+        r"(?P<final>)[*(]{0,3}(?P<letter>[A-Z])[*)]{0,3}"
         r" is (?:the (?:correct|best|right) (?:answer|option|choice)|correct(?=[.!]?$))"
     ),
     re.compile(r"(?P<final>\\boxed)\{(?:\\(?:text|math)[a-z]{0,2}\{)?\(?(?P<letter>[A-Z])\)?\}"),

@@ -177,7 +177,7 @@ class AuditView:
             for r, subject in worst
             if r.n_flagged_misses
         ]
-        return f" Worst hit: {listed(facts)}." if facts and len(reviews) > 1 else ""
+        return f" Most affected: {listed(facts)}." if facts and len(reviews) > 1 else ""
 
     @property
     def miss_split(self) -> list[tuple[str, int]]:

@@ -1,6 +1,7 @@
 """Results as tables with fixed schemas."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from operator import attrgetter, itemgetter
 from typing import IO, Any
@@ -60,16 +61,19 @@ class Parquet:
 
     def write(self, file: IO[bytes]) -> None:
         schema = self.schema()
-        with pq.ParquetWriter(
-            file,
-            schema,
-            compression="zstd",
-            use_dictionary=False,  # Compression finds the repeats as well, and sooner.
-            write_statistics=False,
-            write_page_checksum=True,
-        ) as writer:
+        options = {
+            "compression": "zstd",
+            "use_dictionary": False,  # Compression finds the repeats as well, and sooner.
+            "write_statistics": False,
+            "write_page_checksum": True,
+        }
+        # Arrow compresses one batch, without the GIL, while we build the next.
+        with pq.ParquetWriter(file, schema, **options) as writer, ThreadPoolExecutor(1) as thread:
+            written = thread.submit(lambda: None)
             for batch in self._batches(schema):
-                writer.write_batch(batch)
+                written.result()
+                written = thread.submit(writer.write_batch, batch)
+            written.result()
 
     def _batches(self, schema: Any) -> Iterator[Any]:
         for start in range(0, len(self.rows), _BATCH_ROWS):

@@ -43,7 +43,12 @@ class RankView(PairedView):
 
     @property
     def ranks(self) -> Table:
-        columns = [Column("Run", numeric=False), Column("Accuracy"), Column("Rank"), Column("UB")]
+        columns = [
+            Column("Run", numeric=False),
+            Column("Accuracy"),
+            Column("Rank"),
+            Column("UB", minor=True),
+        ]
         if self.result.entries[0].clean:
             titles = ("On ok", "Ok rank", "Ok UB")
             columns += [Column(title, minor=True) for title in titles]

@@ -24,6 +24,8 @@ class CardError(ValueError):
 
 
 def edit_card(text: str, key: str, section: str, model: str, entry: dict[str, Any] | None) -> str:
+    if "\r" in text and "\n" not in text:
+        raise CardError("its lines end in bare carriage returns", "Save it with LF or CRLF.")
     first_break = re.search(r"\r?\n", text)
     newline = first_break[0] if first_break else "\n"
     opening, matter, rest = _split(text)

@@ -1,0 +1,161 @@
+"""The manual against the code."""
+
+import ast
+import inspect
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pyarrow.parquet as pq
+import pytest
+
+import mmlu_post
+from mmlu_post.cli import cli
+from mmlu_post.vocabulary import BINDING_SETTINGS, NOTE_CODES, WARNING_CODES
+
+
+@pytest.fixture
+def page(root):
+    return lambda name: (root / name).read_text(encoding="utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def section(text, title):
+    return text.split(f"# {title}\n")[1].split("\n#")[0]
+
+
+def first_cells(text):
+    """The names in the first column of the tables."""
+    return [
+        n for cell in re.findall(r"^\| (`.*?) \|", text, re.M) for n in re.findall("`(.*?)`", cell)
+    ]
+
+
+@pytest.fixture
+def workspace(root, monkeypatch):
+    """The sample runs, under the names that the README uses."""
+    runs = shutil.copytree(root / "sample_runs/runs", Path("checkpoints"))
+    shutil.copytree(runs / "google__flan-t5-base", "results")
+    shutil.copytree(runs / "google__flan-t5-small", "baseline")
+    Path("README.md").write_text("# A model\n")
+    monkeypatch.setenv("MMLU_POST_LABELS", str(root / "sample_runs/labels.csv"))
+
+
+def test_the_readmes_commands_run(command, page, workspace, capsys):
+    lines = "".join(blocks(page("README.md"), "sh")).splitlines()
+    commands = [
+        shlex.split(line, comments=True)[1:] for line in lines if line.startswith("mmlu-post")
+    ]
+    assert {words[0] for words in commands} == set(cli.commands)
+    for words in commands:
+        command(*words)
+    exec(blocks(page("README.md"), "python")[0], {})
+    assert "virology" in capsys.readouterr().out
+
+
+def test_the_readmes_output_is_real(command, page, replays, data):
+    run, labels = replays / "mmlu/replay__openai_gpt-4o-2024-05-13", data / "mmlu-redux-2.0"
+    shown = command("audit", run, "--labels", labels, "--name", "GPT-4o").stdout
+    assert shown == blocks(page("README.md"), "text")[0]
+
+
+def test_options(page):
+    rows = re.findall(
+        r"^\| (`-.*?) \| (.*?) \|", section(page("docs/commands.md"), "Options"), re.M
+    )
+    documented = {
+        (name, flag)
+        for flags, names in rows
+        for flag in re.findall("`(.*?)`", flags)
+        for name in names.split(", ")
+    }
+    options = [
+        (n, p) for n, c in cli.commands.items() for p in c.params if isinstance(p, click.Option)
+    ]
+    assert documented == {(name, flag) for name, option in options for flag in option.opts}
+    assert set(first_cells(section(page("docs/commands.md"), "Comparable runs"))) == set(
+        BINDING_SETTINGS
+    )
+
+
+def test_python_signatures(page):
+    calls = first_cells(section(page("docs/commands.md"), "Python"))
+    documented = {
+        name: arguments.replace("*, ", "")
+        for name, arguments in (call[:-1].split("(") for call in calls)
+    }
+    public = {name: getattr(mmlu_post, name) for name in mmlu_post.__all__}
+    assert documented == {
+        name: ", ".join(inspect.signature(value).parameters)
+        for name, value in public.items()
+        if inspect.isfunction(value)
+    }
+
+
+def test_columns_and_fields(command, page, workspace):
+    for words in (
+        ["audit", "results"],
+        ["compare", "baseline", "results"],
+        ["rank", "checkpoints"],
+    ):
+        command(*words, "-o", "out")
+    files = [path for path in Path("out").iterdir() if path.stem != "report"]
+    assert len(files) == 10
+    for path in files:
+        names = (
+            json.loads(path.read_text()) if path.suffix == ".json" else pq.read_schema(path).names
+        )
+        title = path.name.replace("flagged_misses", "samples")
+        assert sorted(first_cells(section(page("docs/outputs.md"), title))) == sorted(names), path
+
+
+def test_finding_codes(page, root):
+    source = "".join(
+        path.read_text(encoding="utf-8") for path in (root / "mmlu_post").rglob("*.py")
+    )
+    raised = set(re.findall(r'(?:\bnote|\bwarning|_graded)\)?\(\s*"([a-z_0-9]+)",', source))
+    assert raised | {"no_labels", "labels_unavailable"} == {*WARNING_CODES, *NOTE_CODES}
+    assert set(first_cells(section(page("docs/health.md"), "Warnings"))) == set(WARNING_CODES)
+    assert set(first_cells(section(page("docs/health.md"), "Notes"))) == set(NOTE_CODES)
+
+
+def test_links_lead_somewhere(root):
+    for path in [root / "README.md", *(root / "docs").glob("*.md")]:
+        for target, anchor in re.findall(
+            r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")
+        ):
+            linked = path.parent / target if target else path
+            assert linked.exists(), (path, target)
+            if anchor:
+                assert f"# {anchor.replace('-', ' ')}\n" in linked.read_text("utf-8").lower()
+
+
+def test_imports_flow_one_way(root):
+    layer = {
+        "stats": 1,
+        "read": 1,
+        "labels": 1,
+        "analysis": 2,
+        "report": 3,
+        "results": 4,
+        "api": 5,
+        "cli": 5,
+    }
+    for path in (root / "mmlu_post").rglob("*.py"):
+        own = path.relative_to(root).parts[1].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("mmlu_post."):
+                used = node.module.split(".")[1]
+                entry_point = own.startswith("__")
+                assert (
+                    entry_point
+                    or used == own
+                    or used not in layer
+                    or layer[used] < layer.get(own, 0)
+                ), path
