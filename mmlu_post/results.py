@@ -42,8 +42,9 @@ class _Result:
 
     def save(self, directory: str | os.PathLike[str]) -> Path:
         """Write the files that the command writes, and return their folder."""
-        self._bundle.save(Path(directory))
-        return Path(directory)
+        folder = Path(directory).expanduser()
+        self._bundle.save(folder)
+        return folder
 
     def _optional_frame(self, name: str) -> "pd.DataFrame | None":
         return self._frame(name) if name in self._bundle.tables else None

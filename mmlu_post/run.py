@@ -1,6 +1,8 @@
 """A run, whatever harness or file it came from. `None` always means "not recorded"."""
 
 import hashlib
+import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
@@ -10,6 +12,8 @@ import msgspec
 from msgspec import Struct
 
 METADATA_KEY = b"mmlu_post"  # Under which our parquet files hold their provenance, as JSON.
+LM_OBJECT = "LM object"  # The backend of a run that got its model through lm-eval's Python API.
+OTHER_GENERATION_SETTINGS = "other_settings_digest"  # Stands for those that may not be shown.
 _ANSWER = attrgetter("question_id", "key", "pick", "correct")
 
 
@@ -176,6 +180,13 @@ def answers_digest(samples: Iterable[Sample]) -> str:
     """Tells whether two sets of samples hold the same answers. Stored audits hold it too."""
     answers = msgspec.json.Encoder().encode_lines(map(_ANSWER, samples)).split()
     return hashlib.sha256(b"\n".join(sorted(answers))).hexdigest()
+
+
+def digest(value: object) -> str:
+    """Stands for settings that must be compared but not shown. Audits and cards hold these."""
+    # A function that a task uses is logged with its address in memory.
+    text = re.sub(r" at 0x[0-9a-fA-F]+", "", json.dumps(value, sort_keys=True, default=str))
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def default_name(settings: Settings) -> str:

@@ -210,3 +210,25 @@ def test_generation_settings_among_the_models_arguments(args):
     ]
     with pytest.raises(MismatchError, match="differ in generation"):
         compare(*runs, False)
+
+
+def test_multiturn_is_named_when_it_is_what_differs(command):
+    for name in "ab":
+        write_run(name, shots=5, chat_template="x", fewshot_as_multiturn=name == "a", model=name)
+    message = command("compare", "a", "b", status=2).stderr
+    assert ("multiturn" in message, "one turn" in message) == (True, True)
+
+
+def test_an_audit_that_is_read_is_not_written_into(command):
+    first, second = two_runs(20, 1, 2)
+    before = contents(audit(first, False).save("out"))
+    command("compare", "out", second, "-o", "out", status=2)
+    assert contents("out") == before
+
+
+def test_the_whole_of_a_smaller_benchmark_is_not_called_mmlu(command):
+    docs = logs.full_size()
+    subset = write_run("subset", docs[:5330], task="mmlu_redux_{}_generative")
+    logs.edit_results(subset, lambda results: results.pop("n-samples"))
+    said = command("compare", write_run("full", docs), subset, "--allow-mismatch", "all").said
+    assert "on MMLU-Redux (n = 5,330)" in said

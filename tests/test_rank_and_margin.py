@@ -55,6 +55,9 @@ def test_the_same_checks_as_compare(command):
     assert "5: d" in command("rank", "runs", status=2).stderr
     assert len(command.json("rank", "runs", "--allow-mismatch", "shots")["ranks"]) == 4
     assert len(command.json("rank", "runs", "--run", "0-shot")["ranks"]) == 3
+    assert (
+        len(command.json("rank", *(f"runs/{n}" for n in "abcd"), "--run", "0-shot")["ranks"]) == 3
+    )
     with pytest.raises(InputError, match="copies of one run count once"):
         rank(["runs/a", shutil.copytree("runs/a", "copy")], False)
 

@@ -252,3 +252,43 @@ def test_a_task_that_reorders_the_options_keeps_its_score_but_not_its_picks():
 def test_a_translation_in_mmlus_shape_needs_no_labels(command):
     run = write_run("run", task="darijammlu_{}", task_config={"dataset_path": "org/DarijaMMLU"})
     assert command.json("audit", run)["labels_status"] == "not_applicable"
+
+
+@pytest.mark.parametrize(
+    ("logged", "chat"),
+    [
+        ({"fewshot_as_multiturn": True}, False),  # The default of simple_evaluate.
+        ({"config": {"model": "org/model-7b-chat"}}, False),
+        ({"chat_template": "", "fewshot_as_multiturn": False}, False),
+        ({"chat_template": "", "fewshot_as_multiturn": True}, True),
+        ({"chat_template": "", "config": {"model": "openai-chat-completions"}}, True),
+        ({"chat_template": "{{ x }}"}, True),
+    ],
+)
+def test_whether_a_chat_template_was_used(logged, chat):
+    assert audit(write_run("run", **logged), False).summary["run"]["chat_template"] is chat
+
+
+def test_run_never_matches_part_of_a_number():
+    for day, revision in enumerate(["step10000", "step2000"], 1):
+        write_run("run", args={"revision": revision}, stamp=f"2026-01-0{day}T10-00-00")
+    with pytest.raises(InputError, match="No run in run fits 'step1000'"):
+        load_run("run", run="step1000")
+
+
+def test_a_renamed_results_file_is_not_given_to_one_of_several_batches():
+    write_run("run", stamp="2026-01-01T10-00-00")
+    logs.results_file(Path("run")).unlink()
+    write_run("run", stamp="2026-01-02T10-00-00")
+    assert load_run(logs.results_file(Path("run")).rename("run/results.json")).samples == ()
+
+
+def test_damaged_files_of_others_backups_and_a_samples_folder_change_nothing():
+    run = write_run("run/results")
+    expected = load_run(run)
+    Path("run/samples").mkdir()
+    logs.samples_file(run).rename(Path("run/samples", logs.samples_file(run).name))
+    Path(f"{logs.results_file(run)}.bak").write_bytes(logs.results_file(run).read_bytes())
+    Path(f"run/samples/samples_gsm8k_{logs.STAMP}.jsonl").write_text('{"doc_id": 0, "do')
+    (run / "summary.json").write_text('{"results": {"mmlu": 0.75}}')
+    assert load_run("run") == expected

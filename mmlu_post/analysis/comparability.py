@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mmlu_post.analysis.scope import task_version
 from mmlu_post.errors import InputError, MismatchError
 from mmlu_post.phrases import listed
-from mmlu_post.run import Finding, RunInfo, Settings, note
+from mmlu_post.run import Finding, RunInfo, Settings, digest, note
 from mmlu_post.vocabulary import BINDING_SETTINGS
 
 # "differs" is a mere remark; a "mismatch" stops the comparison unless it is "allowed".
@@ -91,7 +91,7 @@ def check_comparable(
         setting: tuple(None if (v := read(run.settings)) is None else str(v) for run in runs)
         for setting, read in _READERS.items()
     }
-    table["prompts"] = _prompts(runs, prompts, [_differ(table[s]) for s in _CHANGE_PROMPTS])
+    table["prompts"] = _prompts(runs, prompts, {s for s in _CHANGE_PROMPTS if _differ(table[s])})
     if not any(run.settings.chat_template for run in runs):
         del table["own_chat_template"]
     implied = _PART_OF_VARIANT if _differ(table["variant"]) else ()
@@ -125,31 +125,25 @@ def _status(setting: str, values: Sequence[str | None], permitted: Collection[st
 
 
 def _prompts(
-    runs: Sequence[RunInfo], hashes: Sequence[NDArray[np.uint64]], changed: Sequence[bool]
+    runs: Sequence[RunInfo], hashes: Sequence[NDArray[np.uint64]], changed: set[str]
 ) -> tuple[str | None, ...]:
-    def label(kind: str, content: bytes) -> str:
-        return f"{kind} {hashlib.sha256(content).hexdigest()[:8]}"
-
-    if not any(changed) and not any(run.settings.chat_template for run in runs):
+    if not changed and not any(run.settings.chat_template for run in runs):
         recorded = np.logical_and.reduce([own > 0 for own in hashes if own.any()])
         return tuple(
-            label("hashes", np.sort(own[recorded]).tobytes()) if own.any() else None
+            f"hashes {hashlib.sha256(np.sort(own[recorded]).tobytes()).hexdigest()[:8]}"
+            if own.any()
+            else None
             for own in hashes
         )
     known = [set(run.templates) for run in runs if run.templates]
     subjects = sorted(set.intersection(*known)) if known else []
-    with_layout = not (changed[0] or changed[2])
-    return tuple(
-        label(
-            "templates",
-            repr(
-                ([run.templates[s] for s in subjects], with_layout and run.fewshot_layout)
-            ).encode(),
-        )
-        if run.templates and subjects
-        else None
-        for run in runs
-    )
+    same_examples = not changed & {"shots", "chat_template"}
+
+    def template(run: RunInfo) -> str:
+        layout = f", {run.fewshot_layout}" if same_examples and run.fewshot_layout else ""
+        return f"templates {digest([run.templates[s] for s in subjects])[:8]}{layout}"
+
+    return tuple(template(run) if run.templates and subjects else None for run in runs)
 
 
 def _notes(rows: Sequence[SettingRow]) -> Iterator[Finding]:

@@ -230,6 +230,7 @@ def _gate(figures: Paired, lacking: int, max_drop: float, confidence: float) -> 
     even_low = paired.tango(half, half, max(figures.n, 2 * half), confidence).low
     passed = difference.low >= -max_drop and not lacking
     too_small = difference.low < -max_drop <= difference.high and even_low < -max_drop
+    too_small &= max_drop > 1e-9  # With no drop allowed, no size would do.
     if lacking:
         reason = f"The candidate lacks {lacking:,} of the baseline's questions."
     elif passed:
@@ -241,11 +242,10 @@ def _gate(figures: Paired, lacking: int, max_drop: float, confidence: float) -> 
             f"A drop of {points(-difference.low, 2)} points is not ruled out; the limit is {limit}."
         )
     if too_small and not lacking:
-        reason += " The run is too small to pass, even with equal scores"
-        if max_drop:
-            z_squared = critical_z(confidence) ** 2
-            needed = max(z_squared * figures.flip_rate / max_drop**2, z_squared / max_drop)
-            questions = math.ceil(max(needed, figures.n + 1))
-            reason += f": at this flip rate it takes about {questions:,} questions"
-        reason += "."
+        z_squared = critical_z(confidence) ** 2
+        needed = max(z_squared * figures.flip_rate / max_drop**2, z_squared / max_drop)
+        reason += (
+            " The run is too small to pass, even with equal scores: at this flip rate it takes "
+            f"about {math.ceil(max(needed, figures.n + 1)):,} questions."
+        )
     return Gate(max_drop, passed, reason, too_small)

@@ -16,7 +16,7 @@ from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.naming import distinguishing_facts
 from mmlu_post.phrases import counted, listed
-from mmlu_post.run import Finding, Run, Sample, warning
+from mmlu_post.run import Benchmark, Finding, Run, Sample, warning
 
 
 @dataclass(frozen=True)
@@ -37,15 +37,20 @@ class Pairing:
         return len(self.questions)
 
     @property
+    def _covered(self) -> list[Benchmark]:
+        """The benchmarks all of whose questions are shared."""
+        return [s.info.benchmark for s in self.sheets if s.scope.complete and len(s) == self.n]
+
+    @property
     def complete(self) -> bool:
-        return any(sheet.scope.complete and len(sheet) == self.n for sheet in self.sheets)
+        return bool(self._covered)
 
     @property
     def phrase(self) -> str:
         """Completes "... on ...", and never calls a part the whole."""
+        if self._covered:
+            return f"{self._covered[0].title} (n = {self.n:,})"
         title = self.sheets[0].info.benchmark.title
-        if self.complete:
-            return f"{title} (n = {self.n:,})"
         return f"{counted(self.n, 'shared question')} (a partial comparison, not all of {title})"
 
 

@@ -44,7 +44,8 @@ def reading_run(
     chosen: Chosen, options: Options
 ) -> AbstractContextManager[Callable[[], list[Run]]]:
     # Replies can run to gigabytes, which must not be copied from one process to another.
-    if chosen.source.settings.generation != {} or chosen.source.stored:
+    may_have_replies = chosen.source.settings.generation != {}
+    if may_have_replies or chosen.source.stored:
         return nullcontext(lambda: [chosen.read()])
     return in_workers([chosen.read], quiet=options.quiet)
 
@@ -94,9 +95,9 @@ def deliver(
     from mmlu_post.report.documents import json_text
 
     folder = options.output or _REPORTS / bundle.folder_name
-    if bundle.view.kind == "audit" and _holds_input(folder, inputs):
+    if _holds_input(folder, inputs):
         if options.output:
-            raise InputError(f"{folder} is the audit that is being read.\nChoose another -o.")
+            raise InputError(f"{folder} holds an audit that is being read.\nChoose another -o.")
         folder = folder.with_name(f"{folder.name}-again")
     bundle.save(folder)
     if options.as_json:

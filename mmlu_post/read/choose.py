@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mmlu_post.errors import InputError
+from mmlu_post.errors import InputError, bad_file
 from mmlu_post.naming import distinguishing_facts
+from mmlu_post.phrases import NOT_RECORDED
 from mmlu_post.read.find import find_sources
 from mmlu_post.read.source import Source, Wanted
 from mmlu_post.run import Run, default_name
@@ -27,49 +28,43 @@ class Chosen(NamedTuple):
 
 
 def choose_one(path: Path, run: str | None, wanted: Wanted) -> Chosen:
-    chosen = _narrow(path, find_sources(path), [run] if run else [], wanted)
-    if len(chosen) > 1:
-        sources = [choice.source for choice in chosen]
-        raise InputError(f"{path} holds {len(chosen)} runs. Choose one:\n{_menu(sources, path)}")
-    return chosen[0]
+    sources = _with_task(find_sources(path), wanted.task, path)
+    if run:
+        if not (fitting := _matching(sources, run, path)):
+            raise InputError(f"No run in {path} fits '{run}'. It holds:\n{_menu(sources, path)}")
+        sources = fitting
+    sources = _latest_of_reruns(sources)
+    if len(sources) > 1:
+        raise InputError(f"{path} holds {len(sources)} runs. Choose one:\n{_menu(sources, path)}")
+    return _chosen(sources[0], wanted)
 
 
 def choose_all(paths: Sequence[Path], runs: Sequence[str], wanted: Wanted) -> list[Chosen]:
     """Every run with samples under these paths that fits any of the `runs` texts."""
     chosen = []
     for path in paths:
-        sources = find_sources(path, mention_audits=True)
-        # A path with a single run was named on purpose, and --run is for the others.
-        found = _narrow(path, sources, runs if len(sources) > 1 else [], wanted)
-        if any(choice.source.has_samples for choice in found):
-            for choice in found:
-                if not choice.source.has_samples:
-                    _log.warning("Left out %s: it has no samples to pair.", choice.source.path)
-            found = [choice for choice in found if choice.source.has_samples]
-        chosen += found
+        sources = _with_task(find_sources(path, mention_audits=True), wanted.task, path)
+        if runs:
+            matches = {id(source) for text in runs for source in _matching(sources, text, path)}
+            sources = [source for source in sources if id(source) in matches]
+        if not sources:
+            _log.warning("Left out %s: no run in it fits --run.", path)
+        elif not any(source.has_samples for source in sources):
+            fix = "Rank without it, or give the bare scores to `mmlu-post margin`."
+            raise bad_file(path, "without --log_samples there are no answers to pair", fix)
+        for source in _latest_of_reruns(sources):
+            if source.has_samples:
+                chosen.append(_chosen(source, wanted))
+            else:
+                _log.warning("Left out %s: it has no samples to pair.", source.path)
+    if not chosen:
+        raise InputError("No run is left to rank.\nCheck --run.")
     return chosen
 
 
-def _narrow(
-    path: Path, sources: Sequence[Source], runs: Sequence[str], wanted: Wanted
-) -> list[Chosen]:
-    fitting = list(sources)
-    if wanted.task:
-        fitting = _of_task(fitting, wanted.task)
-        if not fitting:
-            raise InputError(
-                f"{path} has no task '{wanted.task}'. It holds:\n{_menu(sources, path)}"
-            )
-    if runs:
-        matches = {id(source) for text in runs for source in _matching(fitting, text, path)}
-        if not matches:
-            asked = "' or '".join(runs)
-            raise InputError(f"No run in {path} fits '{asked}'. It holds:\n{_menu(fitting, path)}")
-        fitting = [source for source in fitting if id(source) in matches]
-    return [
-        Chosen(source, wanted if wanted.task in source.tasks else wanted._replace(task=None))
-        for source in _latest_of_reruns(fitting)
-    ]
+def _chosen(source: Source, wanted: Wanted) -> Chosen:
+    """A --task that named the variant has done its job; one that names a task narrows the run."""
+    return Chosen(source, wanted if wanted.task in source.tasks else wanted._replace(task=None))
 
 
 def _first_that_fits(sources: Sequence[Source], *tests: Callable[[Source], bool]) -> list[Source]:
@@ -77,13 +72,20 @@ def _first_that_fits(sources: Sequence[Source], *tests: Callable[[Source], bool]
     return next((fit for test in tests if (fit := [s for s in sources if test(s)])), [])
 
 
-def _of_task(sources: Sequence[Source], task: str) -> list[Source]:
-    return _first_that_fits(
+def _with_task(sources: list[Source], task: str | None, root: Path) -> list[Source]:
+    if task is None:
+        return sources
+    fitting = _first_that_fits(
         sources,
         lambda source: task == source.settings.task,
         lambda source: task in source.tasks,
         lambda source: f"_{task}_" in f"_{source.settings.task}_".replace("/", "_"),
     )
+    if not fitting:
+        variants = sorted({source.settings.task or NOT_RECORDED for source in sources})
+        example = "".join(f", or one task, such as {name}" for name in sources[0].tasks[:1])
+        raise InputError(f"{root} has no task '{task}'.\nChoose {', '.join(variants)}{example}.")
+    return fitting
 
 
 def _terms(source: Source, root: Path) -> list[str]:
@@ -111,10 +113,12 @@ def _matching(sources: Sequence[Source], text: str, root: Path) -> list[Source]:
     terms = {id(source): _terms(source, root) for source in sources}
 
     def narrowed(candidates: Sequence[Source], word: str) -> list[Source]:
+        # Part of a name will do, but not part of a number: step1000 is not step10000.
+        part = re.compile(rf"(?!(?<=\d)\d){re.escape(word)}(?!(?<=\d)\d)")
         return _first_that_fits(
             candidates,
             lambda source: word in terms[id(source)],
-            lambda source: any(word in term for term in terms[id(source)]),
+            lambda source: any(map(part.search, terms[id(source)])),
         )
 
     if whole := narrowed(sources, text):

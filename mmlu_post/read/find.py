@@ -27,9 +27,11 @@ def find_sources(path: Path, *, mention_audits: bool = False) -> list[Source]:
         return _from_file(path)
     found = scan(path)
     results, damaged = _read_all(found.results)
-    # Beside logs it may be the very run that is wanted. Elsewhere it may be any program's file.
+    # A damaged file may be that of the very run that is wanted, or any other program's.
     for file, error in damaged.items():
-        if any(other.parent == file.parent for other in (*found.samples, *results)):
+        beside_results = any(other.parent == file.parent for other in results)
+        beside_samples = any(other.parent == file.parent for other in found.samples)
+        if file.name.startswith("results") if beside_results else beside_samples:
             raise error
     sources = lm_eval_sources(results, found.samples) + _helm(found.helm)
     audits = [table for table in found.audits if table.name in AUDIT_TABLES]

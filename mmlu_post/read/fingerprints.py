@@ -8,9 +8,9 @@ import msgspec
 
 from mmlu_post.privacy import names_secret
 from mmlu_post.read.results import Results, Scoring, task_reports
-from mmlu_post.read.settings import digest, parse_arguments
+from mmlu_post.read.settings import parse_arguments
 from mmlu_post.read.variants import Task
-from mmlu_post.run import Settings
+from mmlu_post.run import Settings, digest
 
 _TEMPLATE_KEYS = ("description", "doc_to_text", "doc_to_choice", "target_delimiter", "gen_prefix")
 # These change how fast a run goes, but not what it is.
@@ -52,5 +52,6 @@ def fewshot_layout(results: Results, task: Task, settings: Settings) -> str | No
     fewshot = config.get("fewshot_config")
     sampler = fewshot.get("sampler") if isinstance(fewshot, dict) else None
     seed = None if sampler == "first_n" else settings.seeds.get("fewshot")
-    turns = bool(settings.fewshot_as_multiturn)
-    return digest([config.get("fewshot_split"), config.get("fewshot_delimiter"), seed, turns])
+    source = digest([config.get("fewshot_split"), config.get("fewshot_delimiter")])[:4]
+    turns = "multiturn" if settings.fewshot_as_multiturn else "one turn"
+    return f"examples {source}, {turns}" + ("" if seed is None else f", seed {seed}")

@@ -26,7 +26,6 @@ from mmlu_post.read.helm_format import (
     text_of,
 )
 from mmlu_post.read.replies import reextract
-from mmlu_post.read.settings import digest
 from mmlu_post.read.source import Source, Wanted, not_offered
 from mmlu_post.read.variants import MMLU
 from mmlu_post.run import (
@@ -38,6 +37,7 @@ from mmlu_post.run import (
     Settings,
     TaskReport,
     build_run,
+    digest,
     note,
 )
 from mmlu_post.subjects import LETTERS, SIZES, TEST_SIZE, subject_id
@@ -63,6 +63,8 @@ def helm_sources(paths: Sequence[Path]) -> list[Source]:
     """One source for each model and way of asking, from one file a subject."""
     groups: dict[tuple[Path, str, str], list[_StateFile]] = defaultdict(list)
     for path in paths:
+        if "model=" in path.parent.name and "mmlu" not in path.parent.name:
+            continue  # Another scenario, which need not even be readable.
         adapter = read_adapter(path)
         scenario, subject = _scenario(path, adapter)
         if scenario in _BENCHMARKS and subject in SIZES:

@@ -1,12 +1,13 @@
 """Tell which task a samples file holds: by its name if that says, else by its content."""
 
 import hashlib
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from mmlu_post.errors import bad_file
+from mmlu_post.errors import InputError, bad_file
 from mmlu_post.read.documents import Document, read_document
 from mmlu_post.read.records import decode_whole, records
 from mmlu_post.read.results import Results
@@ -14,6 +15,8 @@ from mmlu_post.read.scan import STAMP, STOCK_SAMPLES_NAME
 from mmlu_post.read.variants import MMLU, PRO, Task, custom_task, stock_task, unnamed_task
 from mmlu_post.run import Benchmark
 from mmlu_post.subjects import SIZES
+
+_log = logging.getLogger(__name__)
 
 
 def task_in_name(path: Path, listed: Sequence[str]) -> str | None:
@@ -31,16 +34,19 @@ def first_records(
     path: Path, name: str | None, *, inside_results: bool
 ) -> Iterator[tuple[str | None, dict[str, object]]]:
     """The first record of each task in a file."""
-    if name and "mmlu" not in name and not path.stat().st_size:
-        return  # Another task's empty file is no reason to refuse an MMLU run.
     seen = set()
-    with closing(records(path, inside_results=inside_results)) as rows:
-        for section, line, content in rows:
-            if section not in seen:
-                seen.add(section)
-                yield section, decode_whole(content, path, line)
-            if section is None:
-                return
+    try:
+        with closing(records(path, inside_results=inside_results)) as rows:
+            for section, line, content in rows:
+                if section not in seen:
+                    seen.add(section)
+                    yield section, decode_whole(content, path, line)
+                if section is None:
+                    return
+    except InputError:
+        if name is None or "mmlu" in name:
+            raise
+        _log.warning("Skipped %s: it cannot be read, but is of another task.", path)
 
 
 def identify(

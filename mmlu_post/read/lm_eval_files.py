@@ -59,10 +59,12 @@ def lm_eval_sources(
     for path in samples:
         old_name = _OLD_SAMPLES_NAME.fullmatch(path.name)
         batches[path.parent, _stamp(path), old_name[1] if old_name else ""].append(path)
+    results_stamps = {call.stamp for call in calls}
     # Batches with a time go first, since they can claim their results file for certain.
     for (folder, stamp, arguments), paths in sorted(batches.items(), key=lambda b: not b[0][1]):
         orphans = _Invocation(folder, None, stamp, arguments)
-        owner = _owner(calls, orphans)
+        rivals = {s for f, s, _ in batches if f == folder and s and s not in results_stamps}
+        owner = _owner(calls, orphans, has_rivals=len(rivals) > 1)
         for path in paths:
             if owner is None or not _attach(owner, path):
                 _attach(orphans, path)
@@ -75,7 +77,9 @@ def _stamp(path: Path) -> str:
     return "{}T{}-{}-{}{}".format(*match.groups("")) if match else ""
 
 
-def _owner(calls: Sequence[_Invocation], batch: _Invocation) -> _Invocation | None:
+def _owner(
+    calls: Sequence[_Invocation], batch: _Invocation, *, has_rivals: bool
+) -> _Invocation | None:
     """The call whose results file goes with a batch of samples files, unless that is in doubt."""
     free = [call for call in calls if call.results and not call.files]
     beside = [call for call in free if call.path.parent == batch.path]
@@ -84,7 +88,13 @@ def _owner(calls: Sequence[_Invocation], batch: _Invocation) -> _Invocation | No
         fitting = (
             [call for call in timed if call.path.parent == batch.path]
             or [call for call in timed if call.path.parent == batch.path.parent]
-            or [call for call in beside if not call.stamp]
+            or [
+                call
+                for call in timed
+                if call.path.parent.parent == batch.path.parent and not call.files
+            ]
+            # A renamed results file, if no other batch could be its own.
+            or [call for call in beside if not call.stamp and not has_rivals]
         )
     else:
         # Where only some files were renamed, the results file has claimed the others already.

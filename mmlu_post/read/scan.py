@@ -16,6 +16,7 @@ STAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T _](\d\d)[-:_](\d\d)[-:_](\d\d)(\.\d+)?"
 STOCK_SAMPLES_NAME = re.compile(r"samples_(?P<task>.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
 AUDIT_TABLES = ("samples.parquet", "margins.parquet")
 
+_COPY = re.compile(r"(.+)(?:\.gz|\.bak|\.orig|~)")  # Passed over if the original is there too.
 _HEAD_BYTES = 1 << 16
 _TELLING_FIELD = re.compile(
     rb'"(?:(?P<results>results|configs)"\s*:\s*\{'
@@ -57,8 +58,8 @@ def _walk(folder: Path, visited: set[tuple[int, int]], *, deep: bool) -> Iterato
     except OSError as error:
         _log.warning("Skipped %s: %s.", folder, error.strerror)
         return
-    names = {entry.name for entry in entries}  # `gzip --keep` leaves every file twice.
-    entries = [e for e in entries if not (e.name.endswith(".gz") and e.name[:-3] in names)]
+    names = {entry.name for entry in entries}
+    entries = [e for e in entries if not (copy := _COPY.fullmatch(e.name)) or copy[1] not in names]
     # Real folders go before links, so that a run is found under its own path.
     for entry in sorted(entries, key=lambda e: e.is_symlink()):
         if os.path.isdir(entry):

@@ -1,7 +1,5 @@
 """A run's settings, copied from lm-eval's results file by allow-list."""
 
-import hashlib
-import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone
@@ -12,7 +10,7 @@ import msgspec
 from mmlu_post.privacy import holds_secret, names_secret, path_parts, public_name, redact
 from mmlu_post.read.results import Results, number
 from mmlu_post.read.variants import Task
-from mmlu_post.run import Settings
+from mmlu_post.run import LM_OBJECT, OTHER_GENERATION_SETTINGS, Settings, digest
 
 _MODEL_KEYS = ("pretrained", "model", "model_name", "model_id", "path", "engine")
 _ADAPTER_KEYS = ("peft", "delta", "lora_local_path")
@@ -39,14 +37,8 @@ _GENERATION_ARGS = (
     *("max_gen_toks", "temperature", "top_p", "reasoning_effort"),
     *("enable_thinking", "think_end_token", "chat_template_args"),
 )
+_CHAT_API = re.compile(r"[a-z-]+-chat-completions|anthropic-chat|litellm(?:-chat)?")
 _SEEDS = ("random", "numpy", "torch", "fewshot")
-OTHER_GENERATION_SETTINGS = "other_settings_digest"
-
-
-def digest(value: object) -> str:
-    # A function that a task uses is logged with its address in memory.
-    text = re.sub(r" at 0x[0-9a-fA-F]+", "", json.dumps(value, sort_keys=True, default=str))
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def parse_arguments(arguments: object) -> dict[str, Any]:
@@ -107,10 +99,13 @@ def run_settings(results: Results, tasks: Sequence[Task]) -> Settings:
     overrides = parse_arguments(config.get("gen_kwargs"))
     instruction = results.system_instruction
     dtype = _text(config.get("model_dtype"))
+    # Given a model object, lm-eval logs the model's name where the backend's would be.
+    backend, is_object = _text(config.get("model")), "/" in str(config.get("model"))
+    chat = _uses_chat_template(results)
     return msgspec.structs.replace(
         model,
-        model=model.model or _text(results.model_name),
-        backend=_text(config.get("model")),
+        model=model.model or (backend if is_object else _text(results.model_name)),
+        backend=LM_OBJECT if is_object else backend,
         revision=model.revision or _text(config.get("model_revision")),
         commit=_text(config.get("model_sha")),
         dtype=dtype.removeprefix("torch.") if dtype else model.dtype,
@@ -120,9 +115,9 @@ def run_settings(results: Results, tasks: Sequence[Task]) -> Settings:
         task_versions={name: _task_version(results, name) for name in names},
         num_fewshot=_shared(_shots(results, name) for name in names),
         split=_shared(_split(results.configs.get(name, {})) for name in names) or tasks[0].split,
-        chat_template=_uses_chat_template(results),
+        chat_template=chat,
         chat_template_sha=results.chat_template_sha or None,
-        fewshot_as_multiturn=results.fewshot_as_multiturn,
+        fewshot_as_multiturn=results.fewshot_as_multiturn and chat,
         system_instruction=None if instruction is msgspec.UNSET else bool(instruction),
         system_instruction_sha=digest(instruction) if instruction else None,
         generation=_generation(results.configs.get(names[0]), arguments, overrides),
@@ -176,9 +171,14 @@ def _split(config: dict[str, Any]) -> str | None:
 
 
 def _uses_chat_template(results: Results) -> bool | None:
-    # A chat API applies its own template, and the log then holds an empty one.
-    backend = str(results.config.get("model"))
-    if results.chat_template or results.fewshot_as_multiturn or "-chat" in backend:
+    # A chat API applies its own template, and the log then holds an empty one. Multiturn alone
+    # proves nothing: `simple_evaluate` logs it as on by default, beside a null template.
+    applied_elsewhere = results.chat_template == "" and results.fewshot_as_multiturn
+    if (
+        results.chat_template
+        or applied_elsewhere
+        or _CHAT_API.fullmatch(str(results.config.get("model")))
+    ):
         return True
     return None if results.chat_template is msgspec.UNSET else False
 

@@ -25,7 +25,7 @@ _SAMPLE = Benchmark(
 
 def _translation(title: str, dataset: str | None, size: int | None = TEST_SIZE) -> Benchmark:
     n_subjects = len(SIZES) if size == TEST_SIZE else None
-    return Benchmark(title, size, n_subjects, dataset, f"{title} is a translated set")
+    return Benchmark(title, size, n_subjects, dataset, f"{title} has its own text of them")
 
 
 MMMLU = _translation("MMMLU", "openai/MMMLU")

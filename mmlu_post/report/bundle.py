@@ -44,7 +44,7 @@ class Bundle:
     folder_name: str  # Differs for different runs.
     optional_files: Sequence[str] = ()  # An earlier result may have left these.
 
-    def save(self, folder: Path) -> list[Path]:
+    def save(self, folder: Path) -> None:
         writers: dict[str, Writer] = {
             f"{name}.parquet": table.write for name, table in self.tables.items()
         }
@@ -61,7 +61,6 @@ class Bundle:
                     )
             stale = [n for n in self.optional_files if n not in writers and _is_ours(folder / n)]
             replace_files(folder, writers, stale)
-        return [folder / name for name in writers]
 
 
 def _is_ours(path: Path) -> bool:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from mmlu_post.phrases import listed
-from mmlu_post.read.settings import OTHER_GENERATION_SETTINGS
 from mmlu_post.read.variants import stock_task
 from mmlu_post.report.escape import printable
-from mmlu_post.run import RunInfo, Settings
+from mmlu_post.run import LM_OBJECT, OTHER_GENERATION_SETTINGS, RunInfo, Settings
 
 _DEFAULT_SEEDS = [0, 1234, 1234, 1234]
 
@@ -23,6 +22,8 @@ def repeat_command(info: RunInfo, *, complete: bool) -> Command:
     s = info.settings
     if s.harness != "lm-eval":
         return Command("", ["The run was made with HELM, so no lm_eval command repeats it."])
+    if s.backend == LM_OBJECT:
+        return Command("", ["The run was made from Python, on a model that was already loaded."])
     if s.backend is None or not s.task_versions:
         return Command("", ["The logs do not record enough to repeat the run."])
     whole_group = len(s.task_versions) == info.benchmark.n_subjects and s.task != "hendrycksTest"
