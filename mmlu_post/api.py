@@ -1,5 +1,6 @@
 """The Python functions. Unlike the command line, they take and give fractions."""
 
+import logging
 import os
 from collections.abc import Collection, Iterable
 from functools import partial
@@ -9,12 +10,14 @@ from mmlu_post.analysis.audit import audit_run
 from mmlu_post.analysis.compare import compare_sheets
 from mmlu_post.analysis.rank import rank_sheets
 from mmlu_post.analysis.sheet import Sheet, answer_sheet
-from mmlu_post.labels.choose import LabelsArgument, labelling_for, load
+from mmlu_post.labels.choose import Labelling, LabelsArgument, labelling_for, load
 from mmlu_post.labels.label import Labels
 from mmlu_post.read.choose import choose_all, choose_one
 from mmlu_post.read.source import Wanted
 from mmlu_post.results import Audit, Comparison, Ranking
-from mmlu_post.run import Run
+from mmlu_post.run import Benchmark, Run
+
+_log = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 
@@ -51,7 +54,7 @@ def audit(run: Run | PathLike, labels: LabelsArgument = None, *, confidence: flo
     they cannot be downloaded, the result has what needs none, and says so in its findings.
     """
     loaded = _loaded(run)
-    labelling = labelling_for([loaded.info.benchmark] if loaded.samples else [], labels)
+    labelling = _labelling(labels, [loaded.info.benchmark] if loaded.samples else [])
     return Audit(audit_run(loaded, labelling, confidence))
 
 
@@ -75,7 +78,7 @@ def compare(
     result = compare_sheets(
         first,
         second,
-        partial(labelling_for, labels=labels),
+        partial(_labelling, labels),
         allow_mismatch=allow_mismatch,
         tie=tie,
         max_drop=max_drop,
@@ -96,10 +99,17 @@ def rank(
     for given in [runs] if isinstance(runs, str | os.PathLike) else runs:
         for run in _every_run(given):
             sheets.append(answer_sheet(run, confidence, keep_samples=not sheets))
-    labels_for = partial(labelling_for, labels=labels)
+    labels_for = partial(_labelling, labels)
     return Ranking(
         rank_sheets(sheets, labels_for, allow_mismatch=allow_mismatch, confidence=confidence)
     )
+
+
+def _labelling(labels: LabelsArgument, benchmarks: list[Benchmark]) -> Labelling:
+    found = labelling_for(benchmarks, labels)
+    if found.status == "unavailable":
+        _log.warning("%s", found.reason)
+    return found
 
 
 def _loaded(run: Run | PathLike) -> Run:

@@ -109,6 +109,14 @@ def test_without_labels_it_exits_3_and_leaves_no_earlier_flagged_misses(command,
     command("audit", run, "--no-labels")
 
 
+def test_python_goes_on_without_labels_but_says_so(run, caplog):
+    result = audit(run)
+    assert (result.flagged_misses, "labels_unavailable" in codes(result, "note")) == (None, True)
+    assert "could not be had" in caplog.text
+    with pytest.raises(mmlu_post.LabelsUnavailableError):
+        mmlu_post.load_labels()
+
+
 @pytest.mark.parametrize("name", ["report.md", "summary.json", "samples.parquet"])
 def test_a_file_that_is_not_ours_is_never_replaced(command, run, name):
     Path("out").mkdir()

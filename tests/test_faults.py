@@ -111,6 +111,13 @@ def test_a_closed_pipe_changes_neither_the_files_nor_the_status(command, old_and
     assert contents(Path("out")) == old_and_new[1]
 
 
+def test_a_stdout_that_cannot_be_written(command):
+    run = write_run("run")
+    with logs.results_file(run).open() as read_only:
+        failed = command.process("audit", run, "--no-labels", stdout=read_only, status=2)
+    assert "Cannot write to stdout" in failed.stderr
+
+
 def test_two_audits_at_once_do_not_mix(command, old_and_new):
     both = [command.spawn("audit", run, "--no-labels", "-o", "out") for run in ("old", "new") * 2]
     assert [(process.communicate()[1], process.returncode) for process in both] == [("", 0)] * 4

@@ -1,5 +1,6 @@
 """Results to stdout; progress and notices to stderr."""
 
+import io
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -24,9 +25,8 @@ def show_notices(*, quiet: bool) -> None:
     logger = logging.getLogger("mmlu_post")
     logger.handlers = [logging.NullHandler() if quiet else _Notices()]
     # We give our own account of a failed download, in place of the client's retries.
-    logging.getLogger("huggingface_hub").addFilter(lambda _: False)
-    logging.getLogger("huggingface_hub.utils._http").addFilter(lambda _: False)
-    logging.getLogger("huggingface_hub.file_download").addFilter(lambda _: False)
+    for module in ("utils._http", "file_download"):
+        logging.getLogger(f"huggingface_hub.{module}").disabled = True
 
 
 def write(text: str) -> None:
@@ -49,13 +49,14 @@ def show(screen: Iterable["RenderableType"], unwrapped: Iterable[str] = ()) -> N
 
     from mmlu_post.report.escape import printable
 
-    console = Console(highlight=False)
-    with console.capture() as captured:
-        for part in screen:
-            console.print(part)
-        for line in unwrapped:
-            console.print(Text(printable(line)), soft_wrap=True)
-    write("".join(line.rstrip(" ") + "\n" for line in captured.get().splitlines()))
+    # Laid out as for stdout, but written by `write`, which copes with its failures.
+    stdout, text = Console(), io.StringIO()
+    console = Console(file=text, width=stdout.width, force_terminal=stdout.is_terminal)
+    for part in screen:
+        console.print(part)
+    for line in unwrapped:
+        console.print(Text(printable(line)), soft_wrap=True)
+    write("".join(line.rstrip(" ") + "\n" for line in text.getvalue().splitlines()))
 
 
 @contextmanager
