@@ -14,7 +14,7 @@ from mmlu_post.errors import bad_file
 MIB = 1 << 20
 MAX_RECORD_BYTES = 64 * MIB
 MAX_GZIP_BYTES = 8192 * MIB
-MAX_GZIP_RATIO = 500  # Logs shrink some 20 to 50 times; deflate's own ceiling is about 1,030.
+MAX_GZIP_RATIO = 500  # Logs shrink some 20 to 40 times; deflate's own ceiling is about 1,030.
 _RATIO_APPLIES_FROM = 32 * MIB
 
 # UTF-32's little-endian mark starts with UTF-16's, so it goes first.
