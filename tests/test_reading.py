@@ -163,6 +163,8 @@ def test_an_old_harness_leaves_the_samples_of_the_model_before():
     logs.results_file(run).rename(run / "results.json")
     assert load_run(run, run="new").info.settings.num_fewshot == 0
     assert load_run(run, run="old").info.settings.num_fewshot is None
+    edit_results(run, lambda r: r["config"].update(model_args="pretrained=org/new"))
+    assert load_run(run, run="new").samples
     next(run.glob("*new*")).write_text('[{"doc_id": 0,')
     with pytest.raises(InputError, match=r"token__\*\*\*_mmlu_virology\.jsonl, line 1"):
         load_run(run, run="new")

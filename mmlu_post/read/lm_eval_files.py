@@ -19,6 +19,7 @@ from mmlu_post.read.scan import STAMP
 from mmlu_post.read.settings import (
     logs_hold_secret,
     model_settings,
+    parse_arguments,
     run_settings,
 )
 from mmlu_post.read.source import Source
@@ -101,15 +102,19 @@ def _owner(
         fitting = beside or [c for c in calls if c.results and c.path.parent == batch.path]
     if batch.arguments_in_names:
         # A rerun overwrites results.json, and leaves the samples of the model before it.
-        fitting = [c for c in fitting if _arguments_as_named(c) == batch.arguments_in_names]
+        fitting = [c for c in fitting if _is_same_model(c, batch)]
     if len(fitting) > 1:
         fitting = [call for call in fitting if _stock_tasks(call)]
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _arguments_as_named(call: _Invocation) -> str:
+def _is_same_model(call: _Invocation, batch: _Invocation) -> bool:
     arguments = call.results.config.get("model_args") if call.results else ""
-    return re.sub(r"[/=]", "__", str(arguments))
+    if re.sub(r"[/=]", "__", str(arguments)) == batch.arguments_in_names:
+        return True
+    # They also differ when a token was removed from one place only.
+    public = model_settings(parse_arguments(arguments)).model_args
+    return bool(public) and public == _settings_in_names(batch).model_args
 
 
 def _stock_tasks(call: _Invocation) -> list[Task]:
