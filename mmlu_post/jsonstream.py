@@ -69,7 +69,7 @@ def lines(file: io.BufferedReader, path: Path) -> Iterator[tuple[int, bytes]]:
 
 
 class JsonStream:
-    """A cursor. `members` and `items` stop before each value, which the caller must consume."""
+    """A cursor. `members` and `items` stop on each value's line; the caller must consume it."""
 
     def __init__(self, file: io.BufferedReader, path: Path) -> None:
         self._file = io.TextIOWrapper(file, encoding="utf-8", errors="surrogateescape")
@@ -103,6 +103,11 @@ class JsonStream:
 
     def items(self) -> Iterator[None]:
         return self._entries("[", "]")
+
+    def top_level_values(self) -> Iterator[None]:
+        """Stops before each value of a file that lists them one after another, or in arrays."""
+        while opening := self.peek():
+            yield from self.items() if opening == "[" else [None]
 
     def members(self) -> Iterator[str]:
         for _ in self._entries("{", "}"):

@@ -40,3 +40,7 @@ def listed(items: Iterable[str], most: int = 3, conjunction: str = "and") -> str
 def in_points(share: float) -> str:
     """A limit that the user gave, with all its digits."""
     return f"{100 * share:g} point" + ("" if f"{100 * share:g}" == "1" else "s")
+
+
+def yes_or_no(value: bool | None) -> str | None:
+    return None if value is None else "yes" if value else "no"

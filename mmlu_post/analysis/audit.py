@@ -102,9 +102,10 @@ def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
     check_confidence(confidence)
     evidence = Evidence(run, confidence)
     joined = review(run.samples, run.info.benchmark, labelling)
-    reviewed = [(s, label) for s, label in zip(run.samples, joined.labels, strict=True) if label]
-    subjects = _subject_rows(evidence, reviewed if joined.origin else None)
-    scores = _scores(evidence, subjects, reviewed if joined.origin else None)
+    pairs = zip(run.samples, joined.labels, strict=True)
+    reviewed = [(sample, label) for sample, label in pairs if label] if joined.origin else None
+    subjects = _subject_rows(evidence, reviewed)
+    scores = _scores(evidence, subjects, reviewed)
     probabilities = [pick_probability(sample) for sample in run.samples]
     return AuditResult(
         run=run,
@@ -121,7 +122,7 @@ def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
         ],
         categories=_categories(evidence),
         subjects=subjects,
-        misses=_misses(subjects, reviewed if joined.origin else None),
+        misses=_misses(subjects, reviewed),
         letters=evidence.letters,
         calibration=_calibration(run.samples, probabilities),
         findings=warnings_first([*check_health(evidence), *joined.findings]),

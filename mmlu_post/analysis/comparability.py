@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mmlu_post.analysis.scope import task_version
 from mmlu_post.errors import InputError, MismatchError
-from mmlu_post.phrases import listed
+from mmlu_post.phrases import listed, yes_or_no
 from mmlu_post.run import Finding, RunInfo, Settings, digest, note
 from mmlu_post.vocabulary import BINDING_SETTINGS
 
@@ -24,10 +24,6 @@ class SettingRow(Struct, frozen=True):
     setting: str
     values: tuple[str | None, ...]  # One for each run.
     status: Status
-
-
-def _yes_or_no(value: bool | None) -> str | None:
-    return None if value is None else "yes" if value else "no"
 
 
 def _generation(settings: Settings) -> str | None:
@@ -43,7 +39,7 @@ def _generation(settings: Settings) -> str | None:
 
 def _system_instruction(settings: Settings) -> str | None:
     sha = settings.system_instruction_sha
-    return f"yes ({sha[:8]})" if sha else _yes_or_no(settings.system_instruction)
+    return f"yes ({sha[:8]})" if sha else yes_or_no(settings.system_instruction)
 
 
 _READERS: dict[str, Callable[[Settings], object]] = {
@@ -54,7 +50,7 @@ _READERS: dict[str, Callable[[Settings], object]] = {
     "metric": lambda s: s.metric,
     "generation": _generation,
     "system_instruction": _system_instruction,
-    "chat_template": lambda s: _yes_or_no(s.chat_template),
+    "chat_template": lambda s: yes_or_no(s.chat_template),
     "own_chat_template": lambda s: s.chat_template_sha[:8] if s.chat_template_sha else None,
     "harness_version": lambda s: s.harness_version,
     "task_version": task_version,

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from mmlu_post.analysis.scores import Tally, total
 from mmlu_post.labels.label import LabelOrigin
-from mmlu_post.phrases import NOT_RECORDED
+from mmlu_post.phrases import NOT_RECORDED, yes_or_no
 from mmlu_post.run import Benchmark, RunInfo, Settings
 from mmlu_post.subjects import SIZES, TEST_SIZE
 from mmlu_post.version import __version__
@@ -55,7 +55,7 @@ def signature(settings: Settings, scope: Scope, n: int, labels: LabelOrigin | No
         "task": settings.task,
         "version": task_version(settings),
         "shots": settings.num_fewshot,
-        "chat": {True: "yes", False: "no", None: None}[settings.chat_template],
+        "chat": yes_or_no(settings.chat_template),
         "metric": f"{settings.metric}{filter_name}",
         **({} if settings.split in (None, "test") else {"split": settings.split}),
         "n": n if scope.complete else f"{n} ({'nonstandard' if scope.oversized else 'partial'})",

@@ -70,7 +70,7 @@ def _make_card(paths: list[Path], tie: float, given: options.Options) -> "Card":
     run, *others = (
         c.read().renamed(n) for c, n in zip(steps.choose(paths, given), names, strict=False)
     )
-    labelling = steps.prepare("card", given)([run.info.benchmark] if run.samples else [])
+    labelling = steps.label_source(given)([run.info.benchmark] if run.samples else [])
     comparison = None
     if others:
         first, second = (

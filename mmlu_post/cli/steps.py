@@ -65,13 +65,19 @@ def _sheet(chosen: Chosen, confidence: float, whole: bool) -> "Sheet":
 
 
 def prepare(command: str, options: Options) -> "LabelsFor":
-    """Do what needs no run, while the runs are read. A download waits until it is sure to help."""
-    from mmlu_post.labels.choose import Labelling, at_hand, labelling_for
+    """Do what needs no run, while the runs are read."""
     from mmlu_post.report.pages import compile_templates
 
     if command != "audit":
         import_module("scipy.special")
     compile_templates(command)
+    return label_source(options)
+
+
+def label_source(options: Options) -> "LabelsFor":
+    """Labels that are at hand are loaded now. A download waits until it is sure to help."""
+    from mmlu_post.labels.choose import Labelling, at_hand, labelling_for
+
     labels = at_hand(options.wanted_labels)
 
     def labels_for(benchmarks: list[Benchmark]) -> Labelling:

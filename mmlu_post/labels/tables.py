@@ -4,7 +4,7 @@ import csv
 import io
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -67,14 +67,11 @@ def _arrow_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
 
 def _json_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
     stream = JsonStream(io.BufferedReader(io.BytesIO(content)), path)
-    while opening := stream.peek():
-        values: Iterable[None] = stream.items() if opening == "[" else [None]
-        for _ in values:
-            stream.peek()
-            line, row = stream.line, stream.value()
-            if not isinstance(row, dict):
-                raise bad_file(path, "a label must be a JSON object", "Correct it.", line)
-            yield line, {column_id(name): value for name, value in row.items()}
+    for _ in stream.top_level_values():
+        line, row = stream.line, stream.value()
+        if not isinstance(row, dict):
+            raise bad_file(path, "a label must be a JSON object", "Correct it.", line)
+        yield line, {column_id(name): value for name, value in row.items()}
 
 
 def _csv_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:

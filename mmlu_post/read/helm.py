@@ -195,10 +195,8 @@ class _HelmRun:
 
     def _sample(self, file: _StateFile, state: State, score: float | None) -> Sample:
         instance = state.instance
-        question, choices = (
-            text_of(instance.input),
-            tuple(text_of(r.output) for r in instance.references),
-        )
+        question = text_of(instance.input)
+        choices = tuple(text_of(reference.output) for reference in instance.references)
         keys = [index for index, r in enumerate(instance.references) if "correct" in r.tags]
         if not keys or len(choices) > len(LETTERS):
             raise ValueError("it is no multiple-choice question with a key")
@@ -210,12 +208,10 @@ class _HelmRun:
             best = max(completions, key=lambda c: float(c.logprob or 0), default=None)
             reply = best.text if best else ""
             pick = _mapped_option(reply, list(state.output_mapping), file.adapter)
-            if (
-                score is None
-            ):  # HELM compares the options' texts, so a twin of the key is right too.
-                score = (
-                    pick is not None and pick < len(choices) and choices[pick] == choices[keys[0]]
-                )
+            pick = pick if pick is not None and pick < len(choices) else None
+            # HELM compares the options' texts, so a twin of the key is right too.
+            if score is None:
+                score = pick is not None and choices[pick] == choices[keys[0]]
         elif score is None:
             raise ValueError(f"{file.adapter.method} needs per_instance_stats.json beside it")
         number = re.fullmatch(r"id(\d{1,9})", instance.id)
@@ -228,7 +224,7 @@ class _HelmRun:
             question=question,
             choices=choices,
             key=keys[0],
-            pick=pick if pick is not None and pick < len(choices) else None,
+            pick=pick,
             correct=bool(score),
             prompt_hash=hashlib.sha256(prompt.encode()).hexdigest() if prompt else None,
             reply=reply,

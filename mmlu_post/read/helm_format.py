@@ -131,7 +131,6 @@ def read_states(path: Path) -> Iterator[tuple[int, State]]:
                 stream.raw()
                 continue
             for _ in stream.items():
-                stream.peek()
                 line = stream.line
                 state = _convert(stream.value(), State, path, line)
                 if not state.reference_index:  # Methods that score each option repeat the instance.

@@ -104,7 +104,7 @@ def _owner(
         # A rerun overwrites results.json, and leaves the samples of the model before it.
         fitting = [c for c in fitting if _is_same_model(c, batch)]
     if len(fitting) > 1:
-        fitting = [call for call in fitting if _stock_tasks(call)]
+        fitting = [call for call in fitting if _listed_tasks(call)]
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -117,16 +117,15 @@ def _is_same_model(call: _Invocation, batch: _Invocation) -> bool:
     return bool(public) and public == _settings_in_names(batch).model_args
 
 
-def _stock_tasks(call: _Invocation) -> list[Task]:
-    names = call.results.task_names() if call.results else []
-    return [task for name in names if call.results and (task := call.results.task(name))]
+def _listed_tasks(call: _Invocation) -> list[Task]:
+    return call.results.mmlu_tasks() if call.results else []
 
 
 def _attach(call: _Invocation, path: Path, *, inside_results: bool = False) -> bool:
     """Add a file's MMLU tasks to a call. False if the file is of a task that the call lacks."""
     listed = call.results.task_names() if call.results else []
     name = None if inside_results else task_in_name(path, listed)
-    if name not in listed and name in (task.family for task in _stock_tasks(call)):
+    if name not in listed and name in (task.family for task in _listed_tasks(call)):
         name = None  # Named after the group: all its tasks in one file.
     if name and call.results and name not in listed and not (call.stamp and _stamp(path)):
         return False
@@ -140,7 +139,7 @@ def _attach(call: _Invocation, path: Path, *, inside_results: bool = False) -> b
             tasks[section] = task
     if tasks:
         call.files.append(SamplesFile(path, tasks, inside_results))
-    elif name is None and _stock_tasks(call):
+    elif name is None and _listed_tasks(call):
         _log.warning("Skipped %s: its first sample is not one of MMLU's.", path)
     return True
 
@@ -148,7 +147,7 @@ def _attach(call: _Invocation, path: Path, *, inside_results: bool = False) -> b
 def _sources(call: _Invocation, *, only_logged: bool) -> Iterator[Source]:
     families: dict[tuple[str | None, str], dict[str | None, Task]] = defaultdict(dict)
     logged = [task for file in call.files for task in file.tasks.values()]
-    listed = _stock_tasks(call)
+    listed = _listed_tasks(call)
     if only_logged:
         unplaced = {task.family for task in logged if task.name is None}
         listed = [task for task in listed if task.family in unplaced]

@@ -100,9 +100,8 @@ class LmEvalRun:
         reported = task_reports(self.results, tasks, chosen)
         if chosen.metric == UNSCORED:
             reported = [replace(report, accuracy=None) for report in reported]
-        listed = filter(None, map(self.results.task, self.results.task_names()))
         whole_group = chosen.metric != UNSCORED and all(
-            task.name in names for task in listed if task.family == settings.task
+            task.name in names for task in self.results.mmlu_tasks() if task.family == settings.task
         )
         return RunInfo(
             settings=settings,

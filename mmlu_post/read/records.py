@@ -43,21 +43,14 @@ def _any_layout(file: io.BufferedReader, path: Path) -> Iterator[RawRecord]:
             yield None, number, line
     else:
         stream = JsonStream(file, path)
-        while opening := stream.peek():
-            yield from (
-                _array(stream, None) if opening == "[" else [(None, stream.line, stream.raw())]
-            )
-
-
-def _array(stream: JsonStream, task: str | None) -> Iterator[RawRecord]:
-    for _ in stream.items():
-        stream.peek()
-        yield task, stream.line, stream.raw()
+        for _ in stream.top_level_values():
+            yield None, stream.line, stream.raw()
 
 
 def _by_task(stream: JsonStream) -> Iterator[RawRecord]:
     for task in stream.members():
-        yield from _array(stream, task)
+        for _ in stream.items():
+            yield task, stream.line, stream.raw()
 
 
 def _inside_results(file: io.BufferedReader, path: Path) -> Iterator[RawRecord]:

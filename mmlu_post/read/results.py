@@ -58,6 +58,9 @@ class Results(msgspec.Struct, rename={"n_shot": "n-shot", "n_samples": "n-sample
             return stock_task(name)
         return custom_task(name, benchmark, config.get("dataset_name"))
 
+    def mmlu_tasks(self) -> list[Task]:
+        return [task for name in self.task_names() if (task := self.task(name))]
+
     def filters(self, task: str) -> list[str]:
         """In the order in which lm-eval logs their samples."""
         listed = self.configs.get(task, {}).get("filter_list")

@@ -211,14 +211,10 @@ def _plain(value: object) -> Any:
     """One form for a value, whether it was logged as such or as text from the command line."""
     if isinstance(value, list):
         return [redact(str(item)) for item in value]
-    if isinstance(value, str) and re.fullmatch(r"(?i)-?\d{1,15}(\.\d{1,15})?|true|false", value):
-        return (
-            float(value)
-            if "." in value
-            else int(value)
-            if value[-1].isdigit()
-            else value[0] in "tT"
-        )
+    if isinstance(value, str) and value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    if isinstance(value, str) and re.fullmatch(r"-?\d{1,15}(\.\d{1,15})?", value):
+        return float(value) if "." in value else int(value)
     return value if isinstance(value, int | float | None) else redact(str(value))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from mmlu_post.analysis.audit import AuditResult, SubjectRow
 from mmlu_post.analysis.scope import task_version
 from mmlu_post.labels.label import ERROR_TYPES
-from mmlu_post.phrases import NOT_RECORDED, counted, level, listed, percent, points
+from mmlu_post.phrases import NOT_RECORDED, counted, level, listed, percent, points, yes_or_no
 from mmlu_post.report import view
 from mmlu_post.report.reading import reading_item
 from mmlu_post.report.view import NONE, Column, Remark, Table, interval, mark, with_margin
@@ -33,6 +33,11 @@ class AuditView:
         return f"Audit of {self.result.run.name}"
 
     @property
+    def has_other_filters(self) -> bool:
+        chosen = self.result.run.info.settings.filter
+        return any(name != chosen for _, name, _ in self.result.other_scores)
+
+    @property
     def protocol(self) -> str:
         """The settings without which a score means little."""
         s = self.result.run.info.settings
@@ -41,9 +46,7 @@ class AuditView:
             "shots not recorded" if s.num_fewshot is None else f"{s.num_fewshot}-shot",
             "chat template" if s.chat_template else None,
             s.metric if s.metric not in ("acc", "exact_match") else None,
-            f"filter {s.filter}"
-            if any(f != s.filter for _, f, _ in self.result.other_scores)
-            else None,
+            f"filter {s.filter}" if self.has_other_filters else None,
         ]
         return ", ".join(filter(None, facts))
 
@@ -257,8 +260,8 @@ class AuditView:
             "Shots": s.num_fewshot,
             "Metric": s.metric,
             "Filter": s.filter,
-            "Chat template": s.chat_template,
-            "System instruction": s.system_instruction,
+            "Chat template": yes_or_no(s.chat_template),
+            "System instruction": yes_or_no(s.system_instruction),
             "Generation": None if s.generation is None else _pairs(s.generation) or "none",
             "Limit": f"{s.limit:g}" if s.limit else unset,
             "Seeds": _pairs(s.seeds) or None,
@@ -266,7 +269,10 @@ class AuditView:
         }
         return Table(
             [Column("Setting", numeric=False), Column("Value", numeric=False)],
-            [[name, _setting(value)] for name, value in facts.items()],
+            [
+                [name, NOT_RECORDED if value is None else str(value)]
+                for name, value in facts.items()
+            ],
         )
 
     @property
@@ -287,9 +293,3 @@ class AuditView:
 
 def _pairs(settings: dict[str, Any]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in settings.items())
-
-
-def _setting(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return NOT_RECORDED if value is None else str(value)

@@ -10,15 +10,14 @@ from mmlu_post.analysis.pairing import Pairing
 from mmlu_post.analysis.rank import Entry, RankResult, Standing
 from mmlu_post.analysis.scope import signature
 from mmlu_post.run import RunInfo
-from mmlu_post.version import SCHEMA_VERSION, __version__
+from mmlu_post.version import FILE_HEADER
 
 Document = dict[str, Any]
 
 
 def document(**fields: Any) -> Document:
     """Plain data, as it will read back: NaN and infinity become null."""
-    header = {"schema_version": SCHEMA_VERSION, "generator": f"mmlu-post {__version__}"}
-    plain: Document = msgspec.json.decode(msgspec.json.encode(header | fields))
+    plain: Document = msgspec.json.decode(msgspec.json.encode(FILE_HEADER | fields))
     return plain
 
 

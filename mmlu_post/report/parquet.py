@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mmlu_post.run import METADATA_KEY
-from mmlu_post.version import SCHEMA_VERSION, __version__
+from mmlu_post.version import FILE_HEADER, SCHEMA_VERSION
 
 TEXT, INT, FLOAT, BOOL = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 TEXTS, INTS, FLOATS = pa.list_(TEXT), pa.list_(INT), pa.list_(FLOAT)
@@ -48,10 +48,11 @@ class Parquet:
     provenance: Mapping[str, Any]
 
     def schema(self) -> Any:
-        header = {"schema_version": SCHEMA_VERSION, "generator": f"mmlu-post {__version__}"}
         metadata = {
             b"schema_version": str(SCHEMA_VERSION).encode(),
-            METADATA_KEY: msgspec.json.encode({**header, "table": self.name, **self.provenance}),
+            METADATA_KEY: msgspec.json.encode(
+                {**FILE_HEADER, "table": self.name, **self.provenance}
+            ),
         }
         return pa.schema([(name, kind) for name, (kind, _) in self.columns.items()], metadata)
 

@@ -29,13 +29,13 @@ def edit_card(text: str, key: str, section: str, model: str, entry: dict[str, An
     first_break = re.search(r"\r?\n", text)
     newline = first_break[0] if first_break else "\n"
     opening, matter, rest = _split(text)
-    _read_matter(matter)
+    data = _read_matter(matter)
     rest = _with_section(rest, key, section, newline, (opening + matter).count("\n"))
     if entry is None:
         return opening + matter + rest
     if not opening:
         opening, rest = f"---{newline}", f"---{newline}{rest}"
-    return opening + _with_entry(matter, model, entry, newline) + rest
+    return opening + _with_entry(matter, data, model, entry, newline) + rest
 
 
 def _split(text: str) -> tuple[str, str, str]:
@@ -108,8 +108,9 @@ def _is_earlier_entry(result: object, entry: dict[str, Any]) -> bool:
         return False
 
 
-def _with_entry(matter: str, model: str, entry: dict[str, Any], newline: str) -> str:
-    data = _read_matter(matter)
+def _with_entry(
+    matter: str, data: dict[Any, Any], model: str, entry: dict[str, Any], newline: str
+) -> str:
     models = [] if data.get(_INDEX) is None else data[_INDEX]
     if not isinstance(models, list) or not all(
         isinstance(m, dict) and isinstance(m.get("results"), list | None) for m in models

@@ -24,7 +24,6 @@ class Card:
         """Names the setting. Cards hold it in their markers, so it must never change."""
         result = self.view.result
         s = result.run.info.settings
-        other_filters = any(name != s.filter for _, name, _ in result.other_scores)
         parts = [
             s.task or "unknown-task",
             None if s.num_fewshot is None else f"{s.num_fewshot}shot",
@@ -34,7 +33,7 @@ class Card:
             else None,
             s.split if s.split != "test" else None,
             s.metric if s.metric not in ("acc", "exact_match") else None,
-            s.filter if other_filters else None,
+            s.filter if self.view.has_other_filters else None,
             s.quantization,
             s.system_instruction_sha and f"system-{s.system_instruction_sha[:6]}",
             f"gen-{digest(s.generation_overrides)[:6]}"
