@@ -131,7 +131,7 @@ class RunInfo(Struct, frozen=True, kw_only=True):
     other_scores: tuple[OtherScore, ...] = ()
     templates: dict[str, str] = {}  # A digest of each task's prompt template.
     fewshot_layout: str | None = None  # How the examples were chosen and laid out.
-    picks_known: bool = True  # False if the task showed the options in another order.
+    picks_known: bool = True  # False if the logs do not tell which option a miss picked.
     findings: tuple[Finding, ...] = ()  # What only the reader of the files could see.
 
 

@@ -51,6 +51,19 @@ def test_helms_own_scores_win():
     assert audit("suite", False).scores["all"].accuracy == 1
 
 
+def test_options_scored_apart_give_no_figure_that_needs_the_picks(command):
+    states = [state(n, "") | {"output_mapping": None} for n in range(2)]
+    path = write_state("mmlu:subject=nutrition", states)
+    name = {"name": "exact_match", "split": "test"}
+    scores = [{"instance_id": f"id{n}", "stats": [{"name": name, "mean": n}]} for n in range(2)]
+    path.with_name("per_instance_stats.json").write_text(json.dumps(scores))
+    rows = logs.label_rows(logs.questions(2, "nutrition"), {0: ("wrong_groundtruth", "B")})
+    summary = command.json("audit", "suite", "--labels", logs.write_labels("a.csv", rows))
+    assert summary["scores"]["all"]["accuracy"] == 0.5
+    assert "corrected" not in summary["scores"]
+    assert (summary["misses"]["flagged"], summary["misses"]["picked_correction"]) == (1, None)
+
+
 def test_the_interactive_slice_is_named_and_is_no_mmlu_score(command):
     write_state("interactive_qa_mmlu:subject=nutrition,model=org_model", [state(0, "A")])
     assert (

@@ -249,6 +249,16 @@ def test_a_task_that_reorders_the_options_keeps_its_score_but_not_its_picks():
     result = audit(run, labels)
     assert (result.scores["all"].n_correct, "corrected" in result.scores) == (30, False)
     assert result.flagged_misses.picked_correction.tolist() == [None]
+    assert result.margins.n_picked_correction.isna().all()
+
+
+def test_a_pick_of_the_tasks_own_extra_option_is_a_miss_in_the_corrected_score():
+    docs = logs.questions(2)
+    run = write_run("run", docs, logs.picks(docs, [0]))
+    edit_rows(run, lambda rows: rows[0]["filtered_resps"].append(["0.0", "False"]))
+    labels = logs.write_labels("a.csv", logs.label_rows(docs, {0: ("wrong_groundtruth", "B")}))
+    corrected = audit(run, labels).scores["corrected"]
+    assert (corrected.n_correct, corrected.n) == (1, 2)
 
 
 def test_a_translation_in_mmlus_shape_needs_no_labels(command):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -36,7 +36,7 @@ class SubjectReview(Struct, frozen=True):
     n_errors: int
     n_reviewed_misses: int
     n_flagged_misses: int
-    n_picked_correction: int  # Among the flagged misses.
+    n_picked_correction: int | None  # Among the flagged misses; None if the picks are unknown.
     clean: Score | None
 
 
@@ -150,25 +150,24 @@ def _subject_rows(evidence: Evidence, reviewed: Reviewed | None) -> list[Subject
             score(*tally, confidence),
             tally.n - tally.hits,
             unanswered[subject] if generated else None,
-            None if reviewed is None else _subject_review(by_subject[subject], confidence),
+            None if reviewed is None else _subject_review(by_subject[subject], evidence),
         )
         for subject, tally in evidence.subjects.items()
     ]
 
 
-def _subject_review(reviewed: Reviewed, confidence: float) -> SubjectReview:
+def _subject_review(reviewed: Reviewed, evidence: Evidence) -> SubjectReview:
     flagged = [(sample, label) for sample, label in reviewed if label.flagged]
+    picked = sum(not s.correct and bool(picked_correction(s, label)) for s, label in flagged)
+    clean = [sample.correct for sample, label in reviewed if not label.flagged]
     return SubjectReview(
         n_reviewed=len(reviewed),
         n_flagged=len(flagged),
         n_errors=sum(label.is_error for _, label in flagged),
         n_reviewed_misses=sum(not sample.correct for sample, _ in reviewed),
         n_flagged_misses=sum(not sample.correct for sample, _ in flagged),
-        n_picked_correction=sum(
-            not sample.correct and bool(picked_correction(sample, label))
-            for sample, label in flagged
-        ),
-        clean=_share_of([s.correct for s, label in reviewed if not label.flagged], confidence),
+        n_picked_correction=picked if evidence.run.info.picks_known else None,
+        clean=_share_of(clean, evidence.confidence),
     )
 
 
@@ -219,10 +218,14 @@ def _categories(evidence: Evidence) -> dict[str, Score]:
     return {name: score(*total(tallies[name]), evidence.confidence) for name in ordered}
 
 
+def _sum_if_known(counts: Iterable[int | None]) -> int | None:
+    known = [count for count in counts if count is not None]
+    return sum(known) if known else None
+
+
 def _misses(subjects: Sequence[SubjectRow], reviewed: Reviewed | None) -> Misses:
     n_misses = sum(row.n_misses for row in subjects)
-    counts = [row.n_unanswered for row in subjects if row.n_unanswered is not None]
-    unanswered = sum(counts) if counts else None
+    unanswered = _sum_if_known(row.n_unanswered for row in subjects)
     if reviewed is None:
         return Misses(n_misses, unanswered)
     kinds = Counter(label.error_type for sample, label in reviewed if not sample.correct)
@@ -231,7 +234,9 @@ def _misses(subjects: Sequence[SubjectRow], reviewed: Reviewed | None) -> Misses
         unanswered,
         reviewed=kinds.total(),
         flagged=kinds.total() - kinds[OK],
-        picked_correction=sum(row.review.n_picked_correction for row in subjects if row.review),
+        picked_correction=_sum_if_known(
+            row.review.n_picked_correction for row in subjects if row.review
+        ),
         key_cannot_be_right=kinds["wrong_groundtruth"] + kinds["no_correct_answer"],
         by_error_type={kind: kinds[kind] for kind in ERROR_TYPES if kind != OK},
     )

@@ -40,8 +40,6 @@ def picked_correction(sample: Sample, label: Label | None) -> bool | None:
     """Whether the pick is right by the label's correction; None without a usable one."""
     if label is None or label.corrected_keys is None:
         return None
-    if sample.pick is None and sample.reply is None:  # Something was picked; what is unknown.
-        return None
     # If the harness saw the key and still scored a miss, a correction does not overrule it.
     return sample.pick in label.corrected_keys and (sample.correct or sample.pick != sample.key)
 

@@ -149,6 +149,7 @@ class _HelmRun:
         if chosen not in trials:
             raise not_offered("filter", chosen, sorted(trials))
         message = f"{left_out:,} validation or perturbed instances are left out: only test counts."
+        samples = trials[chosen].values()
         info = RunInfo(
             settings=msgspec.structs.replace(
                 self.settings(), filter=chosen if len(trials) > 1 else None
@@ -162,8 +163,10 @@ class _HelmRun:
             ),
             templates={f.subject: digest(_template(f.adapter)) for f in files},
             findings=(note("other_splits", message),) if left_out else (),
+            # Methods that score each option apart leave only a hit or a miss to be read.
+            picks_known=all(sample.reply is not None for sample in samples),
         )
-        return build_run(info, trials[chosen].values())
+        return build_run(info, samples)
 
     def _reports(self, files: Sequence[_StateFile]) -> Iterator[TaskReport]:
         for file in sorted(files, key=self.task):

@@ -149,7 +149,8 @@ class AuditView:
             clean = row.review and row.review.clean
             if row.review and self.has_labels:
                 counts = (row.n_misses, row.review.n_flagged_misses, row.review.n_picked_correction)
-                cells += [with_margin(clean) if clean else NONE, *(f"{n:,}" for n in counts)]
+                cells.append(with_margin(clean) if clean else NONE)
+                cells += [NONE if n is None else f"{n:,}" for n in counts]
             rows.append(cells)
             marks.append([mark(row.score), *([mark(clean, "clean")] if clean else [])])
         return Table(columns, rows, marks)

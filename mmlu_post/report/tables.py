@@ -66,7 +66,10 @@ def _sample_columns(info: RunInfo) -> Columns:
         "prompt_hash": field(TEXT, "sample.prompt_hash"),
         **_LABEL_COLUMNS,
         "label_correction": field(TEXT, "label?.correction"),
-        "picked_correction": (BOOL, lambda row: picked_correction(row.sample, row.label)),
+        "picked_correction": (
+            BOOL,
+            lambda row: picked_correction(row.sample, row.label) if info.picks_known else None,
+        ),
     }
 
 
