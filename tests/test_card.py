@@ -50,7 +50,14 @@ def test_the_section_has_the_result_but_no_question_or_secret(command):
     for expected in ("75.0% ±", "partial_run", "custom labels", "worse than org/base", "shots:5"):
         assert expected in card
     assert "--model_args pretrained=org/model,dtype=float16" in card
+    assert "assumes lm-eval 0.4.13, with its task files unedited" in card
     assert not any(text in card for text in ("made-up", "Which is right", "green 0"))
+
+
+def test_no_command_is_given_for_tasks_that_lm_eval_has_dropped(command):
+    card = command("card", write_run("run", task="hendrycksTest-{}"), "--no-labels").stdout
+    assert "made with lm-eval 0.3" in card
+    assert "--log_samples" not in card
 
 
 @pytest.mark.parametrize(("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig")])

@@ -22,11 +22,13 @@ def repeat_command(info: RunInfo, *, complete: bool) -> Command:
     s = info.settings
     if s.harness != "lm-eval":
         return Command("", ["The run was made with HELM, so no lm_eval command repeats it."])
+    if s.task == "hendrycksTest":
+        return Command("", ["The run was made with lm-eval 0.3, whose tasks 0.4 no longer has."])
     if s.backend == LM_OBJECT:
         return Command("", ["The run was made from Python, on a model that was already loaded."])
     if s.backend is None or not s.task_versions:
         return Command("", ["The logs do not record enough to repeat the run."])
-    whole_group = len(s.task_versions) == info.benchmark.n_subjects and s.task != "hendrycksTest"
+    whole_group = len(s.task_versions) == info.benchmark.n_subjects
     stock = all(stock_task(name) for name in s.task_versions) and s.task != "mmlu_sample"
     arguments = dict(s.model_args)
     if s.commit and "pretrained" in arguments:  # A branch moves; the commit does not.
@@ -66,7 +68,10 @@ def _remarks(settings: Settings, *, stock: bool, complete: bool) -> Iterator[str
         yield "Some generation settings are left out."
     if settings.system_instruction:
         yield "Put the run's system instruction in place of SYSTEM_INSTRUCTION."
-    if not stock:
+    if stock:  # Only the names say so, and people edit the task files in place.
+        version = settings.harness_version or "as the run had it"
+        yield f"The command assumes lm-eval {version}, with its task files unedited."
+    else:
         yield "The tasks are not lm-eval's own, so their definitions are needed too."
     if not complete and not settings.limit:
         yield "If the run chose questions with --samples, the logs do not record it."
