@@ -147,6 +147,11 @@ def test_the_same_run_and_no_shared_question_are_errors():
         compare(run, write_run("b", logs.questions(40, "anatomy")), False)
 
 
+def test_custom_labels_are_named_even_without_flips(command):
+    labels = write_labels("labels.csv", logs.label_rows(logs.questions(40, "professional_law"), {}))
+    assert "custom labels" in command("compare", *two_runs(40, 0, 0), "--labels", labels).said
+
+
 def test_flips_clean_figures_and_stored_runs(command):
     runs = two_runs(200, 20, 2)
     flags = dict.fromkeys(range(18), ("wrong_groundtruth", ""))

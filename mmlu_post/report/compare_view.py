@@ -112,8 +112,10 @@ class CompareView(PairedView):
     @property
     def flips(self) -> str:
         flagged, count = self.result.flagged_flips, len(self.result.flips)
-        if flagged is None or not count:
+        if flagged is None:
             return ""
+        if not count:
+            return f"There are no flips to hold against {self.labels_name}."
         return f"Flips on questions flagged by {self.labels_name}: {flagged:,} of {count:,}."
 
     @property
