@@ -16,6 +16,17 @@ LM_OBJECT = "LM object"  # The backend of a run that got its model through lm-ev
 OTHER_GENERATION_SETTINGS = "other_settings_digest"  # Stands for those that may not be shown.
 _ANSWER = attrgetter("question_id", "key", "pick", "correct")
 
+# Users keep run ids, so these lists never change, whatever fields the structs gain.
+_SETTINGS_IN_ID = (
+    *("model", "backend", "revision", "commit", "dtype", "quantization", "adapter", "model_args"),
+    *("omitted_model_args", "shortened_model_args", "harness", "harness_version", "task"),
+    *("group_version", "task_versions", "num_fewshot", "split", "filter", "metric", "scored_by"),
+    *("chat_template", "chat_template_sha", "fewshot_as_multiturn", "system_instruction"),
+    *("system_instruction_sha", "generation", "generation_overrides", "limit", "seeds"),
+    *("batch_size", "date"),
+)
+_REPORTED_IN_ID = ("task", "subject", "accuracy", "n", "size")
+
 
 class Finding(Struct, frozen=True):
     """Something the reader of a report should know, with its evidence and what to do."""
@@ -170,10 +181,16 @@ def _unpack_run(info: RunInfo, samples: bytes, model_folders: tuple[str, ...]) -
 def build_run(info: RunInfo, samples: Iterable[Sample], model_folders: tuple[str, ...] = ()) -> Run:
     """Name a run and order its samples, so that nothing depends on its files' names or order."""
     ordered = tuple(sorted(samples, key=lambda s: (s.subject, s.doc_id or 0, s.question_id)))
-    content = (info.settings, info.reported, model_folders, answers_digest(ordered))
-    run_id = hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest()[:16]
+    run_id = _run_id(info, model_folders, answers_digest(ordered))
     name = default_name(info.settings)
     return Run(msgspec.structs.replace(info, run_id=run_id, name=name), ordered, model_folders)
+
+
+def _run_id(info: RunInfo, model_folders: tuple[str, ...], answers: str) -> str:
+    settings = {name: getattr(info.settings, name) for name in _SETTINGS_IN_ID}
+    reported = [{name: getattr(r, name) for name in _REPORTED_IN_ID} for r in info.reported]
+    content = msgspec.json.encode((settings, reported, model_folders, answers), order="sorted")
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def answers_digest(samples: Iterable[Sample]) -> str:

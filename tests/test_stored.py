@@ -4,9 +4,12 @@ import json
 import shutil
 from pathlib import Path
 
+import logs
 import pytest
+from helm_logs import state, write_state
+from logs import write_run
 
-from mmlu_post import audit, load_labels
+from mmlu_post import audit, load_labels, load_run
 
 
 @pytest.fixture
@@ -38,3 +41,54 @@ def test_a_stored_card_section_is_replaced_not_repeated(command, v1):
     command("card", v1, "--readme", "README.md", "--name", "renamed")
     text = Path("README.md").read_text(encoding="utf-8")
     assert (text.count("mmlu-post:start"), text.count("renamed scores")) == (1, 1)
+
+
+def write_helm():
+    return write_state("mmlu:subject=nutrition", [state(0, "A"), state(1, "C")])
+
+
+def write_generative():
+    settings = {"generation_kwargs": {"until": ["\n"], "temperature": 0.0, "logit_bias": {"1": 2}}}
+    config = {"limit": 3.0, "gen_kwargs": "max_gen_toks=9", "random_seed": 0, "batch_size": 8}
+    return write_run(
+        "run",
+        logs.questions(3),
+        ["A", "no idea", ("The answer is C.", "C")],
+        model="/data/tuned/checkpoint-5",
+        args={"peft": "org/adapter", "load_in_4bit": True, "revision": "v2", "private": 1},
+        task="mmlu_{}_generative",
+        task_config=settings,
+        config=config,
+        system_instruction="Be brief.",
+        date=1.7e9,
+    )
+
+
+def write_scores_only():
+    logs.samples_file(run := write_run("run")).unlink()
+    return run
+
+
+def write_samples_only():
+    logs.results_file(run := write_run("run")).unlink()
+    return run
+
+
+# As release 0.1.0 gave them.
+@pytest.mark.parametrize(
+    ("write", "run_id"),
+    [
+        (lambda: write_run("run"), "3a1827f3acc60670"),
+        (write_generative, "6036c68063a6113a"),
+        (write_scores_only, "1e6f985d6e8490dd"),
+        (write_samples_only, "fa5edba9ba6509ce"),
+        (write_helm, "525fd308d3aecf1c"),
+    ],
+)
+def test_fresh_logs_keep_their_id(write, run_id):
+    assert load_run(write()).run_id == run_id
+
+
+def test_real_logs_get_the_id_that_their_stored_audit_has(v1, root):
+    stored = json.loads((v1 / "summary.json").read_text())["run"]["run_id"]
+    assert load_run(root / "sample_runs/runs/google__flan-t5-base").run_id == stored

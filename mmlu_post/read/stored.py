@@ -14,6 +14,11 @@ from mmlu_post.run import METADATA_KEY, Run, RunInfo, Sample, answers_digest
 from mmlu_post.version import SCHEMA_VERSION
 
 _AUDIT_AGAIN = "Copy it again, or audit the logs again."
+# What every samples.parquet of schema version 1 holds. A column added later must be optional.
+_COLUMNS = (
+    *("subject", "doc_id", "question_id", "task", "question", "choices", "key", "pick", "correct"),
+    *("prompt_hash", "loglikelihoods", "reply", "reextracted_pick"),
+)
 
 
 class _Header(msgspec.Struct):
@@ -82,7 +87,7 @@ class _StoredRun:
         return Run(self.provenance.run, samples)
 
     def _samples(self) -> tuple[Sample, ...]:
-        fields = list(Sample.__struct_fields__)
+        fields = list(_COLUMNS)
         samples: list[Sample] = []
         try:
             with pq.ParquetFile(self.path, page_checksum_verification=True) as file:
