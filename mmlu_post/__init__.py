@@ -15,8 +15,8 @@ if TYPE_CHECKING:
         OutputError,
     )
     from mmlu_post.labels.label import Labels
+    from mmlu_post.model.run import Run
     from mmlu_post.results import Audit, Comparison, Ranking
-    from mmlu_post.run import Run
 
 __all__ = [
     "Audit",

@@ -10,12 +10,12 @@ from mmlu_post.analysis.audit import audit_run
 from mmlu_post.analysis.compare import compare_sheets
 from mmlu_post.analysis.rank import rank_sheets
 from mmlu_post.analysis.sheet import Sheet, answer_sheet
+from mmlu_post.formats.choose import choose_all, choose_one
+from mmlu_post.formats.source import Wanted
 from mmlu_post.labels.choose import Labelling, LabelsArgument, labelling_for, load
 from mmlu_post.labels.label import Labels
-from mmlu_post.read.choose import choose_all, choose_one
-from mmlu_post.read.source import Wanted
+from mmlu_post.model.run import Benchmark, Run
 from mmlu_post.results import Audit, Comparison, Ranking
-from mmlu_post.run import Benchmark, Run
 
 _log = logging.getLogger(__name__)
 

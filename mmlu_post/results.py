@@ -14,10 +14,10 @@ from mmlu_post.analysis.audit import AuditResult
 from mmlu_post.analysis.compare import CompareResult, Difference, Gate
 from mmlu_post.analysis.rank import RankResult
 from mmlu_post.analysis.scores import Score
-from mmlu_post.report import pages
+from mmlu_post.model.run import Finding
 from mmlu_post.report.bundle import Bundle, audit_bundle, compare_bundle, rank_bundle
 from mmlu_post.report.escape import printable
-from mmlu_post.run import Finding
+from mmlu_post.report.views import pages
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,7 +14,7 @@ import pytest
 
 import mmlu_post
 from mmlu_post.cli import cli
-from mmlu_post.vocabulary import BINDING_SETTINGS, NOTE_CODES, WARNING_CODES
+from mmlu_post.model.vocabulary import BINDING_SETTINGS, NOTE_CODES, WARNING_CODES
 
 
 @pytest.fixture
@@ -139,7 +139,7 @@ def test_links_lead_somewhere(root):
 def test_imports_flow_one_way(root):
     layer = {
         "stats": 1,
-        "read": 1,
+        "formats": 1,
         "labels": 1,
         "analysis": 2,
         "report": 3,

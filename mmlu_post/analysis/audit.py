@@ -22,10 +22,10 @@ from mmlu_post.analysis.scores import (
 )
 from mmlu_post.labels.choose import Labelling
 from mmlu_post.labels.label import ERROR_TYPES, OK, Label
-from mmlu_post.run import Finding, Run, Sample
+from mmlu_post.model.run import Finding, Run, Sample
+from mmlu_post.model.subjects import category_of, category_order
 from mmlu_post.stats.calibration import Band, reliability, rms_calibration_error, softmax_at
 from mmlu_post.stats.intervals import ReviewedStratum
-from mmlu_post.subjects import category_of, category_order
 
 Reviewed = list[tuple[Sample, Label]]
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from mmlu_post.analysis.scope import task_version
 from mmlu_post.errors import InputError, MismatchError
+from mmlu_post.model.run import Finding, RunInfo, Settings, digest, note
+from mmlu_post.model.vocabulary import BINDING_SETTINGS
 from mmlu_post.phrases import listed, yes_or_no
-from mmlu_post.run import Finding, RunInfo, Settings, digest, note
-from mmlu_post.vocabulary import BINDING_SETTINGS
 
 # "differs" is a mere remark; a "mismatch" stops the comparison unless it is "allowed".
 Status = Literal["same", "unknown", "differs", "mismatch", "allowed"]

@@ -17,11 +17,11 @@ from mmlu_post.analysis.sheet import Sheet
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.labels.label import Label
+from mmlu_post.model.run import Finding, Sample, note, warning
+from mmlu_post.model.subjects import category_of, category_order
 from mmlu_post.phrases import counted, in_points, listed, p_value, points
-from mmlu_post.run import Finding, Sample, note, warning
 from mmlu_post.stats import paired
 from mmlu_post.stats.intervals import critical_z
-from mmlu_post.subjects import category_of, category_order
 
 POWER = 0.8
 Verdict = Literal["better", "worse", "tie", "inconclusive"]

@@ -13,10 +13,10 @@ from functools import cached_property
 from mmlu_post.analysis.letters import LetterRow, is_unanswered, letter_rows
 from mmlu_post.analysis.scope import Scope, scope_of
 from mmlu_post.analysis.scores import Tally, score, tally_by_subject, total
+from mmlu_post.model.run import Finding, Run, TaskReport, note, warning
+from mmlu_post.model.subjects import BEST_LETTER_SCORE, TEST_SIZE
+from mmlu_post.model.variants import is_test_split
 from mmlu_post.phrases import counted, listed, percent, points
-from mmlu_post.read.variants import is_test_split
-from mmlu_post.run import Finding, Run, TaskReport, note, warning
-from mmlu_post.subjects import BEST_LETTER_SCORE, TEST_SIZE
 
 MAX_DEAD_SCORES = 0.005
 MAX_TIES = 0.10  # bfloat16 alone ties 1 to 5%.

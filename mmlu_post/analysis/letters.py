@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from mmlu_post.run import Sample
-from mmlu_post.subjects import LETTERS
+from mmlu_post.model.run import Sample
+from mmlu_post.model.subjects import LETTERS
 
 
 class LetterRow(Struct, frozen=True):

@@ -14,9 +14,9 @@ from mmlu_post.analysis.review import Review, review
 from mmlu_post.analysis.sheet import Sheet
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
-from mmlu_post.naming import distinguishing_facts
+from mmlu_post.model.naming import distinguishing_facts
+from mmlu_post.model.run import Benchmark, Finding, Run, Sample, warning
 from mmlu_post.phrases import counted, listed
-from mmlu_post.run import Benchmark, Finding, Run, Sample, warning
 
 
 @dataclass(frozen=True)

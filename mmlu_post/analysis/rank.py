@@ -14,8 +14,8 @@ from mmlu_post.analysis.scores import Score, score
 from mmlu_post.analysis.sheet import Sheet
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
+from mmlu_post.model.run import Finding, RunInfo, note, warning
 from mmlu_post.phrases import counted, listed
-from mmlu_post.run import Finding, RunInfo, note, warning
 from mmlu_post.stats.intervals import Interval
 from mmlu_post.stats.paired import exact_p, holm, tango
 from mmlu_post.stats.ranks import rank_ranges, upper_bound_ranks

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from mmlu_post.labels.choose import Labelling
 from mmlu_post.labels.join import join
 from mmlu_post.labels.label import Label, LabelOrigin, Labels
+from mmlu_post.model.run import Benchmark, Finding, Sample, note, warning
+from mmlu_post.model.subjects import SIZES, TEST_SIZE
 from mmlu_post.phrases import counted, listed
-from mmlu_post.run import Benchmark, Finding, Sample, note, warning
-from mmlu_post.subjects import SIZES, TEST_SIZE
 
 # How few joins are too few, as a share of the number expected and given that many are expected.
 _MIN_JOINED_SHARE = 0.25

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from mmlu_post.analysis.scores import Tally, total
 from mmlu_post.labels.label import LabelOrigin
+from mmlu_post.model.run import Benchmark, RunInfo, Settings
+from mmlu_post.model.subjects import SIZES, TEST_SIZE
 from mmlu_post.phrases import NOT_RECORDED, yes_or_no
-from mmlu_post.run import Benchmark, RunInfo, Settings
-from mmlu_post.subjects import SIZES, TEST_SIZE
 from mmlu_post.version import __version__
 
 # Data sets other than MMLU gain and lose a few rows from one revision to the next.

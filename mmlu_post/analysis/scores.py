@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from mmlu_post.errors import InputError
+from mmlu_post.model.run import Run
 from mmlu_post.phrases import percent
-from mmlu_post.run import Run
 from mmlu_post.stats.intervals import (
     ReviewedStratum,
     accuracy_without_flagged,

@@ -12,7 +12,7 @@ from mmlu_post.analysis.health import Evidence, check_health
 from mmlu_post.analysis.scope import Scope
 from mmlu_post.analysis.scores import check_confidence
 from mmlu_post.errors import InputError
-from mmlu_post.run import Finding, Run, RunInfo, Sample
+from mmlu_post.model.run import Finding, Run, RunInfo, Sample
 
 
 @dataclass(frozen=True)

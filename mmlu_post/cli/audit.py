@@ -29,9 +29,9 @@ def audit(path: Path, **shared: Any) -> None:
     chosen = steps.choose([path], given)
     with steps.reading_run(chosen[0], given) as runs:
         from mmlu_post.analysis.audit import audit_run
-        from mmlu_post.report.audit_view import AuditView
         from mmlu_post.report.bundle import audit_bundle
-        from mmlu_post.report.terminal import audit_screen
+        from mmlu_post.report.views.audit import AuditView
+        from mmlu_post.report.views.terminal import audit_screen
 
         labels_for = steps.prepare("audit", given)
         run = runs()[0].renamed(next(iter(given.names), None))

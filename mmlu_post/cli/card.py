@@ -35,7 +35,7 @@ def card(
 ) -> None:
     """Print a model-card section for RUN, or put it into a card. It holds no question text."""
     from mmlu_post.cli import steps
-    from mmlu_post.report.documents import document, json_text
+    from mmlu_post.report.files.documents import document, json_text
 
     given = options.Options(**shared)
     paths = [path, baseline] if baseline else [path]
@@ -62,9 +62,9 @@ def _make_card(paths: list[Path], tie: float, given: options.Options) -> "Card":
     from mmlu_post.analysis.compare import compare_sheets
     from mmlu_post.analysis.sheet import answer_sheet
     from mmlu_post.cli import steps
-    from mmlu_post.report.audit_view import AuditView
     from mmlu_post.report.card.section import Card
-    from mmlu_post.report.compare_view import CompareView
+    from mmlu_post.report.views.audit import AuditView
+    from mmlu_post.report.views.compare import CompareView
 
     names = [*given.names, None, None]
     run, *others = (

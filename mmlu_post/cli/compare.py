@@ -38,8 +38,8 @@ def compare(
     with steps.reading_sheets(chosen, 2, given) as sheets:
         from mmlu_post.analysis.compare import compare_sheets
         from mmlu_post.report.bundle import compare_bundle
-        from mmlu_post.report.compare_view import CompareView
-        from mmlu_post.report.terminal import compare_screen
+        from mmlu_post.report.views.compare import CompareView
+        from mmlu_post.report.views.terminal import compare_screen
 
         labels_for = steps.prepare("compare", given)
         first, second = sheets()

@@ -20,8 +20,8 @@ from mmlu_post.cli import console, options
 def labels(export: Path | None, **shared: Any) -> None:
     """Fetch MMLU-Redux 2.0, or read other labels, and show their counts and origin."""
     from mmlu_post.labels.choose import given_path, load
-    from mmlu_post.report.label_export import check_export_path, export_labels
-    from mmlu_post.report.labels_view import LabelsView
+    from mmlu_post.report.files.label_export import check_export_path, export_labels
+    from mmlu_post.report.views.labels import LabelsView
 
     given = options.Options(**shared)
     console.show_notices(quiet=given.quiet)

@@ -28,7 +28,7 @@ from mmlu_post.cli.exits import say
 def margin(scores: tuple[float, ...], questions: str, **shared: Any) -> None:
     """Give each SCORE, in percent, its interval and its rank by those intervals."""
     from mmlu_post.analysis.published import published_margins, question_count
-    from mmlu_post.report.margin_view import MarginView
+    from mmlu_post.report.views.margin import MarginView
 
     given = options.Options(**shared)
     result = published_margins(scores, question_count(questions), given.confidence)

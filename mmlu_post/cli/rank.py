@@ -19,7 +19,7 @@ from mmlu_post.cli import console, options
 def rank(paths: tuple[Path, ...], **shared: Any) -> None:
     """Rank runs on the questions that they all share. A folder stands for every run in it."""
     from mmlu_post.cli import steps
-    from mmlu_post.read.choose import choose_all
+    from mmlu_post.formats.choose import choose_all
 
     given = options.Options(**shared)
     given.check(n_runs=None)
@@ -32,8 +32,8 @@ def rank(paths: tuple[Path, ...], **shared: Any) -> None:
     with steps.reading_sheets(chosen, 1, given) as read:
         from mmlu_post.analysis.rank import rank_sheets
         from mmlu_post.report.bundle import rank_bundle
-        from mmlu_post.report.rank_view import RankView
-        from mmlu_post.report.terminal import rank_screen
+        from mmlu_post.report.views.rank import RankView
+        from mmlu_post.report.views.terminal import rank_screen
 
         labels_for = steps.prepare("rank", given)
         sheets = read()

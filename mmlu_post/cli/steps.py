@@ -14,9 +14,9 @@ from mmlu_post.cli.exits import Exit, say
 from mmlu_post.cli.options import Options
 from mmlu_post.cli.workers import in_workers
 from mmlu_post.errors import InputError
-from mmlu_post.read.choose import Chosen, choose_one
-from mmlu_post.read.source import Wanted
-from mmlu_post.run import Benchmark, Finding, Run
+from mmlu_post.formats.choose import Chosen, choose_one
+from mmlu_post.formats.source import Wanted
+from mmlu_post.model.run import Benchmark, Finding, Run
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -66,7 +66,7 @@ def _sheet(chosen: Chosen, confidence: float, whole: bool) -> "Sheet":
 
 def prepare(command: str, options: Options) -> "LabelsFor":
     """Do what needs no run, while the runs are read."""
-    from mmlu_post.report.pages import compile_templates
+    from mmlu_post.report.views.pages import compile_templates
 
     if command != "audit":
         import_module("scipy.special")
@@ -98,7 +98,7 @@ def deliver(
     last_lines: Sequence[str] = (),
 ) -> None:
     """Write the files, then print the result."""
-    from mmlu_post.report.documents import json_text
+    from mmlu_post.report.files.documents import json_text
 
     folder = options.output or _REPORTS / bundle.folder_name
     if _holds_input(folder, inputs):

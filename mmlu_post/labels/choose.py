@@ -9,7 +9,7 @@ from mmlu_post.errors import LabelsUnavailableError
 from mmlu_post.labels.hub import Progress, cached_redux_labels, redux_labels
 from mmlu_post.labels.label import Labels
 from mmlu_post.labels.parse import labels_at
-from mmlu_post.run import Benchmark
+from mmlu_post.model.run import Benchmark
 
 LABELS_VARIABLE = "MMLU_POST_LABELS"
 

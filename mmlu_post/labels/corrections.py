@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from mmlu_post.labels.label import SEVERAL_CORRECT, WRONG_KEY
-from mmlu_post.subjects import LETTERS
+from mmlu_post.model.subjects import LETTERS
 
 _SEPARATOR = re.compile(r"""[\s,;/&()\[\]"']+|\b(?:and|or)\b""", re.IGNORECASE)
 _OPTION = re.compile(r"([0-9]{1,2})(?:[.,]0+)?(?:[Ee]\+0+)?|([A-Za-z])\.?")

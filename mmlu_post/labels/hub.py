@@ -12,7 +12,7 @@ from pathlib import Path
 from mmlu_post.errors import InputError, LabelsUnavailableError
 from mmlu_post.labels.label import REDUX_REPOSITORY, REDUX_REVISION, Labels
 from mmlu_post.labels.parse import parse_labels
-from mmlu_post.subjects import SIZES
+from mmlu_post.model.subjects import SIZES
 
 _log = logging.getLogger(__name__)
 

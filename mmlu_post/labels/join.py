@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from mmlu_post.labels.label import Label, Labels
-from mmlu_post.questions import question_id
-from mmlu_post.run import Sample
+from mmlu_post.model.ids import question_id
+from mmlu_post.model.run import Sample
 
 # Questions whose text in Redux is not MMLU's, as Redux's id to MMLU's.
 _ERRATA = {

@@ -12,9 +12,9 @@ from pathlib import Path
 from mmlu_post.errors import bad_file
 from mmlu_post.labels.corrections import corrected_keys, parse_option
 from mmlu_post.labels.label import ERROR_TYPES, Label, Labels
-from mmlu_post.labels.tables import Row, read_rows
-from mmlu_post.questions import question_id
-from mmlu_post.subjects import LETTERS, subject_id
+from mmlu_post.labels.rows import Row, read_rows
+from mmlu_post.model.ids import question_id
+from mmlu_post.model.subjects import LETTERS, subject_id
 
 _log = logging.getLogger(__name__)
 

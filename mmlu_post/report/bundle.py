@@ -15,22 +15,22 @@ from mmlu_post.analysis.audit import AuditResult
 from mmlu_post.analysis.compare import CompareResult
 from mmlu_post.analysis.rank import RankResult
 from mmlu_post.errors import OutputError
-from mmlu_post.report import pages
-from mmlu_post.report.atomic import Writer, content, replace_files, writing_in
-from mmlu_post.report.audit_view import AuditView
-from mmlu_post.report.compare_view import CompareView
-from mmlu_post.report.documents import (
+from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
+from mmlu_post.model.run import METADATA_KEY, RunInfo
+from mmlu_post.report.files.documents import (
     Document,
     audit_document,
     compare_document,
     json_text,
     rank_document,
 )
-from mmlu_post.report.parquet import Parquet
-from mmlu_post.report.rank_view import RankView
-from mmlu_post.report.tables import audit_tables, compare_tables, rank_tables
-from mmlu_post.report.view import View
-from mmlu_post.run import METADATA_KEY, RunInfo
+from mmlu_post.report.files.parquet import Parquet
+from mmlu_post.report.files.tables import audit_tables, compare_tables, rank_tables
+from mmlu_post.report.views import pages
+from mmlu_post.report.views.audit import AuditView
+from mmlu_post.report.views.compare import CompareView
+from mmlu_post.report.views.parts import View
+from mmlu_post.report.views.rank import RankView
 
 _GENERATOR = re.compile(rb'generator\W+(?:content=")?mmlu-post')
 

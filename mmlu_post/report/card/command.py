@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from mmlu_post.model.run import LM_OBJECT, OTHER_GENERATION_SETTINGS, RunInfo, Settings
+from mmlu_post.model.variants import stock_task
 from mmlu_post.phrases import listed
-from mmlu_post.read.variants import stock_task
 from mmlu_post.report.escape import printable
-from mmlu_post.run import LM_OBJECT, OTHER_GENERATION_SETTINGS, RunInfo, Settings
 
 _DEFAULT_SEEDS = [0, 1234, 1234, 1234]
 

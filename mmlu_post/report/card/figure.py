@@ -7,8 +7,8 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from mmlu_post.phrases import level, percent
-from mmlu_post.report.audit_view import AuditView
 from mmlu_post.report.escape import printable
+from mmlu_post.report.views.audit import AuditView
 
 _INK, _BLUE, _RULE = "#1f2328", "#0b5cad", "#d8dee4"
 _INCHES_A_ROW = 0.19

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from mmlu_post.model.run import digest
 from mmlu_post.phrases import NOT_RECORDED
-from mmlu_post.report.audit_view import AuditView
 from mmlu_post.report.card.command import repeat_command
-from mmlu_post.report.compare_view import CompareView
 from mmlu_post.report.escape import printable
-from mmlu_post.report.pages import render_markdown
-from mmlu_post.report.view import Table
-from mmlu_post.run import digest
+from mmlu_post.report.views.audit import AuditView
+from mmlu_post.report.views.compare import CompareView
+from mmlu_post.report.views.pages import render_markdown
+from mmlu_post.report.views.parts import Table
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmlu_post.errors import bad_file
-from mmlu_post.files import detect_encoding
-from mmlu_post.report.atomic import Writer, content, replace_files, writing_in
+from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
+from mmlu_post.io.opening import detect_encoding
 from mmlu_post.report.card.figure import subjects_png
 from mmlu_post.report.card.readme import CardError, edit_card
 from mmlu_post.report.card.section import Card

@@ -1,0 +1,174 @@
+"""Choose among the runs in a folder, or list the choices and the flag that makes them."""
+
+import logging
+import re
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mmlu_post.errors import InputError, bad_file
+from mmlu_post.formats.find import find_sources
+from mmlu_post.formats.source import Source, Wanted
+from mmlu_post.model.naming import distinguishing_facts
+from mmlu_post.model.run import Run, default_name
+from mmlu_post.phrases import NOT_RECORDED
+
+_log = logging.getLogger(__name__)
+_MOST_LISTED = 40
+
+
+class Chosen(NamedTuple):
+    source: Source
+    wanted: Wanted
+
+    def read(self) -> Run:
+        return self.source.read(self.wanted)
+
+
+def choose_one(path: Path, run: str | None, wanted: Wanted) -> Chosen:
+    sources = _with_task(find_sources(path), wanted.task, path)
+    if run:
+        if not (fitting := _matching(sources, run, path)):
+            raise InputError(f"No run in {path} fits '{run}'. It holds:\n{_menu(sources, path)}")
+        sources = fitting
+    sources = _latest_of_reruns(sources)
+    if len(sources) > 1:
+        raise InputError(f"{path} holds {len(sources)} runs. Choose one:\n{_menu(sources, path)}")
+    return _chosen(sources[0], wanted)
+
+
+def choose_all(paths: Sequence[Path], runs: Sequence[str], wanted: Wanted) -> list[Chosen]:
+    """Every run with samples under these paths that fits any of the `runs` texts."""
+    chosen = []
+    for path in paths:
+        sources = _with_task(find_sources(path, mention_audits=True), wanted.task, path)
+        if runs:
+            matches = {id(source) for text in runs for source in _matching(sources, text, path)}
+            sources = [source for source in sources if id(source) in matches]
+        if not sources:
+            _log.warning("Left out %s: no run in it fits --run.", path)
+        elif not any(source.has_samples for source in sources):
+            fix = "Rank without it, or give the bare scores to `mmlu-post margin`."
+            raise bad_file(path, "without --log_samples there are no answers to pair", fix)
+        for source in _latest_of_reruns(sources):
+            if source.has_samples:
+                chosen.append(_chosen(source, wanted))
+            else:
+                _log.warning("Left out %s: it has no samples to pair.", source.path)
+    if not chosen:
+        raise InputError("No run is left to rank.\nCheck --run.")
+    return chosen
+
+
+def _chosen(source: Source, wanted: Wanted) -> Chosen:
+    """A --task that named the variant has done its job; one that names a task narrows the run."""
+    return Chosen(source, wanted if wanted.task in source.tasks else wanted._replace(task=None))
+
+
+def _first_that_fits(sources: Sequence[Source], *tests: Callable[[Source], bool]) -> list[Source]:
+    """Those that pass the strictest test that any passes, so "gpt-4" does not also mean gpt-4o."""
+    return next((fit for test in tests if (fit := [s for s in sources if test(s)])), [])
+
+
+def _with_task(sources: list[Source], task: str | None, root: Path) -> list[Source]:
+    if task is None:
+        return sources
+    fitting = _first_that_fits(
+        sources,
+        lambda source: task == source.settings.task,
+        lambda source: task in source.tasks,
+        lambda source: f"_{task}_" in f"_{source.settings.task}_".replace("/", "_"),
+    )
+    if not fitting:
+        variants = sorted({source.settings.task or NOT_RECORDED for source in sources})
+        example = "".join(f", or one task, such as {name}" for name in sources[0].tasks[:1])
+        raise InputError(f"{root} has no task '{task}'.\nChoose {', '.join(variants)}{example}.")
+    return fitting
+
+
+def _terms(source: Source, root: Path) -> list[str]:
+    """All that --run may name a run by."""
+    settings = source.settings
+    facts = [fact for fact in distinguishing_facts([settings])[0].values() if fact]
+    terms = [
+        *facts,
+        *(fact.partition("=")[2] for fact in facts),
+        *(default_name(settings), default_name(settings).rpartition("/")[2]),
+        *(f"shots={settings.num_fewshot}", f"num_fewshot={settings.num_fewshot}"),
+        *(f"{settings.num_fewshot}shot", source.time, _place(source, root)),
+        *(f"{name}={value}" for name, value in settings.model_args.items()),
+        *str(settings.task).split("_")[1:],
+    ]
+    return [term.lower() for term in (*terms, *source.tasks) if term]
+
+
+def _place(source: Source, root: Path) -> str:
+    return source.path.relative_to(root).as_posix() if source.path.is_relative_to(root) else ""
+
+
+def _matching(sources: Sequence[Source], text: str, root: Path) -> list[Source]:
+    text = re.sub(r"(?<=\d\d):(?=\d\d)", "-", text.lower().strip())  # Times, as files spell them.
+    terms = {id(source): _terms(source, root) for source in sources}
+
+    def narrowed(candidates: Sequence[Source], word: str) -> list[Source]:
+        # Part of a name will do, but not part of a number: step1000 is not step10000.
+        part = re.compile(rf"(?!(?<=\d)\d){re.escape(word)}(?!(?<=\d)\d)")
+        return _first_that_fits(
+            candidates,
+            lambda source: word in terms[id(source)],
+            lambda source: any(map(part.search, terms[id(source)])),
+        )
+
+    if whole := narrowed(sources, text):
+        return whole
+    for word in text.split():
+        sources = narrowed(sources, word)
+    return list(sources)
+
+
+def _latest_of_reruns(sources: Sequence[Source]) -> list[Source]:
+    reruns: dict[object, list[Source]] = defaultdict(list)
+    for source in sources:
+        reruns[source.rerun_key or id(source)].append(source)
+    latest = []
+    for group in reruns.values():
+        best = max(group, key=lambda source: (source.has_samples, source.time))
+        if len(group) > 1:
+            newer = any(source.time > best.time for source in group)
+            _log.warning(
+                "%s has %d runs with the same settings. Using the newest%s, %s; "
+                "--run TIME chooses another.",
+                default_name(best.settings),
+                len(group),
+                " that has samples" if newer else "",
+                best.time or best.path.name,
+            )
+        latest.append(best)
+    return latest
+
+
+def _menu(sources: Sequence[Source], root: Path) -> str:
+    """A line for each run: the flags that choose it, then how it differs from the others."""
+    facts = distinguishing_facts([source.settings for source in sources])
+    differing = [key for key in facts[0] if len({f[key] for f in facts}) > 1]
+    tasks = Counter(source.settings.task for source in sources)
+    rows = []
+    for source, own in zip(sources[:_MOST_LISTED], facts, strict=False):
+        task = source.settings.task
+        flags = [f"--task {shlex.quote(task)}"] if task and len(tasks) > 1 else []
+        rivals = [s for s in sources if s.settings.task == task] if flags else sources
+        if len(rivals) > 1 or not flags:
+            texts = [own["model"], *(own[key] for key in differing), source.time]
+            unique = (t for t in texts if t and _matching(rivals, t, root) == [source])
+            flags.append(f"--run {shlex.quote(next(unique, _place(source, root)))}")
+        shown = [own[key] for key in ("model", *differing) if key != "variant" and own[key]]
+        about = [*list(dict.fromkeys(shown))[:4], source.time[:19]]
+        about += [] if source.has_samples else ["no samples"]
+        rows.append((" ".join(flags), ", ".join(filter(None, about))))
+    width = max(len(flags) for flags, _ in rows)
+    lines = [f"  {flags:<{width}}  ({about})" for flags, about in rows]
+    if len(sources) > _MOST_LISTED:
+        lines.append(f"  ... and {len(sources) - _MOST_LISTED} more")
+    return "\n".join(lines)

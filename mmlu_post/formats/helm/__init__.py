@@ -1,0 +1,1 @@
+"""HELM's suite folders and state files."""

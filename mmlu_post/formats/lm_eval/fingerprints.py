@@ -1,0 +1,57 @@
+"""Digests that tell whether two runs asked in the same way, without showing how."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from mmlu_post.formats.lm_eval.results_file import Results, Scoring, task_reports
+from mmlu_post.formats.lm_eval.settings import parse_arguments
+from mmlu_post.model.run import Settings, digest
+from mmlu_post.model.variants import Task
+from mmlu_post.privacy import names_secret
+
+_TEMPLATE_KEYS = ("description", "doc_to_text", "doc_to_choice", "target_delimiter", "gen_prefix")
+# These change how fast a run goes, but not what it is.
+_INCIDENTAL_ARGS = ("batch_size", "num_concurrent", "max_retries", "timeout", "device")
+
+
+def rerun_key(folder: Path, results: Results, settings: Settings, tasks: Sequence[Task]) -> str:
+    """Equal for runs in one folder that only repeat each other."""
+    arguments = {
+        name: value
+        for name, value in parse_arguments(results.config.get("model_args")).items()
+        if not names_secret(name) and name not in _INCIDENTAL_ARGS
+    }
+    configs = [
+        {key: value for key, value in results.configs.get(name, {}).items() if key != "metadata"}
+        for name in settings.task_versions
+    ]
+    # --samples is not recorded, but shows in the counts, and the hashes tell which were chosen.
+    scoring = next(iter(results.scorings(str(tasks[0].name))), Scoring("acc", None))
+    reports = task_reports(results, tasks, scoring) if settings.limit is None else []
+    chosen = [results.task_hashes.get(r.task) for r in reports if (r.n or math.inf) < (r.size or 0)]
+    lasting = msgspec.structs.replace(settings, date=None, batch_size=None, omitted_model_args=())
+    return digest([str(folder), arguments, configs, chosen, repr(lasting)])
+
+
+def templates(results: Results, tasks: Sequence[Task]) -> dict[str, str]:
+    """A digest of each task's prompt template, by subject so that renamed tasks compare."""
+    return {
+        task.subject or "": digest([config.get(key) or None for key in _TEMPLATE_KEYS])
+        for task in tasks
+        if (config := results.configs.get(str(task.name)))
+    }
+
+
+def fewshot_layout(results: Results, task: Task, settings: Settings) -> str | None:
+    config = results.configs.get(str(task.name))
+    if not config or not settings.num_fewshot:
+        return None
+    fewshot = config.get("fewshot_config")
+    sampler = fewshot.get("sampler") if isinstance(fewshot, dict) else None
+    seed = None if sampler == "first_n" else settings.seeds.get("fewshot")
+    source = digest([config.get("fewshot_split"), config.get("fewshot_delimiter")])[:4]
+    turns = "multiturn" if settings.fewshot_as_multiturn else "one turn"
+    return f"examples {source}, {turns}" + ("" if seed is None else f", seed {seed}")

@@ -1,0 +1,220 @@
+"""Build a `Run` from the results file and samples files of one lm-eval variant."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from mmlu_post.errors import InputError, bad_file
+from mmlu_post.formats.lm_eval.fingerprints import fewshot_layout, templates
+from mmlu_post.formats.lm_eval.results_file import Results, Scoring, task_reports
+from mmlu_post.formats.lm_eval.samples_file import (
+    UNSCORED,
+    SampleReader,
+    SamplesFile,
+    logged_scorings,
+)
+from mmlu_post.formats.lm_eval.settings import model_folders
+from mmlu_post.formats.source import Wanted, not_offered
+from mmlu_post.model.run import (
+    Finding,
+    OtherScore,
+    Run,
+    RunInfo,
+    Sample,
+    Settings,
+    TaskReport,
+    build_run,
+    note,
+    warning,
+)
+from mmlu_post.model.variants import Task, on_split
+
+_PREFERRED_METRICS = ("acc", "exact_match", "acc_norm")
+_SECRET = warning(
+    "secret_in_logs",
+    "lm-eval wrote a token or API key into its output. Our files leave it out, but the logs are "
+    "unsafe to share: remove it from them (and from their names), or revoke it.",
+)
+
+
+@dataclass(frozen=True)
+class LmEvalRun:
+    path: Path
+    results: Results | None
+    tasks: tuple[Task, ...]
+    files: tuple[SamplesFile, ...]
+    settings: Settings
+    has_secret: bool
+
+    def read(self, wanted: Wanted) -> Run:
+        tasks = [task for task in self.tasks if wanted.task in (None, task.name)]
+        offered = self._scorings(tasks)
+        chosen = _choose(offered, wanted)
+        info = self._describe(tasks, chosen)
+        if not self.files:
+            return build_run(self._without_samples(info, tasks, offered, chosen), [])
+
+        reader = SampleReader(chosen, offered, self.tasks)
+        for file in self.files:
+            if wanted.task is None or any(
+                t.name in (None, wanted.task) for t in file.tasks.values()
+            ):
+                reader.read(file)
+        samples = [sample for sample in reader.samples() if wanted.task in (None, sample.task)]
+        if not samples:
+            raise InputError(f"{self.path} has no samples of that task.\nChoose another --task.")
+        if chosen.metric == UNSCORED:
+            info = _scored_by_us(info, generated=samples[0].reply is not None)
+        if reader.reordered:
+            info, samples = _without_picks(info, samples)
+        whole = len(samples) == len(reader.samples())
+        others = tuple(reader.other_scores()) if whole else ()
+        findings = (*info.findings, *reader.findings())
+        folders = model_folders(self.results) if self.results else ()
+        return build_run(replace(info, other_scores=others, findings=findings), samples, folders)
+
+    def _scorings(self, tasks: Sequence[Task]) -> list[Scoring]:
+        filters: list[str] = []
+        if self.results:
+            for task in tasks:
+                if reported := self.results.scorings(str(task.name)):
+                    return reported
+            filters = self.results.filters(str(tasks[0].name))
+        return logged_scorings(self.files[0], filters) if self.files else []
+
+    def _describe(self, tasks: Sequence[Task], chosen: Scoring) -> RunInfo:
+        names = {task.name for task in tasks}
+        settings = replace(
+            self.settings,
+            metric=chosen.metric,
+            filter=chosen.filter,
+            task_versions={k: v for k, v in self.settings.task_versions.items() if k in names},
+        )
+        benchmark = on_split(tasks[0].benchmark, settings.split)
+        findings = [_SECRET] if self.has_secret else []
+        if self.results is None:
+            message = (
+                "There is no results file, so most settings are not recorded and the score is "
+                "unchecked. Put results_*.json beside the samples."
+            )
+            findings.append(note("no_results_file", message))
+            return RunInfo(settings=settings, benchmark=benchmark, findings=tuple(findings))
+        reported = task_reports(self.results, tasks, chosen)
+        if chosen.metric == UNSCORED:
+            reported = [replace(report, accuracy=None) for report in reported]
+        whole_group = chosen.metric != UNSCORED and all(
+            task.name in names for task in self.results.mmlu_tasks() if task.family == settings.task
+        )
+        return RunInfo(
+            settings=settings,
+            benchmark=benchmark,
+            reported=tuple(reported),
+            reported_overall=self.results.score(str(settings.task), chosen)
+            if whole_group
+            else None,
+            templates=templates(self.results, tasks),
+            fewshot_layout=fewshot_layout(self.results, tasks[0], settings),
+            findings=(*findings, *_inflated_stderr(self.results, chosen, reported)),
+        )
+
+    def _without_samples(
+        self, info: RunInfo, tasks: Sequence[Task], offered: Sequence[Scoring], chosen: Scoring
+    ) -> RunInfo:
+        assert self.results is not None  # A run has results or samples.
+        if _total_hits(info.reported) is None:
+            raise bad_file(
+                self.path,
+                f"there are no samples, and its {chosen.metric} is not a count of right answers "
+                "that we can put a margin on",
+                "Put the samples files beside it, or run lm_eval again with --log_samples.",
+            )
+        n = sum(report.n or 0 for report in info.reported)
+        others = [
+            OtherScore(*scoring, hits, n)
+            for scoring in offered
+            if scoring != chosen
+            and (hits := _total_hits(task_reports(self.results, tasks, scoring))) is not None
+        ]
+        return replace(info, other_scores=tuple(others))
+
+
+def _choose(offered: Sequence[Scoring], wanted: Wanted) -> Scoring:
+    """By default the task's first filter, and under it the plainest accuracy."""
+    if not offered:
+        raise InputError(
+            "This run has neither scores nor samples.\nRun lm_eval again with --log_samples."
+        )
+    if wanted.filter and wanted.filter not in [s.filter or "none" for s in offered]:
+        raise not_offered("filter", wanted.filter, [s.filter for s in offered])
+    fitting = [s for s in offered if wanted.filter in (None, s.filter or "none")]
+    if wanted.metric and not (wanted.metric == "acc" and fitting[0].metric == UNSCORED):
+        if wanted.metric not in [s.metric for s in fitting]:
+            raise not_offered(
+                "metric", wanted.metric, [s.metric.replace(UNSCORED, "acc") for s in fitting]
+            )
+        fitting = [s for s in fitting if s.metric == wanted.metric]
+    fitting = [s for s in fitting if s.filter == fitting[0].filter]
+    preferred = (s for metric in _PREFERRED_METRICS for s in fitting if s.metric == metric)
+    return next(preferred, fitting[0])
+
+
+def _total_hits(reports: Sequence[TaskReport]) -> int | None:
+    """None unless every task's score is a whole number of right answers, give or take rounding."""
+    total = 0
+    for report in reports:
+        if report.accuracy is None or not report.n or not 0 <= report.accuracy <= 1:
+            return None
+        hits = round(report.accuracy * report.n)
+        if abs(hits / report.n - report.accuracy) > 1e-4:
+            return None
+        total += hits
+    return total
+
+
+def _scored_by_us(info: RunInfo, *, generated: bool) -> RunInfo:
+    rule = "our cautious reading of each reply" if generated else "the likeliest option"
+    message = f"lm-eval scored nothing (--predict_only), so mmlu-post scored this run, by {rule}."
+    metric = "reextracted" if generated else "acc"
+    return replace(
+        info,
+        settings=replace(info.settings, metric=metric, scored_by="mmlu-post"),
+        findings=(*info.findings, note("scored_by_us", message)),
+    )
+
+
+def _without_picks(info: RunInfo, samples: Sequence[Sample]) -> tuple[RunInfo, list[Sample]]:
+    if info.settings.scored_by != "harness":
+        raise InputError(
+            "This task shows the options in an order of its own, so we cannot score it.\n"
+            "Run lm_eval again without --predict_only."
+        )
+    message = (
+        "The task's targets are not its documents' keys, so it seems to reorder the options. "
+        "Its scores stand, but which option a miss picked is unknown, and left out."
+    )
+    findings = (*info.findings, note("options_reordered", message))
+    unknown = [
+        replace(s, pick=s.key if s.correct else None, loglikelihoods=None, reextracted_pick=None)
+        for s in samples
+    ]
+    return replace(info, picks_known=False, findings=findings), unknown
+
+
+def _inflated_stderr(
+    results: Results, scoring: Scoring, reported: Sequence[TaskReport]
+) -> Iterator[Finding]:
+    """0.4.0 and 0.4.1, the versions with groups but no `group_subtasks`, overstate it."""
+    groups = sorted((name for name in results.groups if name.startswith("mmlu")), key=len)
+    n = sum(report.n or 0 for report in reported)
+    if not groups or results.group_subtasks or not n:
+        return
+    p, stderr = results.score(groups[0], scoring), results.score(groups[0], scoring, "_stderr")
+    if p and stderr and 0 < p < 1 and stderr > 1.5 * (plain := math.sqrt(p * (1 - p) / n)):
+        yield note(
+            "inflated_stderr",
+            f"The results file gives {groups[0]} a stderr of {100 * stderr:.1f} points, where "
+            f"{100 * plain:.1f} is right: lm-eval 0.4.0 and 0.4.1 inflate it. Quote our margin.",
+        )

@@ -1,0 +1,170 @@
+"""lm-eval's results file, from version 0.3 on."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from mmlu_post.errors import bad_file
+from mmlu_post.io.jsonstream import JsonStream, open_json
+from mmlu_post.model.run import TaskReport
+from mmlu_post.model.subjects import SIZES, TEST_SIZE
+from mmlu_post.model.variants import Task, benchmark_of_dataset, custom_task, stock_task
+
+Table = dict[str, dict[str, Any]]
+
+
+class Scoring(NamedTuple):
+    metric: str
+    filter: str | None
+
+
+class Results(msgspec.Struct, rename={"n_shot": "n-shot", "n_samples": "n-samples"}):
+    results: Table
+    groups: Table = {}
+    group_subtasks: dict[str, Any] = {}
+    configs: Table = {}
+    versions: dict[str, Any] = {}
+    n_shot: dict[str, Any] = {}
+    n_samples: Table = {}
+    config: dict[str, Any] = {}
+    task_hashes: dict[str, Any] = {}
+    lm_eval_version: str | None = None
+    date: float | str | None = None
+    model_name: str | None = None
+    chat_template: Any = msgspec.UNSET
+    chat_template_sha: str | None = None
+    system_instruction: Any = msgspec.UNSET
+    fewshot_as_multiturn: bool | None = None
+    samples: list[str] = []  # The tasks whose samples are in this very file.
+
+    def task_names(self) -> list[str]:
+        """Every task, MMLU or not, without the groups."""
+        return [
+            name
+            for name in dict.fromkeys([*self.results, *self.configs])
+            if name not in self.groups and not self.group_subtasks.get(name)
+        ]
+
+    def task(self, name: str) -> Task | None:
+        """The task, if its name or its data set shows it to be MMLU."""
+        config = self.configs.get(name, {})
+        benchmark = benchmark_of_dataset(config.get("dataset_path"))
+        if stock_task(name) or benchmark is None:
+            return stock_task(name)
+        return custom_task(name, benchmark, config.get("dataset_name"))
+
+    def mmlu_tasks(self) -> list[Task]:
+        return [task for name in self.task_names() if (task := self.task(name))]
+
+    def filters(self, task: str) -> list[str]:
+        """In the order in which lm-eval logs their samples."""
+        listed = self.configs.get(task, {}).get("filter_list")
+        entries = listed if isinstance(listed, list) else []
+        return [str(entry.get("name")) for entry in entries if isinstance(entry, dict)]
+
+    def scorings(self, task: str) -> list[Scoring]:
+        found = []
+        for key in self.results.get(task, {}):
+            metric, comma, filter_name = key.partition(",")
+            if not metric.endswith("_stderr") and (comma or metric in ("acc", "acc_norm")):
+                found.append(Scoring(metric, filter_name or None))
+        order = {name: place for place, name in enumerate(self.filters(task))}
+        return sorted(found, key=lambda scoring: order.get(str(scoring.filter), len(order)))
+
+    def score(self, name: str, scoring: Scoring, suffix: str = "") -> float | None:
+        key = scoring.metric + suffix + (f",{scoring.filter}" if scoring.filter else "")
+        return number(self.results.get(name, {}).get(key))
+
+
+def number(value: object) -> float | None:
+    """A finite number as a float; None for "N/A" and the like."""
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
+        return None
+    return float(value)
+
+
+def read_results(path: Path) -> Results | None:
+    """None for a sound JSON file of some other program's."""
+    fields: dict[str, Any] = {}
+    with open_json(path) as stream:
+        if stream.peek() == "[":
+            return None
+        for name in stream.members():
+            embedded = name == "samples" and stream.peek() == "{"
+            fields[name] = _skip_samples(stream) if embedded else stream.value()
+    if "configs" not in fields and not re.search("mmlu|hendrycksTest", str(fields.get("results"))):
+        return None
+    # That these two are null, not absent, is what tells that they were not used.
+    kept = {k: v for k, v in fields.items() if v is not None or k in _NULL_IS_AN_ANSWER}
+    try:
+        return msgspec.convert(kept, Results)
+    except msgspec.ValidationError as error:
+        raise bad_file(
+            path, f"this is not a results file as lm-eval writes it ({error})"
+        ) from error
+
+
+_NULL_IS_AN_ANSWER = ("chat_template", "system_instruction")
+
+
+def _skip_samples(stream: JsonStream) -> list[str]:
+    tasks = []
+    for task in stream.members():
+        tasks.append(task)
+        for _ in stream.items():
+            stream.raw()
+    return tasks
+
+
+def task_reports(results: Results, tasks: Sequence[Task], scoring: Scoring) -> list[TaskReport]:
+    counts = {task.name: _count(results, str(task.name), scoring) for task in tasks}
+    known = Counter(n for n in counts.values() if n)
+    limit = number(results.config.get("limit"))
+    reports = []
+    for task in tasks:
+        name = str(task.name)
+        size = _positive(results.n_samples.get(name, {}).get("original"))
+        n = counts[name]
+        full = size or (task.benchmark.size == TEST_SIZE and SIZES.get(str(task.subject)))
+        if n is None and full and "limit" in results.config and _on_test(results, name):
+            if limit is None or limit >= 1:
+                n = min(full, int(limit or full))
+            elif size:
+                n = math.ceil(full * limit)
+            elif known:  # Old versions turn a fraction into one count, and use it for every task.
+                n = min(full, known.most_common(1)[0][0])
+        reports.append(TaskReport(name, task.subject, results.score(name, scoring), n, size))
+    return reports
+
+
+def _on_test(results: Results, task: str) -> bool:
+    return task not in results.configs or results.configs[task].get("test_split") == "test"
+
+
+def _positive(value: object) -> int | None:
+    count = number(value)
+    return int(count) if count and count >= 1 else None
+
+
+def _count(results: Results, task: str, scoring: Scoring) -> int | None:
+    """How many samples the harness scored."""
+    counts = results.n_samples.get(task, {})
+    stated = _positive(counts.get("effective"))
+    # From 0.4.9 to 0.4.11 a run with --samples claims to have scored them all.
+    doubtful = stated == counts.get("original") and re.match(
+        r"0\.4\.(9|10|11)\b", results.lm_eval_version or ""
+    )
+    if stated and not doubtful:
+        return stated
+    # The standard error is √(p(1 − p)/(n − 1)), which gives n away unless p is 0 or 1.
+    p, stderr = results.score(task, scoring), results.score(task, scoring, "_stderr")
+    if p and stderr and 0 < p < 1 and 1e-6 < stderr < 1:
+        n = p * (1 - p) / stderr**2 + 1
+        if abs(n - round(n)) < 1e-4 and abs(p * n - round(p * n)) < 1e-4:
+            return round(n)
+    return stated

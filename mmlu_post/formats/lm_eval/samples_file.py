@@ -1,0 +1,219 @@
+"""Read an lm-eval run's samples under one metric and one filter."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from mmlu_post.errors import bad_file
+from mmlu_post.formats.lm_eval.answers import (
+    Record,
+    hash_prompt,
+    read_answer,
+    record_decoder,
+    scores_of,
+    target_differs,
+)
+from mmlu_post.formats.lm_eval.records import (
+    decode_leniently,
+    decode_strictly,
+    decode_whole,
+    records,
+)
+from mmlu_post.formats.lm_eval.results_file import Scoring
+from mmlu_post.formats.lm_eval.shapes import Document, read_document
+from mmlu_post.io.opening import decode_text
+from mmlu_post.model.ids import question_id
+from mmlu_post.model.run import Finding, OtherScore, Sample, note
+from mmlu_post.model.subjects import subject_id
+from mmlu_post.model.variants import Task
+
+UNSCORED = "bypass"  # lm-eval's name for the metric of a --predict_only run.
+_FIX = (
+    "Copy the file again or, if the task is your own, have it keep question, choices and answer "
+    "in its documents and score 0 or 1."
+)
+_NOT_SCORES = {*Record.__struct_fields__, "metrics", "doc_hash", "target_hash"}
+
+
+class SamplesFile(NamedTuple):
+    path: Path
+    tasks: dict[str | None, Task]  # By the name that the file gives each; under None if it doesn't.
+    inside_results: bool = False
+
+
+def logged_scorings(file: SamplesFile, known_filters: Sequence[str]) -> list[Scoring]:
+    """The metrics and filters in a file, for when no results file lists them."""
+    found: dict[Scoring, None] = {}
+    unlabelled: Counter[str] = Counter()
+    for section, line, content in records(file.path, inside_results=file.inside_results):
+        if section in file.tasks:
+            record = decode_whole(content, file.path, line)
+            label = record.get("filter")
+            if label is None:
+                unlabelled[repr((section, record.get("doc_id"), record.get("doc")))] += 1
+            for metric in _metrics_of(record):
+                found[Scoring(metric, None if label is None else str(label))] = None
+    if any(scoring.metric != UNSCORED for scoring in found):
+        found = {scoring: None for scoring in found if scoring.metric != UNSCORED}
+    if any(scoring.filter for scoring in found):
+        return sorted(
+            (s for s in found if s.filter), key=lambda s: ("strict" not in str(s.filter), s)
+        )
+    blocks = min(unlabelled.values(), default=1)
+    numbered = [f"filter-{block + 1}" if blocks > 1 else None for block in range(blocks)]
+    return [Scoring(s.metric, name) for name in known_filters or numbered for s in found]
+
+
+def _metrics_of(record: dict[str, object]) -> list[str]:
+    listed = record.get("metrics")
+    named = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
+    numbers = [name for name, value in record.items() if isinstance(value, int | float)]
+    usual = [name for name in ("acc", "acc_norm", "exact_match") if name in record]
+    return [name for name in usual + (named or numbers) if name not in _NOT_SCORES] or [UNSCORED]
+
+
+class _Row(Struct, gc=False):
+    """A record under any filter. Only those under the chosen one keep their sample."""
+
+    identity: tuple[str | None, int | None, str]  # The task, the doc_id and the question.
+    filter: str | None
+    scores: tuple[object, ...]
+    sample: Sample | None
+    path: Path
+    line: int
+
+
+class SampleReader:
+    """Gathers the samples of a run's files, each once, and tallies the other scorings."""
+
+    def __init__(self, chosen: Scoring, offered: Sequence[Scoring], tasks: Sequence[Task]) -> None:
+        self._chosen, self._offered = chosen, offered
+        self._metrics = tuple(dict.fromkeys(scoring.metric for scoring in (chosen, *offered)))
+        self._task_of = {task.subject: task for task in tasks}
+        self._rows: dict[str | None, dict[object, _Row]] = {s.filter: {} for s in offered}
+        self._repeats = 0
+        self._not_utf8 = False
+        self.reordered = False  # Whether the task showed the options in another order.
+
+    def read(self, file: SamplesFile) -> None:
+        rows = self._parse(file)
+        # MMLU repeats some questions, and only doc_id tells those from a row that is logged twice.
+        # Where the ids were lost, every row has to count.
+        numbered = (
+            len({row.identity[1] for row in rows}) > 1 or len({r.identity for r in rows}) == 1
+        )
+        for row in rows:
+            key = row.identity if numbered else (row.identity, row.line)
+            first = self._rows[row.filter].setdefault(key, row)
+            if first is not row:
+                _check_same(first, row)
+                self._repeats += row.sample is not None
+        if len({len(kept) for kept in self._rows.values()}) > 1:
+            raise bad_file(file.path, "its filters have different numbers of samples")
+
+    def samples(self) -> list[Sample]:
+        rows = self._rows[self._chosen.filter].values()
+        return [row.sample for row in rows if row.sample is not None]
+
+    def other_scores(self) -> list[OtherScore]:
+        others = []
+        for scoring in self._offered:
+            if scoring != self._chosen:
+                column = self._metrics.index(scoring.metric)
+                scores = [row.scores[column] for row in self._rows[scoring.filter].values()]
+                if all(score in (0, 1) for score in scores):  # Else it is no accuracy.
+                    others.append(OtherScore(*scoring, scores.count(1), len(scores)))
+        return others
+
+    def findings(self) -> Iterator[Finding]:
+        if self._repeats:
+            message = f"Rows that repeat another exactly: {self._repeats:,}. Each counts once."
+            yield note("duplicate_rows", message)
+        if self._not_utf8:
+            yield note("not_utf8", "Some samples are not UTF-8, and were read as Windows-1252.")
+
+    def _parse(self, file: SamplesFile) -> list[_Row]:
+        decoder = record_decoder(self._metrics)
+        times_seen: Counter[object] = Counter()
+        rows = []
+        for section, line, content in records(file.path, inside_results=file.inside_results):
+            if (task := file.tasks.get(section)) is None:
+                continue
+            record = decode_strictly(decoder, content)
+            if record is None:
+                record = decode_leniently(decoder, content, file.path, line)
+                self._not_utf8 |= decode_text(content)[1]
+            try:
+                rows.append(self._row(record, task, times_seen, file.path, line))
+            except (ValueError, RecursionError) as error:
+                raise bad_file(file.path, f"the sample is unusable: {error}", _FIX, line) from error
+        return rows
+
+    def _row(
+        self, record: Record, task: Task, times_seen: Counter[object], path: Path, line: int
+    ) -> _Row:
+        document = read_document(record.doc)
+        if task.name is None:
+            task = self._place(task, document, record)
+        subject = document.subject or task.subject
+        if subject is None:
+            raise ValueError("neither its document nor its task names a subject")
+        content_id = question_id(subject, document.question, document.choices)
+        identity = (task.name, record.doc_id, content_id)
+        filter_name = record.filter
+        if filter_name is None:
+            # Before 0.4.7 each filter logs every question again, in order and unlabelled.
+            filter_name = list(self._rows)[min(times_seen[identity], len(self._rows) - 1)]
+            times_seen[identity] += 1
+        elif filter_name not in self._rows:
+            raise ValueError(f"its filter, '{filter_name}', is not one of the run's")
+        scores = scores_of(record)
+        if filter_name != self._chosen.filter:
+            return _Row(identity, filter_name, scores, None, path, line)
+        metric, key = self._chosen.metric, document.key
+        pick, loglikelihoods, reply, reextracted = read_answer(record, document.choices, metric)
+        if task.benchmark.dataset is None and str(record.target) not in document.choices:
+            self.reordered |= target_differs(record, key, len(document.choices))
+        if metric == UNSCORED:
+            pick = pick if reply is None else reextracted
+        elif scores[0] not in (0, 1):
+            shown = "missing" if scores[0] is None else repr(scores[0])[:20]
+            raise ValueError(f"its {metric} is {shown}, where only 0 and 1 make an accuracy")
+        elif pick is None and scores[0]:  # Whatever the filter extracted, it matched the key.
+            pick = key
+        sample = Sample(
+            subject,
+            record.doc_id,
+            content_id,
+            task.name,
+            document.question,
+            document.choices,
+            key,
+            pick,
+            pick == key if metric == UNSCORED else scores[0] == 1,
+            record.prompt_hash or hash_prompt(record),
+            loglikelihoods,
+            reply,
+            reextracted,
+        )
+        return _Row(identity, filter_name, scores, sample, path, line)
+
+    def _place(self, unnamed: Task, document: Document, record: Record) -> Task:
+        """The task of a row in a file whose name does not tell."""
+        category = subject_id(str(record.doc.get("subject_category")))
+        places = (document.subject or unnamed.subject, category, None)
+        return next((self._task_of[p] for p in places if p in self._task_of), unnamed)
+
+
+def _check_same(first: _Row, again: _Row) -> None:
+    # NaN differs from itself, but its text does not.
+    if repr((first.scores, first.sample)) != repr((again.scores, again.sample)):
+        raise bad_file(
+            again.path,
+            f"this question already has another answer, in {first.path.name}, line {first.line}",
+            "Two runs seem to be mixed. Give each its own folder.",
+            again.line,
+        )

@@ -1,0 +1,99 @@
+"""An earlier audit's table, read back as the run that it was made from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mmlu_post.errors import InputError, bad_file
+from mmlu_post.formats.source import Source, Wanted
+from mmlu_post.io.opening import open_input
+from mmlu_post.model.run import METADATA_KEY, Run, RunInfo, Sample, answers_digest
+from mmlu_post.version import SCHEMA_VERSION
+
+_AUDIT_AGAIN = "Copy it again, or audit the logs again."
+# What every samples.parquet of schema version 1 holds. A column added later must be optional.
+_COLUMNS = (
+    *("subject", "doc_id", "question_id", "task", "question", "choices", "key", "pick", "correct"),
+    *("prompt_hash", "loglikelihoods", "reply", "reextracted_pick"),
+)
+
+
+class _Header(msgspec.Struct):
+    schema_version: int
+    table: str
+
+
+class _Provenance(msgspec.Struct):
+    run: RunInfo
+    answers_digest: str
+
+
+def stored_source(path: Path) -> Source | None:
+    """None unless the file is the table of ours that holds a whole run."""
+    with open_input(path):  # For its messages on empty files and LFS pointers.
+        pass
+    try:
+        metadata = (pq.read_schema(path).metadata or {}).get(METADATA_KEY)
+        if metadata is None:
+            return None
+        header = msgspec.json.decode(metadata, type=_Header)
+        if header.schema_version > SCHEMA_VERSION:
+            raise bad_file(path, "a newer mmlu-post wrote it", "Upgrade mmlu-post.")
+        if header.table not in ("samples", "margins"):
+            return None
+        provenance = msgspec.json.decode(metadata, type=_Provenance)
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise bad_file(path, "the parquet file is damaged or cut short", _AUDIT_AGAIN) from error
+    has_samples = provenance.answers_digest != answers_digest([])
+    if has_samples != (header.table == "samples"):
+        return None  # Margins stand for a run only if it had no samples.
+    settings = provenance.run.settings
+    read = _StoredRun(path, provenance, has_samples).read
+    return Source(
+        path,
+        settings,
+        tuple(settings.task_versions),
+        has_samples,
+        read,
+        settings.date or "",
+        stored=True,
+    )
+
+
+@dataclass(frozen=True)
+class _StoredRun:
+    path: Path
+    provenance: _Provenance
+    has_samples: bool
+
+    def read(self, wanted: Wanted) -> Run:
+        settings = self.provenance.run.settings
+        for option in ("filter", "metric"):
+            held = getattr(settings, option) or "none"
+            if getattr(wanted, option) not in (None, held):
+                raise InputError(
+                    f"{self.path} holds the scores under the {option} '{held}' only.\n"
+                    f"For another --{option}, audit the logs."
+                )
+        if wanted.task and len(settings.task_versions) > 1:
+            fix = "margins.parquet has each subject's figures; for more, audit the logs."
+            raise bad_file(self.path, "an audit is read whole, not by task", fix)
+        samples = self._samples() if self.has_samples else ()
+        if answers_digest(samples) != self.provenance.answers_digest:
+            raise bad_file(self.path, "its rows were changed after the audit", _AUDIT_AGAIN)
+        return Run(self.provenance.run, samples)
+
+    def _samples(self) -> tuple[Sample, ...]:
+        fields = list(_COLUMNS)
+        samples: list[Sample] = []
+        try:
+            with pq.ParquetFile(self.path, page_checksum_verification=True) as file:
+                for batch in file.iter_batches(1024, columns=fields):
+                    rows = zip(*(batch[name].to_pylist() for name in fields), strict=True)
+                    samples += msgspec.convert(list(rows), list[Sample])
+        except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+            raise bad_file(self.path, "its rows are damaged", _AUDIT_AGAIN) from error
+        return tuple(samples)

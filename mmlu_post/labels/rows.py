@@ -1,0 +1,118 @@
+"""The rows of a label file, in whichever format and however it was saved."""
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from mmlu_post.errors import bad_file
+from mmlu_post.io.jsonstream import JsonStream
+from mmlu_post.io.opening import MAX_RECORD_BYTES, MIB, decode_text, open_input
+
+_log = logging.getLogger(__name__)
+
+Row = dict[str, Any]
+MAX_LABEL_FILE_BYTES = 128 * MIB
+
+# A spreadsheet would run such a cell as a formula. Exports put an apostrophe in front.
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_DELIMITERS = ",;\t|"
+_HEADER_SEARCH_ROWS = 30
+
+
+@lru_cache
+def column_id(name: object) -> str:
+    return re.sub(r"[\W_]+", "_", str(name).lower()).strip("_")
+
+
+def read_rows(path: Path) -> Iterator[tuple[int, Row]]:
+    """Each row with its line, or its number in formats without lines."""
+    with open_input(path) as file:
+        chunks = iter(lambda: file.read(MIB), b"")
+        content = b"".join(islice(chunks, MAX_LABEL_FILE_BYTES // MIB + 1))
+    if len(content) > MAX_LABEL_FILE_BYTES:
+        problem = f"it is larger than the limit of {MAX_LABEL_FILE_BYTES // MIB} MiB for labels"
+        raise bad_file(path, problem, "Check that --labels names the right file.")
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise bad_file(path, "this is a workbook or an archive", "Save the sheet as CSV.")
+    if content.startswith((b"PAR1", b"ARROW1", b"\xff\xff\xff\xff")):
+        return _arrow_rows(content, path)
+    if re.match(rb"\s*(?:\[\s*)?\{", content):
+        return _json_rows(content, path)
+    return _csv_rows(content, path)
+
+
+def _arrow_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
+    try:
+        if content.startswith(b"PAR1"):
+            import pyarrow.parquet as pq
+
+            table = pq.ParquetFile(pa.BufferReader(content)).read()
+        else:
+            open_ipc = pa.ipc.open_file if content.startswith(b"ARROW1") else pa.ipc.open_stream
+            table = open_ipc(content).read_all()
+        table.validate(full=True)
+        rows = table.rename_columns([column_id(name) for name in table.column_names]).to_pylist()
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise bad_file(path, "the table is damaged or cut short") from error
+    return enumerate(rows, 1)
+
+
+def _json_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
+    stream = JsonStream(io.BufferedReader(io.BytesIO(content)), path)
+    for _ in stream.top_level_values():
+        line, row = stream.line, stream.value()
+        if not isinstance(row, dict):
+            raise bad_file(path, "a label must be a JSON object", "Correct it.", line)
+        yield line, {column_id(name): value for name, value in row.items()}
+
+
+def _csv_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
+    text, guessed = decode_text(content)
+    if guessed:
+        _log.warning("%s is not UTF-8, so it was read as Windows-1252.", path)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    delimiter, header, skipped = _find_header(text, path)
+    lines = io.StringIO(text, newline="").readlines()[skipped:]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = skipped + 1
+    try:
+        for cells in reader:
+            row = dict(zip(header, map(_unescaped, cells), strict=False))
+            if any(cell.strip() for cell in cells[len(header) :]):
+                problem = "the row has more cells than the header"
+                raise bad_file(path, problem, f"Quote the cells that contain '{delimiter}'.", line)
+            is_header = column_id(row.get("error_type")) == "error_type"  # From joined files.
+            if any(cell.strip() for cell in cells) and not is_header:
+                if "error_type" not in row and len(cells) > 1:
+                    raise bad_file(path, "the row is cut short", "Complete or remove it.", line)
+                yield line, row
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise bad_file(path, f"this is not valid CSV ({error})", "Correct it.", line) from error
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+
+def _find_header(text: str, path: Path) -> tuple[str, list[str], int]:
+    """The delimiter, the columns, and how many lines they and any title above them take."""
+    for number, line in enumerate(re.split(r"\r\n?|\n", text[:MIB])[:_HEADER_SEARCH_ROWS], 1):
+        for delimiter in _DELIMITERS:
+            header = [column_id(cell) for cell in line.split(delimiter)]
+            if "question" in header and "error_type" in header:
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+                return delimiter, [column_id(cell) for cell in cells], number
+    raise bad_file(
+        path,
+        "no header row with the columns question and error_type was found",
+        "A label file is parquet, JSONL or CSV, with subject, question, choices and error_type.",
+    )

@@ -1,0 +1,1 @@
+"""What every step shares: runs, benchmarks, subjects and findings."""

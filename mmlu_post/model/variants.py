@@ -1,0 +1,142 @@
+"""The task variants that we know, as one table from task names to benchmarks."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mmlu_post.model.run import Benchmark
+from mmlu_post.model.subjects import PRO_SIZE, SIZES, TEST_SIZE, VALIDATION_SIZE
+
+MMLU = Benchmark("MMLU", TEST_SIZE, len(SIZES), "cais/mmlu")
+PRO = Benchmark(
+    "MMLU-Pro", PRO_SIZE, 14, "TIGER-Lab/MMLU-Pro", "MMLU-Pro has its own questions", options=10
+)
+_REDUX = Benchmark("MMLU-Redux", 5330, len(SIZES), "edinburgh-dawg/mmlu-redux-2.0")
+_SAMPLE = Benchmark(
+    "the sample questions",
+    150,
+    6,
+    why_no_redux="these are sample questions",
+    caveat="These are sample questions, not MMLU.",
+)
+
+
+def _translation(title: str, dataset: str | None, size: int | None = TEST_SIZE) -> Benchmark:
+    n_subjects = len(SIZES) if size == TEST_SIZE else None
+    return Benchmark(title, size, n_subjects, dataset, f"{title} has its own text of them")
+
+
+MMMLU = _translation("MMMLU", "openai/MMMLU")
+GLOBAL = _translation("Global-MMLU", "CohereLabs/Global-MMLU")
+_GLOBAL_LITE = _translation("Global-MMLU-Lite", "CohereLabs/Global-MMLU-Lite", 400)
+
+_SUBJECT = f"(?P<subject>{'|'.join(SIZES)})"
+_PRO_CATEGORY = (
+    "(?P<subject>biology|business|chemistry|computer_science|economics|engineering|health|history"
+    "|law|math|other|philosophy|physics|psychology)"
+)
+_LITE_CATEGORY = "(?P<subject>business|humanities|medical|other|social_sciences|stem)"
+_LANGUAGE = "(?P<language>[a-z]{2,3}(?:_[a-z]{2})?)"
+_STYLE = "(flan_cot_fewshot|flan_n_shot_(?:generative|loglikelihood)|llama|cot_llama|continuation)"
+
+
+class Variant(NamedTuple):
+    pattern: str  # Matches a whole task name.
+    family: str  # The name of the tasks as a group; may refer to the pattern's groups.
+    benchmark: Benchmark
+    split: str | None = None  # Only where every harness version uses the same one.
+
+
+VARIANTS = (
+    Variant(f"mmlu_{_SUBJECT}", "mmlu", MMLU),
+    Variant(f"mmlu_{_SUBJECT}_(generative|continuation)", r"mmlu_\2", MMLU),
+    Variant(f"mmlu_{_STYLE}_{_SUBJECT}", r"mmlu_\1", MMLU),
+    Variant(f"mmlu_flan_cot_zeroshot_{_SUBJECT}", "mmlu_flan_cot_zeroshot", MMLU, "validation"),
+    Variant(f"hendrycksTest-{_SUBJECT}", "hendrycksTest", MMLU),
+    Variant(f"mmlu_redux_{_SUBJECT}_generative", "mmlu_redux_generative", _REDUX),
+    Variant(f"mmlu_sample_{_SUBJECT}", "mmlu_sample", _SAMPLE),
+    Variant(f"(mmlu_pro(?:_llama)?)_{_PRO_CATEGORY}", r"\1", PRO),
+    Variant("leaderboard_mmlu_pro", "leaderboard_mmlu_pro", PRO),
+    Variant(f"mmmlu_{_LANGUAGE}_{_SUBJECT}", r"mmmlu_\1", MMMLU),
+    Variant(f"global_mmlu_full_{_LANGUAGE}_{_SUBJECT}", r"global_mmlu_full_\1", GLOBAL),
+    Variant(f"global_mmlu_{_LANGUAGE}(?:_{_LITE_CATEGORY})?", r"global_mmlu_\1", _GLOBAL_LITE),
+    Variant(
+        f"mmlu_(?P<language>[a-z]{{2}})_llama_{_SUBJECT}",
+        r"mmlu_\1_llama",
+        _translation("Llama's multilingual MMLU", None, None),
+    ),
+    Variant(
+        f"mmlu_{_SUBJECT}_generative_spanish",
+        "mmlu_redux_spanish_generative",
+        _translation("Spanish MMLU-Redux", None, None),
+    ),
+)
+
+# By the last part of a data set's name, so that mirrors and local copies count.
+_BENCHMARK_OF_DATASET = {"mmlu": MMLU, "mmlu_no_train": MMLU, "mmlu-pro": PRO}
+
+
+class Task(NamedTuple):
+    name: str | None
+    subject: str | None  # None where one task holds them all; a category in Global-MMLU-Lite.
+    family: str | None
+    benchmark: Benchmark
+    split: str | None = None
+
+
+@cache
+def stock_task(name: str) -> Task | None:
+    """The task of that name among those that lm-eval ships."""
+    if "mmlu" not in name and "hendrycks" not in name:
+        return None
+    for variant in VARIANTS:
+        if match := re.fullmatch(variant.pattern, name):
+            parts, benchmark = match.groupdict(), variant.benchmark
+            if "language" in parts:
+                benchmark = replace(benchmark, title=f"{benchmark.title} ({parts['language']})")
+            family = match.expand(variant.family)
+            return Task(name, parts.get("subject"), family, benchmark, variant.split)
+    return None
+
+
+def benchmark_of_dataset(dataset_path: object) -> Benchmark | None:
+    return _BENCHMARK_OF_DATASET.get(str(dataset_path).rstrip("/").rpartition("/")[2].lower())
+
+
+def custom_task(name: str, benchmark: Benchmark, dataset_name: object = None) -> Task:
+    """Somebody's own task on a benchmark's documents. Its family is its name less the subject."""
+    subjects = _PRO_CATEGORY if benchmark.options > 4 else _SUBJECT
+    named = re.search(f"(?:^|[_-]){subjects}(?![a-z])", name)
+    family = name.replace(named[0], "", 1).strip("_-") if named else name
+    subject = str(dataset_name) if str(dataset_name) in SIZES else named and named["subject"]
+    if family in ("", "mmlu"):
+        family = "mmlu_custom"
+    title = f"{benchmark.title} (custom task {family})"
+    return Task(name, subject or None, family, replace(benchmark, title=title, dataset=None))
+
+
+def unnamed_task(benchmark: Benchmark) -> Task:
+    """For samples that come with no results file, and whose own file's name tells nothing."""
+    title = f"{benchmark.title} (task not recorded)"
+    return Task(None, None, None, replace(benchmark, title=title, dataset=None))
+
+
+def on_split(benchmark: Benchmark, split: str | None) -> Benchmark:
+    """A benchmark's other splits are other questions, with another size and no labels."""
+    if is_test_split(split):
+        return benchmark
+    known_size = benchmark.size == TEST_SIZE and str(split).startswith("val")
+    return replace(
+        benchmark,
+        title=f"the {split} split of {benchmark.title}",
+        size=VALIDATION_SIZE if known_size else None,
+        dataset=None,
+        why_no_redux=f"the run is on the {split} split",
+    )
+
+
+def is_test_split(split: str | None) -> bool:
+    """Custom data sets name their test split freely, so only the known others are ruled out."""
+    return split is None or not split.startswith(("val", "dev", "train", "auxiliary"))

@@ -1,0 +1,1 @@
+"""Results as parquet and JSON, for programs."""

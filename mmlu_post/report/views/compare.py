@@ -1,0 +1,188 @@
+"""What a comparison says to people."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mmlu_post.analysis.compare import POWER, CompareResult, Group, Paired
+from mmlu_post.model.run import Finding
+from mmlu_post.phrases import in_points, level, listed, p_value, percent, points, signed
+from mmlu_post.report.views import parts
+from mmlu_post.report.views.paired import PairedView
+from mmlu_post.report.views.parts import NONE, Column, Mark, Remark, Table, with_margin
+from mmlu_post.report.views.reading import reading_item
+
+_DIRECTIONS = {True: "only the candidate right", False: "only the baseline right"}
+
+
+def _interval(figures: Paired) -> str:
+    return f"{signed(figures.difference.low)} to {signed(figures.difference.high)}"
+
+
+def _p_values(figures: Paired) -> str:
+    shown = [p_value(p) for p in (figures.p_score, figures.p_exact, figures.p_mid)]
+    return f"all {shown[0]}" if len(set(shown)) == 1 else ", ".join(shown)
+
+
+def _p_is(p: float) -> str:
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+class CompareView(PairedView):
+    kind = "compare"
+
+    def __init__(self, result: CompareResult) -> None:
+        super().__init__(result.pairing, result.findings)
+        self.result = result
+        self.baseline, self.candidate = result.pairing.names
+
+    @property
+    def title(self) -> str:
+        return f"{self.candidate} against {self.baseline}"
+
+    @property
+    def headline(self) -> str:
+        figures, margin = self.result.overall, in_points(self.result.tie)
+        candidate, baseline, verdict = self.candidate, self.baseline, figures.verdict
+        if not figures.flips:
+            claim = f"{candidate} and {baseline} have the same result on every question"
+        elif verdict == "tie":
+            claim = f"{candidate} is within {margin} of {baseline}"
+        elif verdict == "inconclusive":
+            claim = f"{candidate} may be better or worse than {baseline}"
+        else:
+            slightly = ", by less than the tie margin," if figures.within_tie_margin else ""
+            claim = f"{candidate} is {verdict} than {baseline}{slightly}"
+        evidence = (
+            f"{signed(figures.difference.value)} points ({level(self.result.confidence)} interval "
+            f"{_interval(figures)}, {_p_is(figures.p_score)})"
+        )
+        return f"Verdict: {verdict}. {claim} on {self.pairing.phrase}: {evidence}.{self.caveats}"
+
+    def remarks_beyond(self, candidates_own: Sequence[Finding]) -> list[Remark]:
+        """For a model card, which has said the candidate's own findings already."""
+        said = {finding.message for finding in candidates_own}
+        rest = [
+            finding
+            for finding in self.result.findings
+            if finding.message not in said and (finding.severity == "warning" or not finding.run)
+        ]
+        return parts.remarks(rest, 2)
+
+    @property
+    def gate(self) -> str:
+        gate = self.result.gate
+        return f"Gate {'passed' if gate.passed else 'failed'}. {gate.reason}" if gate else ""
+
+    @property
+    def agreement(self) -> Table:
+        f = self.result.overall
+        return Table(
+            [Column("", numeric=False), Column("Candidate right"), Column("Candidate wrong")],
+            [
+                ["Baseline right", f"{f.both:,}", f"{f.only_baseline:,}"],
+                ["Baseline wrong", f"{f.only_candidate:,}", f"{f.neither:,}"],
+            ],
+        )
+
+    @property
+    def figures(self) -> Table:
+        facts: dict[str, Callable[[Paired], str]] = {
+            "Questions": lambda f: f"{f.n:,}",
+            "Baseline": lambda f: with_margin(f.baseline_score),
+            "Candidate": lambda f: with_margin(f.candidate_score),
+            "Both right / neither": lambda f: f"{f.both:,} / {f.neither:,}",
+            "Only baseline / candidate": lambda f: f"{f.only_baseline:,} / {f.only_candidate:,}",
+            "Answers that flipped": lambda f: percent(f.flip_rate),
+            "Difference, points": lambda f: f"{signed(f.difference.value)} ({_interval(f)})",
+            "p: score, exact, mid": _p_values,
+            f"Detectable at {percent(POWER, 0)} power": lambda f: (
+                f"{points(d, 2)} points" if (d := f.detectable_difference) else "too few flips"
+            ),
+            "Verdict": lambda f: f.verdict,
+        }
+        sets = {"All shared": self.result.overall}
+        if self.result.clean:
+            sets["Labelled ok"] = self.result.clean
+        return Table(
+            [Column("", numeric=False), *map(Column, sets)],
+            [[name, *map(fact, sets.values())] for name, fact in facts.items()],
+        )
+
+    @property
+    def flips(self) -> str:
+        flagged, count = self.result.flagged_flips, len(self.result.flips)
+        if flagged is None:
+            return ""
+        if not count:
+            return f"There are no flips to hold against {self.labels_name}."
+        return f"Flips on questions flagged by {self.labels_name}: {flagged:,} of {count:,}."
+
+    @property
+    def significant(self) -> str:
+        r = self.result
+        if len(r.subjects) < 2:
+            return ""
+        levels = [r.categories, r.subjects] if self.categories else [r.subjects]
+        found = [
+            listed(
+                f"{group.name} {signed(group.paired.difference.value, 1)}"
+                for group in sorted(groups, key=lambda group: group.p_holm)
+                if group.significant
+            )
+            for groups in levels
+        ]
+        if not any(found):
+            return "No category or subject differs after Holm's correction."
+        return f"Still different after Holm's correction: {'; '.join(filter(None, found))}."
+
+    @property
+    def categories(self) -> Table | None:
+        r = self.result
+        same = {group.name for group in r.categories} == {group.name for group in r.subjects}
+        return None if same else _groups("Category", r.categories)
+
+    @property
+    def subjects(self) -> Table:
+        ordered = sorted(self.result.subjects, key=lambda group: -group.paired.difference.value)
+        return _groups("Subject", ordered)
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The flips, for the page's script."""
+        items = [
+            reading_item([flip.baseline, flip.candidate], flip.label)
+            | {"direction": _DIRECTIONS[flip.candidate.correct]}
+            for flip in self.result.flips
+        ]
+        correction = parts.correction_name(self.pairing.review.origin)
+        return {"who": ["baseline", "candidate"], "correction": correction, "items": items}
+
+
+def _groups(title: str, groups: Sequence[Group]) -> Table:
+    minor = ("Interval", "n", "Lost", "Gained", "p exact")
+    return Table(
+        [
+            Column(title, numeric=False),
+            Column("Points"),
+            *(Column(name, minor=True) for name in minor),
+            Column("p Holm"),
+        ],
+        [
+            [
+                group.name,
+                signed(f.difference.value, 1),
+                f"{signed(f.difference.low, 1)} to {signed(f.difference.high, 1)}",
+                *(f"{count:,}" for count in (f.n, f.only_baseline, f.only_candidate)),
+                *((p_value(p) if f.flips else NONE) for p in (f.p_exact, group.p_holm)),
+            ]
+            for group in groups
+            for f in [group.paired]
+        ],
+        [
+            [Mark(d.low, d.value, d.high, "strong" if group.significant else "weak")]
+            for group in groups
+            for d in [group.paired.difference]
+        ],
+        around_zero=True,
+    )

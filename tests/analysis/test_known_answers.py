@@ -1,0 +1,183 @@
+"""The figures that are known for the reference data."""
+
+import csv
+import json
+import random
+from collections import Counter
+
+import pandas as pd
+import pytest
+from logs import codes, contents
+
+from benchmarks.measure import peak_mib
+from mmlu_post import audit, compare, load_run, rank
+from mmlu_post.labels.join import join
+from mmlu_post.model.subjects import SIZES
+
+GPT_4O = "mmlu/replay__openai_gpt-4o-2024-05-13"
+OPUS = "mmlu/replay__anthropic_claude-3-opus-20240229"
+
+
+@pytest.fixture(scope="module")
+def gpt4o(replays):
+    return load_run(replays / GPT_4O)
+
+
+def counts(score):
+    return score.n_correct, score.n
+
+
+def test_every_label_lands_on_exactly_the_expected_rows(data, redux, gpt4o):
+    with (data / "expected_join.csv").open() as file:
+        expected = list(csv.DictReader(file))
+    by_subject = {s: [row for row in redux.rows if row.subject == s] for s in SIZES}
+    wanted = {
+        (row["subject"], int(row["mmlu_row"])): by_subject[row["subject"]][int(row["redux_row"])]
+        for row in expected
+    }
+    joined = zip(gpt4o.samples, join(gpt4o.samples, redux), strict=True)
+    found = {(sample.subject, sample.doc_id): label for sample, label in joined if label}
+    assert len(found) == 5708
+    assert {place: label.question_id for place, label in found.items()} == {
+        place: label.question_id for place, label in wanted.items()
+    }
+
+
+def test_a_label_does_not_depend_on_the_rest_of_the_run(redux, gpt4o):
+    whole = join(gpt4o.samples, redux)
+    rows = random.Random(0).sample(range(len(whole)), 900)
+    assert join([gpt4o.samples[row] for row in rows], redux) == [whole[row] for row in rows]
+
+
+def test_redux_counts_corrections_and_rates(command, data, redux):
+    shown = command.json("labels", "--labels", data / "mmlu-redux-2.0")
+    assert (shown["official"], shown["n"], shown["counts"]["ok"]) == (True, 5700, 5330)
+    rates = {
+        "bad_question_clarity": 0.0247,
+        "bad_options_clarity": 0.0044,
+        "no_correct_answer": 0.0062,
+        "multiple_correct_answers": 0.0154,
+        "wrong_groundtruth": 0.01405,
+    }
+    assert shown["weighted_error_rates"] == pytest.approx(rates, abs=5e-5)
+    assert round(shown["weighted_error_rate"], 4) == 0.0648
+    usable = Counter(row.error_type for row in redux.rows if row.corrected_keys)
+    assert usable == {"wrong_groundtruth": 100, "multiple_correct_answers": 26}
+    errors = Counter(row.subject for row in redux.rows if row.is_error)
+    assert [n for _, n in errors.most_common(4)] == [57, 26, 25, 18]
+    assert (len(errors), sum(n >= 10 for n in errors.values())) == (47, 12)
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "jsonl", "csv"])
+def test_exported_redux_is_still_official(command, data, suffix):
+    command("labels", "--labels", data / "mmlu-redux-2.0", "--export", f"redux.{suffix}")
+    assert command.json("labels", "--labels", f"redux.{suffix}")["official"]
+
+
+def test_one_changed_label_makes_them_custom(command, data):
+    command("labels", "--labels", data / "mmlu-redux-2.0", "--export", "redux.parquet")
+    table = pd.read_parquet("redux.parquet")
+    table.to_csv("same.csv", index=False)  # With NumPy's way of printing the choices.
+    table.loc[5, "error_type"] = "expert"
+    table.to_parquet("changed.parquet")
+    assert command.json("labels", "--labels", "same.csv")["official"]
+    assert "custom labels" in command("labels", "--labels", "changed.parquet").said
+
+
+def test_gpt4o_audit(gpt4o, redux):
+    result = audit(gpt4o, redux)
+    scores, misses = result.scores, result.summary["misses"]
+    assert counts(scores["all"]) == (11910, 14042)
+    assert (scores["all"].low, scores["all"].high) == pytest.approx((0.84214, 0.85401), abs=5e-6)
+    assert scores["macro"].accuracy == pytest.approx(0.84168, abs=5e-6)
+    assert counts(scores["reviewed"]) == (4794, 5708)
+    assert counts(scores["clean"]) == (4597, 5338)
+    assert counts(scores["corrected"]) == (4688, 5464)
+    adjusted = (scores["adjusted"].accuracy, scores["adjusted"].low, scores["adjusted"].high)
+    assert adjusted == pytest.approx((0.8660, 0.8581, 0.8739), abs=5e-5)
+    assert (misses["flagged"], misses["picked_correction"]) == (173, 72)
+    assert result.flagged_misses.error_type.value_counts().to_dict() == {
+        "wrong_groundtruth": 86,
+        "bad_question_clarity": 47,
+        "no_correct_answer": 14,
+        "multiple_correct_answers": 11,
+        "expert": 10,
+        "bad_options_clarity": 5,
+    }
+    virology = result.margins.set_index("subject").loc["virology"]
+    assert (virology.n_flagged_misses, virology.n_reviewed_misses) == (40, 44)
+    assert [row["n_key"] for row in result.summary["letters"]] == [3222, 3462, 3582, 3776]
+    assert [s["n"] for s in result.summary["categories"].values()] == [3153, 4705, 3077, 3107]
+    assert result.findings == ()
+
+
+def test_gpt4o_audit_fits_in_250_mib_and_one_screen(command, replays, data, tmp_path):
+    arguments = ("audit", replays / GPT_4O, "--labels", data / "mmlu-redux-2.0", "-o")
+    assert peak_mib(command.argv(*arguments, "logs")) < 250
+    assert len(command(*arguments, "again").stdout.splitlines()) <= 24
+    command("audit", "logs", *arguments[2:], "stored")
+    assert (
+        contents(tmp_path / "logs") == contents(tmp_path / "again") == contents(tmp_path / "stored")
+    )
+
+
+def test_gpt4o_against_opus(gpt4o, replays, redux):
+    result = compare(gpt4o, replays / OPUS, redux)
+    summary = result.summary
+    cells = [summary[name] for name in ("both", "only_baseline", "only_candidate", "neither")]
+    assert cells == [11109, 801, 831, 1301]
+    assert (summary["p_exact"], summary["p_mid"]) == pytest.approx((0.472856, 0.457865), abs=1e-6)
+    interval = (result.difference.low, result.difference.high)
+    assert interval == pytest.approx((-0.003506, 0.007782), abs=1e-6)
+    assert ((result.subjects.p_exact < 0.05).sum(), (result.subjects.p_holm < 0.05).sum()) == (6, 2)
+    assert (result.verdict, len(result.flips)) == ("tie", 801 + 831)
+
+
+def test_the_ten_replays_rank_and_raise_no_warning(replays, redux):
+    result = rank(replays / "mmlu", redux)
+    assert result.ranks.rank_ub.tolist() == [1, 1, 1, 4, 4, 6, 6, 6, 6, 6]
+    assert result.ranks.rank_best.tolist() == [1, 1, 3, 4, 4, 6, 6, 6, 7, 7]
+    assert result.ranks.rank_worst.tolist() == [2, 2, 3, 5, 5, 8, 10, 10, 10, 10]
+    assert (len(result.pairs), codes(result)) == (45, set())
+
+
+def test_the_generative_replay(replays, redux):
+    result = audit(replays / "mmlu_generative", redux)
+    assert result.summary["misses"]["unanswered"] == 749
+    assert codes(result) == {"unanswered"}
+
+
+def test_public_llama_and_metamath(public, redux):
+    llama = load_run(public / "llama2-70b-chat")
+    result = audit(llama, redux)
+    assert (counts(result.scores["all"]), len(result.flagged_misses)) == ((7833, 12508), 203)
+    assert round(result.summary["calibration"]["rms_error"], 2) == 0.19
+    assert codes(result) == {"missing_samples", "partial_run"}
+    assert codes(result, "note") == {"inflated_stderr"}
+    assert "61.1%" in repr(result)
+    summary = compare(llama, public / "metamath-70b", redux).summary
+    cells = [summary[name] for name in ("both", "only_baseline", "only_candidate", "neither")]
+    assert cells == [6818, 1015, 1566, 3109]
+
+
+@pytest.mark.parametrize(
+    ("model", "hits", "warnings"), [("70b", 745, set()), ("8b", 556, {"letter_bias"})]
+)
+def test_public_helm_suite(public, redux, model, hits, warnings):
+    result = audit(load_run(public / "helm-suite", run=model), redux)
+    assert (counts(result.scores["all"]), codes(result)) == (
+        (hits, 1018),
+        {"partial_run", *warnings},
+    )
+
+
+def test_other_public_runs(public, redux):
+    assert len(load_run(public / "helm-states", run="4o").samples) == 1079
+    assert audit(public / "ollama-generative", redux).summary["misses"]["unanswered"] == 15
+    german = audit(load_run(public / "global-mmlu-unscored", task="de"), redux)
+    assert german.scores["all"].accuracy == 0 < 0.5 < german.scores["reextracted"].accuracy
+    assert (german.flagged_misses, "extraction_loss" in codes(german)) == (None, True)
+    solar = audit(public / "results-only/solar")
+    reported = json.loads((public / "results-only/solar/mmlu_5.json").read_text())["results"]
+    assert solar.scores["all"].accuracy == pytest.approx(reported["mmlu"]["acc,none"])
+    assert (solar.summary["run"]["num_fewshot"], codes(solar)) == (5, set())
