@@ -12,6 +12,7 @@ from mmlu_post.analysis.rank import rank_sheets
 from mmlu_post.analysis.sheet import Sheet, answer_sheet
 from mmlu_post.formats.choose import choose_all, choose_one
 from mmlu_post.formats.source import Wanted
+from mmlu_post.io.location import Location
 from mmlu_post.labels.choose import Labelling, LabelsArgument, labelling_for, load
 from mmlu_post.labels.label import Labels
 from mmlu_post.model.run import Benchmark, Run
@@ -35,7 +36,7 @@ def load_run(
 
     Raises `InputError` if the files are damaged, or hold several runs and none is chosen.
     """
-    chosen = choose_one(Path(path).expanduser(), run, Wanted(filter, metric, task))
+    chosen = choose_one(Location(Path(path).expanduser()), run, Wanted(filter, metric, task))
     return chosen.read().renamed(name)
 
 
@@ -119,4 +120,6 @@ def _loaded(run: Run | PathLike) -> Run:
 def _every_run(given: Run | PathLike) -> Iterable[Run]:
     if isinstance(given, Run):
         return [given]
-    return (chosen.read() for chosen in choose_all([Path(given).expanduser()], [], Wanted()))
+    return (
+        chosen.read() for chosen in choose_all([Location(Path(given).expanduser())], [], Wanted())
+    )

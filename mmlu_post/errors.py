@@ -1,7 +1,5 @@
 """The errors that are not bugs. Each message names the cause, then the fix."""
 
-from pathlib import Path
-
 from mmlu_post.privacy import redact
 
 
@@ -32,6 +30,6 @@ class LabelsUnavailableError(MmluPostError):
 COPY_AGAIN = "Copy the file again, or move it away to go on without it."
 
 
-def bad_file(path: Path, problem: str, fix: str = COPY_AGAIN, line: int = 0) -> InputError:
-    place = f"{path}, line {line}" if line else str(path)
+def bad_file(where: object, problem: str, fix: str = COPY_AGAIN, line: int = 0) -> InputError:
+    place = f"{where}, line {line}" if line else str(where)
     return InputError(f"{place}: {problem}.\n{fix}")

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from mmlu_post.cli import console, options
+from mmlu_post.io.location import Location
 
 
 @click.command(short_help="Rank runs, claiming only what the evidence supports.")
@@ -24,7 +25,7 @@ def rank(paths: tuple[Path, ...], **shared: Any) -> None:
     given = options.Options(**shared)
     given.check(n_runs=None)
     console.show_notices(quiet=given.quiet)
-    chosen = choose_all(paths, given.runs, steps.wanted(given))
+    chosen = choose_all([*map(Location, paths)], given.runs, steps.wanted(given))
     if given.names and len(given.names) != len(chosen):
         raise click.UsageError(
             f"Give --name once for each of the {len(chosen)} runs, or not at all."

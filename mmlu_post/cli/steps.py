@@ -16,6 +16,7 @@ from mmlu_post.cli.workers import in_workers
 from mmlu_post.errors import InputError
 from mmlu_post.formats.choose import Chosen, choose_one
 from mmlu_post.formats.source import Wanted
+from mmlu_post.io.location import Location
 from mmlu_post.model.run import Benchmark, Finding, Run
 
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ def choose(paths: Sequence[Path], options: Options) -> list[Chosen]:
     """One run from each path. A single --run applies to all, and several go in order."""
     texts = options.runs if len(options.runs) > 1 else [next(iter(options.runs), "")] * len(paths)
     return [
-        choose_one(path, text, wanted(options)) for path, text in zip(paths, texts, strict=True)
+        choose_one(Location(path), text, wanted(options))
+        for path, text in zip(paths, texts, strict=True)
     ]
 
 
@@ -113,7 +115,7 @@ def deliver(
 
 
 def _holds_input(folder: Path, inputs: Sequence[Chosen]) -> bool:
-    stored = (chosen.source.path for chosen in inputs if chosen.source.stored)
+    stored = (Path(chosen.source.path.path) for chosen in inputs if chosen.source.stored)
     return any(path.resolve().parent == folder.resolve() for path in stored)
 
 

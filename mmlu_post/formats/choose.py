@@ -5,12 +5,12 @@ import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.formats.find import find_sources
 from mmlu_post.formats.source import Source, Wanted
+from mmlu_post.io.location import Location
 from mmlu_post.model.naming import distinguishing_facts
 from mmlu_post.model.run import Run, default_name
 from mmlu_post.phrases import NOT_RECORDED
@@ -27,7 +27,7 @@ class Chosen(NamedTuple):
         return self.source.read(self.wanted)
 
 
-def choose_one(path: Path, run: str | None, wanted: Wanted) -> Chosen:
+def choose_one(path: Location, run: str | None, wanted: Wanted) -> Chosen:
     sources = _with_task(find_sources(path), wanted.task, path)
     if run:
         if not (fitting := _matching(sources, run, path)):
@@ -39,7 +39,7 @@ def choose_one(path: Path, run: str | None, wanted: Wanted) -> Chosen:
     return _chosen(sources[0], wanted)
 
 
-def choose_all(paths: Sequence[Path], runs: Sequence[str], wanted: Wanted) -> list[Chosen]:
+def choose_all(paths: Sequence[Location], runs: Sequence[str], wanted: Wanted) -> list[Chosen]:
     """Every run with samples under these paths that fits any of the `runs` texts."""
     chosen = []
     for path in paths:
@@ -72,7 +72,7 @@ def _first_that_fits(sources: Sequence[Source], *tests: Callable[[Source], bool]
     return next((fit for test in tests if (fit := [s for s in sources if test(s)])), [])
 
 
-def _with_task(sources: list[Source], task: str | None, root: Path) -> list[Source]:
+def _with_task(sources: list[Source], task: str | None, root: Location) -> list[Source]:
     if task is None:
         return sources
     fitting = _first_that_fits(
@@ -88,7 +88,7 @@ def _with_task(sources: list[Source], task: str | None, root: Path) -> list[Sour
     return fitting
 
 
-def _terms(source: Source, root: Path) -> list[str]:
+def _terms(source: Source, root: Location) -> list[str]:
     """All that --run may name a run by."""
     settings = source.settings
     facts = [fact for fact in distinguishing_facts([settings])[0].values() if fact]
@@ -97,18 +97,14 @@ def _terms(source: Source, root: Path) -> list[str]:
         *(fact.partition("=")[2] for fact in facts),
         *(default_name(settings), default_name(settings).rpartition("/")[2]),
         *(f"shots={settings.num_fewshot}", f"num_fewshot={settings.num_fewshot}"),
-        *(f"{settings.num_fewshot}shot", source.time, _place(source, root)),
+        *(f"{settings.num_fewshot}shot", source.time, source.path.under(root)),
         *(f"{name}={value}" for name, value in settings.model_args.items()),
         *str(settings.task).split("_")[1:],
     ]
     return [term.lower() for term in (*terms, *source.tasks) if term]
 
 
-def _place(source: Source, root: Path) -> str:
-    return source.path.relative_to(root).as_posix() if source.path.is_relative_to(root) else ""
-
-
-def _matching(sources: Sequence[Source], text: str, root: Path) -> list[Source]:
+def _matching(sources: Sequence[Source], text: str, root: Location) -> list[Source]:
     text = re.sub(r"(?<=\d\d):(?=\d\d)", "-", text.lower().strip())  # Times, as files spell them.
     terms = {id(source): _terms(source, root) for source in sources}
 
@@ -149,7 +145,7 @@ def _latest_of_reruns(sources: Sequence[Source]) -> list[Source]:
     return latest
 
 
-def _menu(sources: Sequence[Source], root: Path) -> str:
+def _menu(sources: Sequence[Source], root: Location) -> str:
     """A line for each run: the flags that choose it, then how it differs from the others."""
     facts = distinguishing_facts([source.settings for source in sources])
     differing = [key for key in facts[0] if len({f[key] for f in facts}) > 1]
@@ -162,7 +158,7 @@ def _menu(sources: Sequence[Source], root: Path) -> str:
         if len(rivals) > 1 or not flags:
             texts = [own["model"], *(own[key] for key in differing), source.time]
             unique = (t for t in texts if t and _matching(rivals, t, root) == [source])
-            flags.append(f"--run {shlex.quote(next(unique, _place(source, root)))}")
+            flags.append(f"--run {shlex.quote(next(unique, source.path.under(root)))}")
         shown = [own[key] for key in ("model", *differing) if key != "variant" and own[key]]
         about = [*list(dict.fromkeys(shown))[:4], source.time[:19]]
         about += [] if source.has_samples else ["no samples"]

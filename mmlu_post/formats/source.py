@@ -1,11 +1,12 @@
-"""A run that has been found but not yet read."""
+"""What a format provides: runs that have been found but not yet read."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from mmlu_post.errors import InputError
+from mmlu_post.formats.scan import FileKind, Found
+from mmlu_post.io.location import Location
 from mmlu_post.model.run import Run, Settings
 
 
@@ -19,7 +20,7 @@ class Wanted(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    path: Path  # Its results file, or else its folder.
+    path: Location  # Its results file, or else its folder.
     settings: Settings  # As far as they are known before the samples are read.
     tasks: tuple[str, ...]
     has_samples: bool
@@ -27,6 +28,12 @@ class Source:
     time: str = ""  # Sorts by age.
     rerun_key: str | None = None  # Equal for reruns of one model with the same settings.
     stored: bool = False  # An earlier audit's table, not the harness's logs.
+
+
+class Format(NamedTuple):
+    kinds: tuple[FileKind, ...]
+    sources: Callable[[Found], list[Source]]
+    last_resort: bool = False  # Asked only where the other formats find no run.
 
 
 def not_offered(option: str, asked: str, offered: Sequence[str | None]) -> InputError:

@@ -1,17 +1,21 @@
 """An earlier audit's table, read back as the run that it was made from."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mmlu_post.errors import InputError, bad_file
-from mmlu_post.formats.source import Source, Wanted
+from mmlu_post.formats.scan import FileKind, Found
+from mmlu_post.formats.source import Format, Source, Wanted
+from mmlu_post.io.location import Location
 from mmlu_post.io.opening import open_input
 from mmlu_post.model.run import METADATA_KEY, Run, RunInfo, Sample, answers_digest
 from mmlu_post.version import SCHEMA_VERSION
+
+AUDIT_TABLE = FileKind(named=r"(samples|margins)\.parquet")
+_RENAMED_TABLE = FileKind(named=r".+\.parquet")
 
 _AUDIT_AGAIN = "Copy it again, or audit the logs again."
 # What every samples.parquet of schema version 1 holds. A column added later must be optional.
@@ -31,12 +35,18 @@ class _Provenance(msgspec.Struct):
     answers_digest: str
 
 
-def stored_source(path: Path) -> Source | None:
+def _sources(found: Found) -> list[Source]:
+    files = found.files[AUDIT_TABLE] or found.files[_RENAMED_TABLE]
+    return [source for file in files if (source := _source(file))]
+
+
+def _source(path: Location) -> Source | None:
     """None unless the file is the table of ours that holds a whole run."""
     with open_input(path):  # For its messages on empty files and LFS pointers.
         pass
     try:
-        metadata = (pq.read_schema(path).metadata or {}).get(METADATA_KEY)
+        with path.open() as file:
+            metadata = (pq.read_schema(file).metadata or {}).get(METADATA_KEY)
         if metadata is None:
             return None
         header = msgspec.json.decode(metadata, type=_Header)
@@ -65,7 +75,7 @@ def stored_source(path: Path) -> Source | None:
 
 @dataclass(frozen=True)
 class _StoredRun:
-    path: Path
+    path: Location
     provenance: _Provenance
     has_samples: bool
 
@@ -90,10 +100,17 @@ class _StoredRun:
         fields = list(_COLUMNS)
         samples: list[Sample] = []
         try:
-            with pq.ParquetFile(self.path, page_checksum_verification=True) as file:
+            with (
+                self.path.open() as raw,
+                pq.ParquetFile(raw, page_checksum_verification=True) as file,
+            ):
                 for batch in file.iter_batches(1024, columns=fields):
                     rows = zip(*(batch[name].to_pylist() for name in fields), strict=True)
                     samples += msgspec.convert(list(rows), list[Sample])
         except (pa.ArrowException, OSError, ValueError, KeyError) as error:
             raise bad_file(self.path, "its rows are damaged", _AUDIT_AGAIN) from error
         return tuple(samples)
+
+
+# A last resort, or `audit .` would take its own earlier output for a second run.
+FORMAT = Format((AUDIT_TABLE, _RENAMED_TABLE), _sources, last_resort=True)

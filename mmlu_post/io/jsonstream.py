@@ -5,10 +5,10 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from mmlu_post.errors import COPY_AGAIN, InputError, bad_file
+from mmlu_post.io.location import Location
 from mmlu_post.io.opening import MAX_RECORD_BYTES, MIB, decode_text, open_input
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
@@ -18,12 +18,12 @@ _DECODER = json.JSONDecoder(strict=False)
 _LENIENT_DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 
 
-def too_large(path: Path, line: int) -> InputError:
+def too_large(path: Location, line: int) -> InputError:
     problem = f"the record is larger than the limit of {MAX_RECORD_BYTES // MIB} MiB"
     return bad_file(path, problem, line=line)
 
 
-def too_deep(path: Path, line: int) -> InputError:
+def too_deep(path: Location, line: int) -> InputError:
     return bad_file(path, "the record is nested beyond the limit of about 1,000 levels", line=line)
 
 
@@ -33,14 +33,14 @@ def _ends_early(error: json.JSONDecodeError) -> bool:
     return near_end or error.msg.startswith("Unterminated")
 
 
-def _malformed(path: Path, line: int, problem: str, *, cut_short: bool) -> InputError:
+def _malformed(path: Location, line: int, problem: str, *, cut_short: bool) -> InputError:
     if cut_short:
         fix = f"If lm-eval is still writing it, wait; if not, it was interrupted. {COPY_AGAIN}"
         return bad_file(path, "the record is cut short", fix, line)
     return bad_file(path, f"this is not valid JSON ({problem})", line=line)
 
 
-def load_leniently(content: bytes, path: Path, line: int) -> Any:
+def load_leniently(content: bytes, path: Location, line: int) -> Any:
     """Parse what Python may have written but strict JSON forbids, or say what is wrong."""
     text = decode_text(content)[0].strip("\ufeff \t\r\n")
     try:
@@ -57,7 +57,7 @@ def load_leniently(content: bytes, path: Path, line: int) -> Any:
     return value
 
 
-def lines(file: io.BufferedReader, path: Path) -> Iterator[tuple[int, bytes]]:
+def lines(file: io.BufferedReader, path: Location) -> Iterator[tuple[int, bytes]]:
     """The non-blank lines with their numbers. Only LF ends one: U+2028 stands raw in logs."""
     number = 0
     while line := file.readline(MAX_RECORD_BYTES):
@@ -71,7 +71,7 @@ def lines(file: io.BufferedReader, path: Path) -> Iterator[tuple[int, bytes]]:
 class JsonStream:
     """A cursor. `members` and `items` stop on each value's line; the caller must consume it."""
 
-    def __init__(self, file: io.BufferedReader, path: Path) -> None:
+    def __init__(self, file: io.BufferedReader, path: Location) -> None:
         self._file = io.TextIOWrapper(file, encoding="utf-8", errors="surrogateescape")
         self._path = path
         self._text = ""
@@ -162,6 +162,6 @@ class JsonStream:
 
 
 @contextmanager
-def open_json(path: Path) -> Iterator[JsonStream]:
+def open_json(path: Location) -> Iterator[JsonStream]:
     with open_input(path) as file:
         yield JsonStream(file, path)

@@ -6,10 +6,10 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO, Any
 
 from mmlu_post.errors import bad_file
+from mmlu_post.io.location import Location
 
 MIB = 1 << 20
 MAX_RECORD_BYTES = 64 * MIB
@@ -58,7 +58,7 @@ class _Chunks(io.RawIOBase):
         return count
 
 
-def _gunzip(file: IO[bytes], path: Path) -> Iterator[bytes]:
+def _gunzip(file: IO[bytes], path: Location) -> Iterator[bytes]:
     expanded = 0
     with gzip.GzipFile(fileobj=file) as archive:
         while chunk := archive.read(1 << 16):
@@ -80,11 +80,12 @@ def _transcode(file: IO[bytes], encoding: str) -> Iterator[bytes]:
 
 
 @contextmanager
-def open_input(path: Path, *, buffer_size: int = MIB // 4) -> Iterator[io.BufferedReader]:
+def open_input(path: Location, *, buffer_size: int = MIB // 4) -> Iterator[io.BufferedReader]:
     """A file's content, with text in UTF-8. Failures to read it become our own errors."""
     try:
-        with path.open("rb", buffering=buffer_size) as raw:
-            file: Any = raw
+        file: Any = path.open()
+        with io.BufferedReader(file, buffer_size) as raw:
+            file = raw
             if file.peek(2).startswith(b"\x1f\x8b"):
                 file = io.BufferedReader(_Chunks(_gunzip(raw, path)))
             head = file.peek(32)[:32]

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from mmlu_post.errors import bad_file
+from mmlu_post.io.location import Location
 from mmlu_post.labels.corrections import corrected_keys, parse_option
 from mmlu_post.labels.label import ERROR_TYPES, Label, Labels
 from mmlu_post.labels.rows import Row, read_rows
@@ -50,7 +51,7 @@ def parse_labels(files: Iterable[tuple[Path, str | None]]) -> Labels:
     authors: set[str | None] = set()
     for path, subject in files:
         before, blank = len(labels), 0
-        for line, row in read_rows(path):
+        for line, row in read_rows(Location(path)):
             try:
                 label = _label(row, subject)
             except ValueError as error:

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from mmlu_post.errors import bad_file
 from mmlu_post.io.jsonstream import JsonStream
+from mmlu_post.io.location import Location
 from mmlu_post.io.opening import MAX_RECORD_BYTES, MIB, decode_text, open_input
 
 _log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ def column_id(name: object) -> str:
     return re.sub(r"[\W_]+", "_", str(name).lower()).strip("_")
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, Row]]:
+def read_rows(path: Location) -> Iterator[tuple[int, Row]]:
     """Each row with its line, or its number in formats without lines."""
     with open_input(path) as file:
         chunks = iter(lambda: file.read(MIB), b"")
@@ -49,7 +49,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, Row]]:
     return _csv_rows(content, path)
 
 
-def _arrow_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
+def _arrow_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
     try:
         if content.startswith(b"PAR1"):
             import pyarrow.parquet as pq
@@ -65,7 +65,7 @@ def _arrow_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
     return enumerate(rows, 1)
 
 
-def _json_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
+def _json_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
     stream = JsonStream(io.BufferedReader(io.BytesIO(content)), path)
     for _ in stream.top_level_values():
         line, row = stream.line, stream.value()
@@ -74,7 +74,7 @@ def _json_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
         yield line, {column_id(name): value for name, value in row.items()}
 
 
-def _csv_rows(content: bytes, path: Path) -> Iterator[tuple[int, Row]]:
+def _csv_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
     text, guessed = decode_text(content)
     if guessed:
         _log.warning("%s is not UTF-8, so it was read as Windows-1252.", path)
@@ -103,7 +103,7 @@ def _unescaped(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
-def _find_header(text: str, path: Path) -> tuple[str, list[str], int]:
+def _find_header(text: str, path: Location) -> tuple[str, list[str], int]:
     """The delimiter, the columns, and how many lines they and any title above them take."""
     for number, line in enumerate(re.split(r"\r\n?|\n", text[:MIB])[:_HEADER_SEARCH_ROWS], 1):
         for delimiter in _DELIMITERS:

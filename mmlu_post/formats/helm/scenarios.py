@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -24,7 +23,9 @@ from mmlu_post.formats.helm.structs import (
     text_of,
 )
 from mmlu_post.formats.replies import reextract
-from mmlu_post.formats.source import Source, Wanted, not_offered
+from mmlu_post.formats.scan import FileKind, Found
+from mmlu_post.formats.source import Format, Source, Wanted, not_offered
+from mmlu_post.io.location import Location
 from mmlu_post.model.ids import question_id
 from mmlu_post.model.run import (
     Benchmark,
@@ -53,16 +54,21 @@ _BENCHMARKS = {
 }
 
 
+_STATE_FILE = FileKind(
+    json_holding=rb'"request_states"\s*:', damaged_if_named=r"scenario_state\.json.*"
+)
+
+
 class _StateFile(NamedTuple):
-    path: Path
+    path: Location
     subject: str
     adapter: Adapter
 
 
-def helm_sources(paths: Sequence[Path]) -> list[Source]:
+def _sources(found: Found) -> list[Source]:
     """One source for each model and way of asking, from one file a subject."""
-    groups: dict[tuple[Path, str, str], list[_StateFile]] = defaultdict(list)
-    for path in paths:
+    groups: dict[tuple[Location, str, str], list[_StateFile]] = defaultdict(list)
+    for path in found.files[_STATE_FILE]:
         if "model=" in path.parent.name and "mmlu" not in path.parent.name:
             continue  # Another scenario, which need not even be readable.
         adapter = read_adapter(path)
@@ -79,9 +85,9 @@ def helm_sources(paths: Sequence[Path]) -> list[Source]:
     return sources
 
 
-def _scenario(path: Path, adapter: Adapter) -> tuple[str, str | None]:
+def _scenario(path: Location, adapter: Adapter) -> tuple[str, str | None]:
     spec = read_beside(path, "run_spec.json", dict[str, Any])
-    name = str(spec.get("name")) if spec else f"{path.parent.name},{path.stem}"
+    name = str(spec.get("name")) if spec else f"{path.parent.name},{path.path.stem}"
     # Some file systems have another character in place of the colon.
     if named := re.match(r"(\w+?)(?:\W|_|%3A)(?:[^,]+,)*?subject=([a-z_]+)", name):
         return named[1], named[2]
@@ -89,7 +95,7 @@ def _scenario(path: Path, adapter: Adapter) -> tuple[str, str | None]:
         return name, None
     about = re.search(r"\(with answers\) about ([A-Za-z ]+)\.", adapter.instructions)
     scenario = "interactive_qa_mmlu" if "interactive_qa" in name else "mmlu"
-    return scenario, subject_id(about[1] if about else path.stem)
+    return scenario, subject_id(about[1] if about else path.path.stem)
 
 
 def _without_subject(adapter: Adapter, subject: str) -> str:
@@ -250,3 +256,6 @@ def _mapped_option(reply: str, labels: list[str], adapter: Adapter) -> int | Non
             raise ValueError("the adapter's output_mapping_pattern is no pattern") from error
         label = "" if match is None else match[1 if match.groups() else 0]
     return sorted(labels).index(label) if label in labels else None
+
+
+FORMAT = Format((_STATE_FILE,), _sources)

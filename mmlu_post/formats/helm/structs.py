@@ -1,7 +1,6 @@
 """The parts of HELM's output files that we use."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -9,6 +8,7 @@ from msgspec import Struct
 
 from mmlu_post.errors import bad_file
 from mmlu_post.io.jsonstream import open_json
+from mmlu_post.io.location import Location
 
 T = TypeVar("T")
 
@@ -89,14 +89,14 @@ class InstanceStats(Struct):
     perturbation: Any = None
 
 
-def _convert(value: object, kind: type[T], path: Path, line: int = 0) -> T:
+def _convert(value: object, kind: type[T], path: Location, line: int = 0) -> T:
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
         raise bad_file(path, f"this is not as HELM writes it ({error})", line=line) from error
 
 
-def read_adapter(path: Path) -> Adapter:
+def read_adapter(path: Location) -> Adapter:
     with open_json(path) as stream:
         for name in stream.members():
             if name == "adapter_spec":
@@ -105,11 +105,11 @@ def read_adapter(path: Path) -> Adapter:
     raise bad_file(path, "it has no adapter_spec")
 
 
-def read_beside(state: Path, name: str, kind: type[T]) -> T | None:
+def read_beside(state: Location, name: str, kind: type[T]) -> T | None:
     """Another of HELM's files on the same subject. Bare state files have none."""
     if state.name.startswith("scenario_state"):
         for path in (state.with_name(name), state.with_name(f"{name}.gz")):
-            if path.exists():
+            if path.entry() == "file":
                 with open_json(path) as stream:
                     return _convert(stream.value(), kind, path)
     return None
@@ -124,7 +124,7 @@ def text_of(value: _Text | str) -> str:
     return value if isinstance(value, str) else value.text
 
 
-def read_states(path: Path) -> Iterator[tuple[int, State]]:
+def read_states(path: Location) -> Iterator[tuple[int, State]]:
     with open_json(path) as stream:
         for name in stream.members():
             if name != "request_states":

@@ -5,12 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from mmlu_post.formats.lm_eval.fingerprints import rerun_key
-from mmlu_post.formats.lm_eval.identify import first_records, identify, task_in_name
+from mmlu_post.formats.lm_eval.identify import STAMP, first_records, identify, task_in_name
 from mmlu_post.formats.lm_eval.reader import LmEvalRun
 from mmlu_post.formats.lm_eval.results_file import Results
 from mmlu_post.formats.lm_eval.samples_file import SamplesFile
@@ -20,8 +19,8 @@ from mmlu_post.formats.lm_eval.settings import (
     parse_arguments,
     run_settings,
 )
-from mmlu_post.formats.scan import STAMP
 from mmlu_post.formats.source import Source
+from mmlu_post.io.location import Location
 from mmlu_post.model.run import Settings
 from mmlu_post.model.variants import Task, stock_task
 from mmlu_post.privacy import holds_secret
@@ -38,7 +37,7 @@ _OLD_SAMPLES_NAME = re.compile(
 class _Invocation:
     """The files that one call of lm_eval wrote."""
 
-    path: Path
+    path: Location
     results: Results | None
     stamp: str
     arguments_in_names: str = ""
@@ -46,7 +45,7 @@ class _Invocation:
 
 
 def lm_eval_sources(
-    results: dict[Path, Results], samples: Sequence[Path], *, only_logged: bool = False
+    results: dict[Location, Results], samples: Sequence[Location], *, only_logged: bool = False
 ) -> list[Source]:
     """One source for each MMLU variant of each call of lm_eval.
 
@@ -56,7 +55,7 @@ def lm_eval_sources(
     for call in calls:
         if call.results and call.results.samples:
             _attach(call, call.path, inside_results=True)
-    batches: dict[tuple[Path, str, str], list[Path]] = defaultdict(list)
+    batches: dict[tuple[Location, str, str], list[Location]] = defaultdict(list)
     for path in samples:
         old_name = _OLD_SAMPLES_NAME.fullmatch(path.name)
         batches[path.parent, _stamp(path), old_name[1] if old_name else ""].append(path)
@@ -73,7 +72,7 @@ def lm_eval_sources(
     return [source for call in calls for source in _sources(call, only_logged=only_logged)]
 
 
-def _stamp(path: Path) -> str:
+def _stamp(path: Location) -> str:
     match = STAMP.search(path.name)
     return "{}T{}-{}-{}{}".format(*match.groups("")) if match else ""
 
@@ -121,7 +120,7 @@ def _listed_tasks(call: _Invocation) -> list[Task]:
     return call.results.mmlu_tasks() if call.results else []
 
 
-def _attach(call: _Invocation, path: Path, *, inside_results: bool = False) -> bool:
+def _attach(call: _Invocation, path: Location, *, inside_results: bool = False) -> bool:
     """Add a file's MMLU tasks to a call. False if the file is of a task that the call lacks."""
     listed = call.results.task_names() if call.results else []
     name = None if inside_results else task_in_name(path, listed)
@@ -192,6 +191,6 @@ def _settings_in_names(call: _Invocation) -> Settings:
     """With no results file, the model's name may still be in its folder's name or its files'."""
     pairs = (part.partition("__") for part in call.arguments_in_names.split(",") if part)
     arguments = {name: value.replace("__", "/") for name, _, value in pairs}
-    if not arguments and "__" in call.path.absolute().name:
-        arguments = {"pretrained": call.path.absolute().name.replace("__", "/")}
+    if not arguments and "__" in call.path.folder_name:
+        arguments = {"pretrained": call.path.folder_name.replace("__", "/")}
     return model_settings(arguments)

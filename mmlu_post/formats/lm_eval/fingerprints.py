@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 import msgspec
 
 from mmlu_post.formats.lm_eval.results_file import Results, Scoring, task_reports
 from mmlu_post.formats.lm_eval.settings import parse_arguments
+from mmlu_post.io.location import Location
 from mmlu_post.model.run import Settings, digest
 from mmlu_post.model.variants import Task
 from mmlu_post.privacy import names_secret
@@ -17,7 +17,7 @@ _TEMPLATE_KEYS = ("description", "doc_to_text", "doc_to_choice", "target_delimit
 _INCIDENTAL_ARGS = ("batch_size", "num_concurrent", "max_retries", "timeout", "device")
 
 
-def rerun_key(folder: Path, results: Results, settings: Settings, tasks: Sequence[Task]) -> str:
+def rerun_key(folder: Location, results: Results, settings: Settings, tasks: Sequence[Task]) -> str:
     """Equal for runs in one folder that only repeat each other."""
     arguments = {
         name: value

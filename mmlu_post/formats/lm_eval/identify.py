@@ -5,21 +5,23 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.formats.lm_eval.records import decode_whole, records
 from mmlu_post.formats.lm_eval.results_file import Results
 from mmlu_post.formats.lm_eval.shapes import Document, read_document
-from mmlu_post.formats.scan import STAMP, STOCK_SAMPLES_NAME
+from mmlu_post.io.location import Location
 from mmlu_post.model.run import Benchmark
 from mmlu_post.model.subjects import SIZES
 from mmlu_post.model.variants import MMLU, PRO, Task, custom_task, stock_task, unnamed_task
 
 _log = logging.getLogger(__name__)
 
+STAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T _](\d\d)[-:_](\d\d)[-:_](\d\d)(\.\d+)?")
+STOCK_SAMPLES_NAME = re.compile(r"samples_(?P<task>.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
 
-def task_in_name(path: Path, listed: Sequence[str]) -> str | None:
+
+def task_in_name(path: Location, listed: Sequence[str]) -> str | None:
     if stock := STOCK_SAMPLES_NAME.fullmatch(path.name):
         return stock["task"]
     stem = re.sub(r"(\.(jsonl?|ndjson|gz|txt))+$", "", STAMP.sub("", path.name)).strip("_- ")
@@ -31,7 +33,7 @@ def task_in_name(path: Path, listed: Sequence[str]) -> str | None:
 
 
 def first_records(
-    path: Path, name: str | None, *, inside_results: bool
+    path: Location, name: str | None, *, inside_results: bool
 ) -> Iterator[tuple[str | None, dict[str, object]]]:
     """The first record of each task in a file."""
     seen = set()
@@ -50,7 +52,7 @@ def first_records(
 
 
 def identify(
-    name: str | None, record: dict[str, object], results: Results | None, path: Path
+    name: str | None, record: dict[str, object], results: Results | None, path: Location
 ) -> Task | None:
     """The task of a record, by its document where the name does not settle it."""
     if name and (task := results.task(name) if results else stock_task(name)):
@@ -82,7 +84,7 @@ def _on_its_dataset(task: Task, dataset_path: object) -> Task:
 
 
 def _by_content(
-    record: dict[str, object], document: Document, results: Results, path: Path
+    record: dict[str, object], document: Document, results: Results, path: Location
 ) -> Task | None:
     """Which of a results file's tasks a renamed samples file is of."""
     responses = record.get("filtered_resps")
@@ -113,7 +115,7 @@ def _by_content(
     return fitting[0] if fitting else None
 
 
-def _task_hash(path: Path) -> str:
+def _task_hash(path: Location) -> str:
     """What lm-eval lists under `task_hashes`."""
     whole = hashlib.sha256()
     for _, line, content in records(path):

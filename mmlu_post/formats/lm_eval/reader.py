@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -18,6 +17,7 @@ from mmlu_post.formats.lm_eval.samples_file import (
 )
 from mmlu_post.formats.lm_eval.settings import model_folders
 from mmlu_post.formats.source import Wanted, not_offered
+from mmlu_post.io.location import Location
 from mmlu_post.model.run import (
     Finding,
     OtherScore,
@@ -42,7 +42,7 @@ _SECRET = warning(
 
 @dataclass(frozen=True)
 class LmEvalRun:
-    path: Path
+    path: Location
     results: Results | None
     tasks: tuple[Task, ...]
     files: tuple[SamplesFile, ...]

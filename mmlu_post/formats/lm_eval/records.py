@@ -3,13 +3,13 @@
 import io
 import re
 from collections.abc import Generator, Iterator
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from mmlu_post.errors import bad_file
 from mmlu_post.io.jsonstream import JsonStream, lines, load_leniently, too_deep
+from mmlu_post.io.location import Location
 from mmlu_post.io.opening import open_input
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ _HEAD_BYTES = 1 << 16
 RawRecord = tuple[str | None, int, bytes]
 
 
-def records(path: Path, *, inside_results: bool = False) -> Generator[RawRecord, None, None]:
+def records(path: Location, *, inside_results: bool = False) -> Generator[RawRecord, None, None]:
     """Each record, undecoded. `inside_results` is for a dump of what `simple_evaluate` returns."""
     empty = True
     with open_input(path) as file:
@@ -34,7 +34,7 @@ def records(path: Path, *, inside_results: bool = False) -> Generator[RawRecord,
         raise bad_file(path, "the file holds no samples")
 
 
-def _any_layout(file: io.BufferedReader, path: Path) -> Iterator[RawRecord]:
+def _any_layout(file: io.BufferedReader, path: Location) -> Iterator[RawRecord]:
     head = file.peek(_HEAD_BYTES)[:_HEAD_BYTES]
     if _BY_TASK.match(head):
         yield from _by_task(JsonStream(file, path))
@@ -53,7 +53,7 @@ def _by_task(stream: JsonStream) -> Iterator[RawRecord]:
             yield task, stream.line, stream.raw()
 
 
-def _inside_results(file: io.BufferedReader, path: Path) -> Iterator[RawRecord]:
+def _inside_results(file: io.BufferedReader, path: Location) -> Iterator[RawRecord]:
     stream = JsonStream(file, path)
     for name in stream.members():
         if name == "samples":
@@ -71,7 +71,7 @@ def decode_strictly(decoder: "msgspec.json.Decoder[T]", content: bytes) -> T | N
 
 
 def decode_leniently(
-    decoder: "msgspec.json.Decoder[T]", content: bytes, path: Path, line: int
+    decoder: "msgspec.json.Decoder[T]", content: bytes, path: Location, line: int
 ) -> T:
     try:
         return decoder.decode(msgspec.json.encode(load_leniently(content, path, line)))
@@ -84,7 +84,7 @@ def decode_leniently(
 _ANY_RECORD = msgspec.json.Decoder(dict[str, object])
 
 
-def decode_whole(content: bytes, path: Path, line: int) -> dict[str, object]:
+def decode_whole(content: bytes, path: Location, line: int) -> dict[str, object]:
     """Every field of a record, for the few cases where the fields are not known in advance."""
     return decode_strictly(_ANY_RECORD, content) or decode_leniently(
         _ANY_RECORD, content, path, line

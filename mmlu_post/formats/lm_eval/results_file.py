@@ -4,13 +4,13 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from mmlu_post.errors import bad_file
 from mmlu_post.io.jsonstream import JsonStream, open_json
+from mmlu_post.io.location import Location
 from mmlu_post.model.run import TaskReport
 from mmlu_post.model.subjects import SIZES, TEST_SIZE
 from mmlu_post.model.variants import Task, benchmark_of_dataset, custom_task, stock_task
@@ -88,7 +88,7 @@ def number(value: object) -> float | None:
     return float(value)
 
 
-def read_results(path: Path) -> Results | None:
+def read_results(path: Location) -> Results | None:
     """None for a sound JSON file of some other program's."""
     fields: dict[str, Any] = {}
     with open_json(path) as stream:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -24,6 +23,7 @@ from mmlu_post.formats.lm_eval.records import (
 )
 from mmlu_post.formats.lm_eval.results_file import Scoring
 from mmlu_post.formats.lm_eval.shapes import Document, read_document
+from mmlu_post.io.location import Location
 from mmlu_post.io.opening import decode_text
 from mmlu_post.model.ids import question_id
 from mmlu_post.model.run import Finding, OtherScore, Sample, note
@@ -39,7 +39,7 @@ _NOT_SCORES = {*Record.__struct_fields__, "metrics", "doc_hash", "target_hash"}
 
 
 class SamplesFile(NamedTuple):
-    path: Path
+    path: Location
     tasks: dict[str | None, Task]  # By the name that the file gives each; under None if it doesn't.
     inside_results: bool = False
 
@@ -82,7 +82,7 @@ class _Row(Struct, gc=False):
     filter: str | None
     scores: tuple[object, ...]
     sample: Sample | None
-    path: Path
+    path: Location
     line: int
 
 
@@ -153,7 +153,7 @@ class SampleReader:
         return rows
 
     def _row(
-        self, record: Record, task: Task, times_seen: Counter[object], path: Path, line: int
+        self, record: Record, task: Task, times_seen: Counter[object], path: Location, line: int
     ) -> _Row:
         document = read_document(record.doc)
         if task.name is None:
