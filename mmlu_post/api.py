@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from mmlu_post.analysis.audit import audit_run
-from mmlu_post.analysis.compare import compare_sheets
-from mmlu_post.analysis.rank import rank_sheets
-from mmlu_post.analysis.sheet import Sheet, answer_sheet
+from mmlu_post.analysis.checked import CheckedRun, check_run
+from mmlu_post.analysis.compare import compare_runs
+from mmlu_post.analysis.rank import rank_runs
 from mmlu_post.formats.choose import choose_all, choose_one
 from mmlu_post.formats.source import Wanted
 from mmlu_post.io.location import Location
@@ -74,9 +74,9 @@ def compare(
     Raises `MismatchError` if they differ in a setting that is not in `allow_mismatch`.
     """
     first, second = (
-        answer_sheet(_loaded(run), confidence, keep_samples=True) for run in (baseline, candidate)
+        check_run(_loaded(run), confidence, keep_questions=True) for run in (baseline, candidate)
     )
-    result = compare_sheets(
+    result = compare_runs(
         first,
         second,
         partial(_labelling, labels),
@@ -96,13 +96,13 @@ def rank(
     confidence: float = 0.95,
 ) -> Ranking:
     """Rank runs on the questions that they all share. A folder stands for every run in it."""
-    sheets: list[Sheet] = []
+    sheets: list[CheckedRun] = []
     for given in [runs] if isinstance(runs, str | os.PathLike) else runs:
         for run in _every_run(given):
-            sheets.append(answer_sheet(run, confidence, keep_samples=not sheets))
+            sheets.append(check_run(run, confidence, keep_questions=not sheets))
     labels_for = partial(_labelling, labels)
     return Ranking(
-        rank_sheets(sheets, labels_for, allow_mismatch=allow_mismatch, confidence=confidence)
+        rank_runs(sheets, labels_for, allow_mismatch=allow_mismatch, confidence=confidence)
     )
 
 

@@ -14,7 +14,7 @@ from mmlu_post.analysis.audit import AuditResult
 from mmlu_post.analysis.compare import CompareResult, Difference, Gate
 from mmlu_post.analysis.rank import RankResult
 from mmlu_post.analysis.scores import Score
-from mmlu_post.model.run import Finding
+from mmlu_post.model.findings import Finding
 from mmlu_post.report.bundle import Bundle, audit_bundle, compare_bundle, rank_bundle
 from mmlu_post.report.escape import printable
 from mmlu_post.report.views import pages
@@ -51,7 +51,7 @@ class _Result:
 
     def _frame(self, name: str) -> "pd.DataFrame":
         """A new DataFrame each time, so that changing one leaves the result as it was."""
-        frame: pd.DataFrame = self._bundle.tables[name].arrow().to_pandas()
+        frame: pd.DataFrame = self._bundle.tables[name].to_pandas()
         return frame
 
     def __repr__(self) -> str:

@@ -5,11 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from mmlu_post.analysis.health import Evidence, check_health, warnings_first
-from mmlu_post.analysis.letters import LetterRow, is_unanswered
-from mmlu_post.analysis.review import Review, picked_correction, review
+from mmlu_post.analysis.letters import LetterRow, pick_probabilities, unanswered_rows
+from mmlu_post.analysis.review import Review, picked_corrections, review
 from mmlu_post.analysis.scope import Scope, signature
 from mmlu_post.analysis.scores import (
     Score,
@@ -21,13 +23,13 @@ from mmlu_post.analysis.scores import (
     total,
 )
 from mmlu_post.labels.choose import Labelling
-from mmlu_post.labels.label import ERROR_TYPES, OK, Label
-from mmlu_post.model.run import Finding, Run, Sample
+from mmlu_post.labels.label import ERROR_TYPES, OK
+from mmlu_post.model.findings import Finding
+from mmlu_post.model.run import Run
+from mmlu_post.model.samples import Integers, Samples
 from mmlu_post.model.subjects import category_of, category_order
-from mmlu_post.stats.calibration import Band, reliability, rms_calibration_error, softmax_at
+from mmlu_post.stats.calibration import Band, reliability, rms_calibration_error
 from mmlu_post.stats.intervals import ReviewedStratum
-
-Reviewed = list[tuple[Sample, Label]]
 
 
 class SubjectReview(Struct, frozen=True):
@@ -76,7 +78,8 @@ class AuditResult:
     scope: Scope
     signature: str
     review: Review
-    pick_probabilities: Sequence[float | None]
+    pick_probabilities: NDArray[np.float64]
+    picked_corrections: Sequence[bool | None]
     scores: Mapping[str, Score]
     omitted_scores: Mapping[str, str]  # Why each is left out.
     other_scores: Sequence[tuple[str, str | None, Score]]  # With their metric and filter.
@@ -87,26 +90,21 @@ class AuditResult:
     calibration: Calibration | None
     findings: Sequence[Finding]
 
-    def flagged_miss_rows(self) -> list[int]:
-        pairs = enumerate(zip(self.run.samples, self.review.labels, strict=True))
-        return [row for row, (s, label) in pairs if label and label.flagged and not s.correct]
-
-
-def pick_probability(sample: Sample) -> float | None:
-    if sample.loglikelihoods is None or sample.pick is None:
-        return None
-    return softmax_at(sample.loglikelihoods, sample.pick)
+    @property
+    def flagged_miss_rows(self) -> Integers:
+        return np.flatnonzero(self.review.flagged & ~self.run.samples.correct)
 
 
 def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
     check_confidence(confidence)
     evidence = Evidence(run, confidence)
     joined = review(run.samples, run.info.benchmark, labelling)
-    pairs = zip(run.samples, joined.labels, strict=True)
-    reviewed = [(sample, label) for sample, label in pairs if label] if joined.origin else None
-    subjects = _subject_rows(evidence, reviewed)
-    scores = _scores(evidence, subjects, reviewed)
-    probabilities = [pick_probability(sample) for sample in run.samples]
+    corrections = picked_corrections(run.samples, joined)
+    if not run.info.picks_known:
+        corrections = [None] * len(corrections)
+    subjects = _subject_rows(evidence, joined, corrections)
+    scores = _scores(evidence, joined, corrections)
+    probabilities = pick_probabilities(run.samples)
     return AuditResult(
         run=run,
         confidence=confidence,
@@ -114,6 +112,7 @@ def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
         signature=signature(run.info.settings, evidence.scope, evidence.overall.n, joined.origin),
         review=joined,
         pick_probabilities=probabilities,
+        picked_corrections=corrections,
         scores={name: s for name, s in scores.items() if isinstance(s, Score)},
         omitted_scores={name: why for name, why in scores.items() if isinstance(why, str)},
         other_scores=[
@@ -122,7 +121,7 @@ def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
         ],
         categories=_categories(evidence),
         subjects=subjects,
-        misses=_misses(subjects, reviewed),
+        misses=_misses(run.samples, subjects, joined),
         letters=evidence.letters,
         calibration=_calibration(run.samples, probabilities),
         findings=warnings_first([*check_health(evidence), *joined.findings]),
@@ -130,49 +129,61 @@ def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
 
 
 def _is_generated(run: Run) -> bool:
-    return run.info.picks_known and any(sample.reply is not None for sample in run.samples)
+    return run.info.picks_known and bool(run.samples.has("reply").any())
 
 
-def _share_of(hits: Sequence[bool], confidence: float) -> Score | None:
-    return score(sum(hits), len(hits), confidence) if hits else None
+def _share_of(hits: int, n: int, confidence: float) -> Score | None:
+    return score(hits, n, confidence) if n else None
 
 
-def _subject_rows(evidence: Evidence, reviewed: Reviewed | None) -> list[SubjectRow]:
-    by_subject: dict[str, Reviewed] = defaultdict(list)
-    for sample, label in reviewed or []:
-        by_subject[sample.subject].append((sample, label))
-    unanswered = Counter([s.subject for s in evidence.run.samples if is_unanswered(s)])
-    generated, confidence = _is_generated(evidence.run), evidence.confidence
+def _subject_rows(
+    evidence: Evidence, joined: Review, corrections: Sequence[bool | None]
+) -> list[SubjectRow]:
+    samples = evidence.run.samples
+    unanswered = samples.subjects.count(unanswered_rows(samples))
+    generated = _is_generated(evidence.run)
+    reviews = _subject_reviews(evidence, joined, corrections) if joined.origin else {}
     return [
         SubjectRow(
             subject,
             category_of(subject),
-            score(*tally, confidence),
+            score(*tally, evidence.confidence),
             tally.n - tally.hits,
             unanswered[subject] if generated else None,
-            None if reviewed is None else _subject_review(by_subject[subject], evidence),
+            reviews.get(subject),
         )
         for subject, tally in evidence.subjects.items()
     ]
 
 
-def _subject_review(reviewed: Reviewed, evidence: Evidence) -> SubjectReview:
-    flagged = [(sample, label) for sample, label in reviewed if label.flagged]
-    picked = sum(not s.correct and bool(picked_correction(s, label)) for s, label in flagged)
-    clean = [sample.correct for sample, label in reviewed if not label.flagged]
-    return SubjectReview(
-        n_reviewed=len(reviewed),
-        n_flagged=len(flagged),
-        n_errors=sum(label.is_error for _, label in flagged),
-        n_reviewed_misses=sum(not sample.correct for sample, _ in reviewed),
-        n_flagged_misses=sum(not sample.correct for sample, _ in flagged),
-        n_picked_correction=picked if evidence.run.info.picks_known else None,
-        clean=_share_of(clean, evidence.confidence),
+def _subject_reviews(
+    evidence: Evidence, joined: Review, corrections: Sequence[bool | None]
+) -> dict[str, SubjectReview]:
+    count, missed = evidence.run.samples.subjects.count, ~evidence.run.samples.correct
+    reviewed, flagged = count(joined.reviewed), count(joined.flagged)
+    errors = count(np.array([bool(label and label.is_error) for label in joined.labels]))
+    reviewed_misses, flagged_misses = (
+        count(joined.reviewed & missed),
+        count(joined.flagged & missed),
     )
+    picked = count(np.array(corrections, dtype=bool) & missed)
+    clean_hits = count(joined.sound & ~missed)
+    return {
+        s: SubjectReview(
+            n_reviewed=reviewed[s],
+            n_flagged=flagged[s],
+            n_errors=errors[s],
+            n_reviewed_misses=reviewed_misses[s],
+            n_flagged_misses=flagged_misses[s],
+            n_picked_correction=picked[s] if evidence.run.info.picks_known else None,
+            clean=_share_of(clean_hits[s], reviewed[s] - flagged[s], evidence.confidence),
+        )
+        for s in evidence.subjects
+    }
 
 
 def _scores(
-    evidence: Evidence, subjects: Sequence[SubjectRow], reviewed: Reviewed | None
+    evidence: Evidence, joined: Review, corrections: Sequence[bool | None]
 ) -> dict[str, Score | str]:
     """Each score, or why it cannot be given."""
     confidence, samples = evidence.confidence, evidence.run.samples
@@ -181,32 +192,24 @@ def _scores(
         "macro": macro_score(evidence.subjects, confidence),
     }
     if _is_generated(evidence.run):
-        hits = sum(sample.reextracted_pick == sample.key for sample in samples)
+        hits = int((samples.reextracted_pick == samples.key).sum())
         scores["reextracted"] = score(hits, len(samples), confidence)
-    if reviewed is None:
+    if joined.origin is None:
         return scores
-    clean = [sample.correct for sample, label in reviewed if not label.flagged]
-    rescored = [hit for pair in reviewed if (hit := picked_correction(*pair)) is not None]
+    clean = samples.correct[joined.sound].tolist()
     outcomes = {
-        "reviewed": [sample.correct for sample, _ in reviewed],
+        "reviewed": samples.correct[joined.reviewed].tolist(),
         "clean": clean,
-        "corrected": clean + rescored,
+        "corrected": clean + [hit for hit in corrections if hit is not None],
     }
-    for name, hit_list in outcomes.items():
-        scores[name] = _share_of(hit_list, confidence) or "no sample has a label that counts for it"
+    for name, own in outcomes.items():
+        share = _share_of(sum(own), len(own), confidence)
+        scores[name] = share or "no sample has a label that counts for it"
     if not evidence.run.info.picks_known:
         scores["corrected"] = "the picks are unknown"
-    strata = [
-        ReviewedStratum(
-            row.score.n,
-            row.score.n - row.n_misses,
-            row.review.n_reviewed,
-            row.review.n_flagged,
-            row.review.n_flagged - row.review.n_flagged_misses,
-        )
-        for row in subjects
-        if row.review
-    ]
+    masks = (np.ones_like(samples.correct), samples.correct, joined.reviewed, joined.flagged)
+    columns = map(samples.subjects.count, (*masks, joined.flagged & samples.correct))
+    strata = list(map(ReviewedStratum, *(column.values() for column in columns)))
     return scores | {"adjusted": adjusted_score(strata, confidence)}
 
 
@@ -223,12 +226,12 @@ def _sum_if_known(counts: Iterable[int | None]) -> int | None:
     return sum(known) if known else None
 
 
-def _misses(subjects: Sequence[SubjectRow], reviewed: Reviewed | None) -> Misses:
+def _misses(samples: Samples, subjects: Sequence[SubjectRow], joined: Review) -> Misses:
     n_misses = sum(row.n_misses for row in subjects)
     unanswered = _sum_if_known(row.n_unanswered for row in subjects)
-    if reviewed is None:
+    if joined.origin is None:
         return Misses(n_misses, unanswered)
-    kinds = Counter(label.error_type for sample, label in reviewed if not sample.correct)
+    kinds = Counter(label.error_type for label in joined.of(~samples.correct))
     return Misses(
         n_misses,
         unanswered,
@@ -242,15 +245,12 @@ def _misses(subjects: Sequence[SubjectRow], reviewed: Reviewed | None) -> Misses
     )
 
 
-def _calibration(
-    samples: Sequence[Sample], probabilities: Sequence[float | None]
-) -> Calibration | None:
-    confidences = [p for p in probabilities if p is not None]
-    hits = [s.correct for s, p in zip(samples, probabilities, strict=True) if p is not None]
+def _calibration(samples: Samples, probabilities: NDArray[np.float64]) -> Calibration | None:
+    known = ~np.isnan(probabilities)
+    confidences, hits = probabilities[known], samples.correct[known]
     error = rms_calibration_error(confidences, hits)
     if error is None:
         return None
     n = len(hits)
-    return Calibration(
-        n, math.fsum(confidences) / n, sum(hits) / n, error, reliability(confidences, hits)
-    )
+    mean = math.fsum(confidences.tolist()) / n
+    return Calibration(n, mean, int(hits.sum()) / n, error, reliability(confidences, hits))

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from mmlu_post.analysis.scope import task_version
 from mmlu_post.errors import InputError, MismatchError
-from mmlu_post.model.run import Finding, RunInfo, Settings, digest, note
+from mmlu_post.model.findings import Finding, note
+from mmlu_post.model.ids import digest
+from mmlu_post.model.run import RunInfo, Settings
 from mmlu_post.model.vocabulary import BINDING_SETTINGS
 from mmlu_post.phrases import listed, yes_or_no
 

@@ -10,14 +10,16 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.letters import pick_probabilities
 from mmlu_post.analysis.pairing import Pairing, pair
 from mmlu_post.analysis.scores import Score, score
-from mmlu_post.analysis.sheet import Sheet
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.labels.label import Label
-from mmlu_post.model.run import Finding, Sample, note, warning
+from mmlu_post.model.findings import Finding, note, warning
+from mmlu_post.model.samples import Groups, Samples
 from mmlu_post.model.subjects import category_of, category_order
 from mmlu_post.phrases import counted, in_points, listed, p_value, points
 from mmlu_post.stats import paired
@@ -76,10 +78,16 @@ class Gate(Struct, frozen=True):
     too_small: bool  # Even with no net difference, this many questions and flips could not pass.
 
 
-class Flip(Struct, frozen=True, gc=False):
-    baseline: Sample
-    candidate: Sample
-    label: Label | None
+@dataclass(frozen=True)
+class Flips:
+    """The questions that just one run got right. In each pair the baseline is first."""
+
+    samples: tuple[Samples, Samples]
+    probabilities: tuple[NDArray[np.float64], NDArray[np.float64]]  # Of the picks.
+    labels: Sequence[Label | None]
+
+    def __len__(self) -> int:
+        return len(self.labels)
 
 
 @dataclass(frozen=True)
@@ -91,16 +99,16 @@ class CompareResult:
     clean: Paired | None
     categories: Sequence[Group]
     subjects: Sequence[Group]
-    flips: Sequence[Flip]
+    flips: Flips
     flagged_flips: int | None
     unpaired: tuple[Counter[str], Counter[str]]  # By subject, of the baseline and the candidate.
     gate: Gate | None
     findings: Sequence[Finding]
 
 
-def compare_sheets(
-    baseline: Sheet,
-    candidate: Sheet,
+def compare_runs(
+    baseline: CheckedRun,
+    candidate: CheckedRun,
     labels_for: LabelsFor,
     *,
     names: Sequence[str | None] = (),
@@ -119,22 +127,15 @@ def compare_sheets(
     pairing = pair([baseline, candidate], names, labels_for, allow_mismatch)
     correct = pairing.correct
     overall = paired_figures(correct, tie, confidence)
-    sound = correct[:, pairing.sound]
+    sound = correct[:, pairing.review.sound]
     clean = paired_figures(sound, tie, confidence) if sound.size else None
-    subjects = [question.subject for question in pairing.questions]
-    categories = _groups(correct, [category_of(subject) for subject in subjects], tie, confidence)
-    flips = [
-        Flip(
-            pairing.questions[i],
-            candidate.run.samples[pairing.rows[1][i]],
-            pairing.review.labels[i],
-        )
-        for i in np.flatnonzero(correct[0] != correct[1]).tolist()
-    ]
-    flagged = sum(flip.label is not None and flip.label.flagged for flip in flips)
+    subjects = pairing.questions.subjects
+    categories = _groups(correct, subjects.merged(category_of), tie, confidence)
+    flipped = np.flatnonzero(correct[0] != correct[1])
+    flagged = int(pairing.review.flagged[flipped].sum())
     lacking, extra = (
-        Counter([sample.subject for sample in sheet.run.samples]) - Counter(subjects)
-        for sheet in (baseline, candidate)
+        Counter(checked.run.samples.subjects.count()) - Counter(subjects.count())
+        for checked in (baseline, candidate)
     )
     findings = [*_unpaired(pairing, lacking, extra), *_doubts(overall, clean), *pairing.findings]
     return CompareResult(
@@ -145,7 +146,7 @@ def compare_sheets(
         clean=clean,
         categories=sorted(categories, key=lambda group: category_order(group.name)),
         subjects=_groups(correct, subjects, tie, confidence),
-        flips=flips,
+        flips=_flips(pairing, flipped),
         flagged_flips=flagged if pairing.review.origin else None,
         unpaired=(lacking, extra),
         gate=None if max_drop is None else _gate(overall, lacking.total(), max_drop, confidence),
@@ -183,12 +184,19 @@ def paired_figures(correct: NDArray[np.bool_], tie: float, confidence: float) ->
     )
 
 
+def _flips(pairing: Pairing, flipped: NDArray[np.intp]) -> Flips:
+    first, second = (
+        checked.run.samples.take(rows[flipped])
+        for checked, rows in zip(pairing.runs, pairing.rows, strict=True)
+    )
+    probabilities = pick_probabilities(first), pick_probabilities(second)
+    return Flips((first, second), probabilities, [pairing.review.labels[row] for row in flipped])
+
+
 def _groups(
-    correct: NDArray[np.bool_], membership: Sequence[str], tie: float, confidence: float
+    correct: NDArray[np.bool_], groups: Groups, tie: float, confidence: float
 ) -> list[Group]:
-    names = sorted(set(membership))
-    number = {name: index for index, name in enumerate(names)}
-    member = np.array([number[name] for name in membership])
+    names, member = groups.names, groups.index
     figures = [paired_figures(correct[:, member == i], tie, confidence) for i in range(len(names))]
     adjusted = paired.holm([own.p_exact for own in figures])
     rows = zip(names, figures, adjusted, strict=True)

@@ -9,11 +9,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
-from mmlu_post.analysis.letters import LetterRow, is_unanswered, letter_rows
+import numpy as np
+
+from mmlu_post.analysis.letters import LetterRow, letter_rows, unanswered_rows
 from mmlu_post.analysis.scope import Scope, scope_of
 from mmlu_post.analysis.scores import Tally, score, tally_by_subject, total
-from mmlu_post.model.run import Finding, Run, TaskReport, note, warning
+from mmlu_post.model.findings import Finding, note, warning
+from mmlu_post.model.run import Run, TaskReport
+from mmlu_post.model.samples import NO_OPTION
 from mmlu_post.model.subjects import BEST_LETTER_SCORE, TEST_SIZE
 from mmlu_post.model.variants import is_test_split
 from mmlu_post.phrases import counted, listed, percent, points
@@ -54,8 +59,8 @@ class Evidence:
     def tasks(self) -> list[tuple[TaskReport, Tally]]:
         """What the harness reports for each task, beside what its samples give."""
         samples = self.run.samples
-        sizes = Counter([sample.task for sample in samples])
-        hits = Counter([sample.task for sample in samples if sample.correct])
+        tasks = samples.values("task")
+        sizes, hits = Counter(tasks), Counter(compress(tasks, samples.correct.tolist()))
         reports = self.run.info.reported if samples else ()
         return [(report, Tally(hits[report.task], sizes[report.task])) for report in reports]
 
@@ -134,11 +139,10 @@ def score_mismatch(evidence: Evidence) -> Iterator[Finding]:
 
 def picks_explain_scores(evidence: Evidence) -> Iterator[Finding]:
     """lm-eval does not log its pick, so ours must lead to the score that it logged."""
-    odd = [
-        sample.task
-        for sample in evidence.run.samples
-        if sample.loglikelihoods and sample.correct != (sample.pick == sample.key)
-    ]
+    samples = evidence.run.samples
+    explained = samples.correct == (samples.pick == samples.key)
+    rows = np.flatnonzero(samples.has("loglikelihoods") & ~explained)
+    odd = samples.without("reply").take(rows).values("task")
     if odd:
         message = (
             f"In {evidence.share(len(odd))} samples the logged score does not follow from the "
@@ -162,12 +166,11 @@ def not_test_split(evidence: Evidence) -> Iterator[Finding]:
 
 
 def tied_scores(evidence: Evidence) -> Iterator[Finding]:
-    dead = tied = 0
-    for sample in evidence.run.samples:
-        if scores := sample.loglikelihoods:
-            at_top = scores.count(max(scores))
-            dead += at_top == len(scores) or math.isnan(sum(scores))
-            tied += at_top > 1
+    scores = evidence.run.samples.loglikelihoods
+    options = evidence.run.samples.lengths("loglikelihoods")
+    at_top = np.minimum((scores == scores.max(axis=1, keepdims=True)).sum(axis=1), options)
+    dead = int((((at_top == options) & (options > 0)) | np.isnan(scores).any(axis=1)).sum())
+    tied = int((at_top > 1).sum())
     n = evidence.overall.n
     if dead > MAX_DEAD_SCORES * n or (dead and tied <= MAX_TIES * n):
         yield _graded(
@@ -185,7 +188,7 @@ def tied_scores(evidence: Evidence) -> Iterator[Finding]:
 
 
 def unanswered(evidence: Evidence) -> Iterator[Finding]:
-    count = sum(map(is_unanswered, evidence.run.samples))
+    count = int(unanswered_rows(evidence.run.samples).sum())
     if count and evidence.run.info.picks_known:
         yield _graded(
             "unanswered",
@@ -196,9 +199,13 @@ def unanswered(evidence: Evidence) -> Iterator[Finding]:
 
 
 def extraction_loss(evidence: Evidence) -> Iterator[Finding]:
-    read = [sample for sample in evidence.run.samples if sample.reextracted_pick is not None]
-    lost = sum(not s.correct and s.reextracted_pick == s.key for s in read)
-    gifted = sum(s.correct and s.choices[s.reextracted_pick or 0] != s.choices[s.key] for s in read)
+    samples = evidence.run.samples
+    read, key = samples.reextracted_pick, samples.key
+    lost = int((~samples.correct & (read == key) & (read != NO_OPTION)).sum())
+    other = samples.without("reply").where(samples.correct & (read != key) & (read != NO_OPTION))
+    # An option with the key's very text is no wrong answer.
+    texts = zip(other.values("choices"), other.reextracted_pick, other.key, strict=True)
+    gifted = sum(choices[picked] != choices[right] for choices, picked, right in texts)
     if lost or gifted:
         facts = (
             [f"{evidence.share(lost)} replies give the right letter but scored 0"] if lost else []

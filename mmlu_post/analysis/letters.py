@@ -1,12 +1,14 @@
 """How picks and hits spread over the option letters."""
 
 from collections import Counter
-from collections.abc import Sequence
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
-from mmlu_post.model.run import Sample
+from mmlu_post.model.samples import NO_OPTION, Mask, Samples
 from mmlu_post.model.subjects import LETTERS
+from mmlu_post.stats.calibration import softmax
 
 
 class LetterRow(Struct, frozen=True):
@@ -18,10 +20,9 @@ class LetterRow(Struct, frozen=True):
     recall: float | None  # The accuracy on the questions that have this key.
 
 
-def letter_rows(samples: Sequence[Sample]) -> list[LetterRow]:
-    keys = Counter([sample.key for sample in samples])
-    picks = Counter([sample.pick for sample in samples])
-    hits = Counter([sample.key for sample in samples if sample.correct])
+def letter_rows(samples: Samples) -> list[LetterRow]:
+    keys, picks = Counter(samples.key.tolist()), Counter(samples.pick.tolist())
+    hits = Counter(samples.key[samples.correct].tolist())
     n = len(samples)
     return [
         LetterRow(
@@ -32,10 +33,20 @@ def letter_rows(samples: Sequence[Sample]) -> list[LetterRow]:
             picks[option] / n,
             hits[option] / keys[option] if keys[option] else None,
         )
-        for option in range(max([len(sample.choices) for sample in samples], default=0))
+        for option in range(samples.lengths("choices").max(initial=0))
     ]
 
 
-def is_unanswered(sample: Sample) -> bool:
-    """A reply in which neither the harness nor we found a letter."""
-    return sample.reply is not None and sample.pick is None and sample.reextracted_pick is None
+def unanswered_rows(samples: Samples) -> Mask:
+    """The replies in which neither the harness nor we found a letter."""
+    unread = (samples.pick == NO_OPTION) & (samples.reextracted_pick == NO_OPTION)
+    return np.asarray(samples.has("reply") & unread)
+
+
+def pick_probabilities(samples: Samples) -> NDArray[np.float64]:
+    """The pick's share of the probability on the options; NaN where it has none."""
+    picks = samples.pick
+    known = np.flatnonzero((picks != NO_OPTION) & (picks < samples.lengths("loglikelihoods")))
+    shares = np.full(len(samples), np.nan)
+    shares[known] = softmax(samples.loglikelihoods)[known, picks[known]]
+    return shares

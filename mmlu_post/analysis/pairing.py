@@ -1,33 +1,34 @@
 """Line several runs up on the questions that they all answered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.analysis.comparability import SettingRow, check_comparable
 from mmlu_post.analysis.review import Review, review
-from mmlu_post.analysis.sheet import Sheet
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
+from mmlu_post.model.findings import Finding, warning
 from mmlu_post.model.naming import distinguishing_facts
-from mmlu_post.model.run import Benchmark, Finding, Run, Sample, warning
+from mmlu_post.model.run import Benchmark, Run
+from mmlu_post.model.samples import Samples
 from mmlu_post.phrases import counted, listed
 
 
 @dataclass(frozen=True)
 class Pairing:
-    sheets: Sequence[Sheet]
+    runs: Sequence[CheckedRun]
     names: Sequence[str]
     rows: Sequence[NDArray[np.intp]]  # For each run, where it has each shared question.
-    correct: NDArray[np.bool_]  # Runs by shared questions.
-    questions: Sequence[Sample]  # The first run's samples of the shared questions.
+    questions: Samples  # The first run's samples of the shared questions.
     review: Review
-    sound: NDArray[np.bool_]  # Which shared questions are labelled ok.
     n_asked: int  # By any of the runs.
     settings: Sequence[SettingRow]
     findings: Sequence[Finding]
@@ -36,10 +37,18 @@ class Pairing:
     def n(self) -> int:
         return len(self.questions)
 
+    def side_by_side(self, column: Callable[[Samples], NDArray[Any]]) -> NDArray[Any]:
+        """A column of every run: a row a run, and a column a shared question."""
+        return _side_by_side([column(checked.run.samples) for checked in self.runs], self.rows)
+
+    @cached_property
+    def correct(self) -> NDArray[np.bool_]:
+        return self.side_by_side(lambda samples: samples.correct)
+
     @property
     def _covered(self) -> list[Benchmark]:
         """The benchmarks all of whose questions are shared."""
-        return [s.info.benchmark for s in self.sheets if s.scope.complete and len(s) == self.n]
+        return [s.info.benchmark for s in self.runs if s.scope.complete and len(s) == self.n]
 
     @property
     def complete(self) -> bool:
@@ -50,47 +59,43 @@ class Pairing:
         """Completes "... on ...", and never calls a part the whole."""
         if self._covered:
             return f"{self._covered[0].title} (n = {self.n:,})"
-        title = self.sheets[0].info.benchmark.title
+        title = self.runs[0].info.benchmark.title
         return f"{counted(self.n, 'shared question')} (a partial comparison, not all of {title})"
 
 
 def pair(
-    sheets: Sequence[Sheet],
+    runs: Sequence[CheckedRun],
     given_names: Sequence[str | None],
     labels_for: LabelsFor,
     allowed: Collection[str],
 ) -> Pairing:
-    """The first sheet must have kept its samples."""
-    names = _distinct_names(sheets, given_names)
-    items = [np.frombuffer(sheet.items, dtype=np.uint64) for sheet in sheets]
+    """The first run must have kept its questions."""
+    names = _distinct_names(runs, given_names)
+    items = [checked.items for checked in runs]
     shared = reduce(lambda a, b: a[np.isin(a, b, assume_unique=True)], items)
     rows = [_positions(own, shared) for own in items]
-    prompts = [
-        np.frombuffer(s.prompts, dtype=np.uint64)[r] for s, r in zip(sheets, rows, strict=True)
-    ]
-    settings, notes = check_comparable([sheet.info for sheet in sheets], names, prompts, allowed)
+    prompts = list(_side_by_side([checked.prompts for checked in runs], rows))
+    settings, notes = check_comparable([checked.info for checked in runs], names, prompts, allowed)
     if not len(shared):
         raise InputError(
             f"These runs have no question in common: {listed(names, 5)}.\n"
             "They must be of the same subjects, split and language; --task and --run choose."
         )
-    questions = [sheets[0].run.samples[row] for row in rows[0].tolist()]
-    benchmarks = [sheet.info.benchmark for sheet in sheets]
+    questions = runs[0].run.samples.take(rows[0])
+    benchmarks = [checked.info.benchmark for checked in runs]
     joined = review(questions, benchmarks[0], labels_for(benchmarks))
-    keys = _aligned([sheet.keys for sheet in sheets], rows)
+    keys = _side_by_side([checked.run.samples.key for checked in runs], rows)
     health = [
         replace(finding, run=name)
-        for sheet, name in zip(sheets, names, strict=True)
-        for finding in sheet.findings
+        for checked, name in zip(runs, names, strict=True)
+        for finding in checked.findings
     ]
     return Pairing(
-        sheets=sheets,
+        runs=runs,
         names=names,
         rows=rows,
-        correct=_aligned([sheet.correct for sheet in sheets], rows).astype(bool),
         questions=questions,
         review=joined,
-        sound=np.array([label is not None and not label.flagged for label in joined.labels]),
         n_asked=len(reduce(np.union1d, (own for own in items if len(own) > len(shared)), shared)),
         settings=settings,
         findings=[*notes, *_keys_differ(keys), *health, *joined.findings],
@@ -102,12 +107,13 @@ def _positions(own: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> NDArray[n
     return order[np.searchsorted(own, wanted, sorter=order)]
 
 
-def _aligned(columns: Sequence[bytes], rows: Sequence[NDArray[np.intp]]) -> NDArray[np.uint8]:
-    pairs = zip(columns, rows, strict=True)
-    return np.stack([np.frombuffer(column, dtype=np.uint8)[where] for column, where in pairs])
+def _side_by_side(
+    columns: Sequence[NDArray[Any]], rows: Sequence[NDArray[np.intp]]
+) -> NDArray[Any]:
+    return np.stack([column[where] for column, where in zip(columns, rows, strict=True)])
 
 
-def _keys_differ(keys: NDArray[np.uint8]) -> Iterator[Finding]:
+def _keys_differ(keys: NDArray[np.intp]) -> Iterator[Finding]:
     if count := int((keys != keys[0]).any(axis=0).sum()):
         yield warning(
             "key_mismatch",
@@ -116,18 +122,18 @@ def _keys_differ(keys: NDArray[np.uint8]) -> Iterator[Finding]:
         )
 
 
-def _distinct_names(sheets: Sequence[Sheet], given: Sequence[str | None]) -> list[str]:
+def _distinct_names(runs: Sequence[CheckedRun], given: Sequence[str | None]) -> list[str]:
     """Runs of one model are named by the fewest settings that tell them apart."""
     names = [
-        given[index] or sheet.info.name if index < len(given) else sheet.info.name
-        for index, sheet in enumerate(sheets)
+        given[index] or checked.info.name if index < len(given) else checked.info.name
+        for index, checked in enumerate(runs)
     ]
     namesakes: dict[str, list[int]] = defaultdict(list)
     for index, name in enumerate(names):
         namesakes[name].append(index)
     for name, group in namesakes.items():
         if len(group) > 1:
-            marks = _marks([sheets[index].run for index in group])
+            marks = _marks([runs[index].run for index in group])
             for index, mark in zip(group, marks, strict=True):
                 names[index] = f"{name} ({mark})" if mark else name
     return names

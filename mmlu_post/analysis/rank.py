@@ -8,13 +8,14 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.pairing import Pairing, pair
 from mmlu_post.analysis.scores import Score, score
-from mmlu_post.analysis.sheet import Sheet
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
-from mmlu_post.model.run import Finding, RunInfo, note, warning
+from mmlu_post.model.findings import Finding, note, warning
+from mmlu_post.model.run import RunInfo
 from mmlu_post.phrases import counted, listed
 from mmlu_post.stats.intervals import Interval
 from mmlu_post.stats.paired import exact_p, holm, tango
@@ -66,42 +67,46 @@ class RankResult:
     findings: Sequence[Finding]
 
 
-def rank_sheets(
-    sheets: Sequence[Sheet],
+def rank_runs(
+    runs: Sequence[CheckedRun],
     labels_for: LabelsFor,
     *,
     names: Sequence[str | None] = (),
     allow_mismatch: Collection[str] = (),
     confidence: float,
 ) -> RankResult:
-    """The first sheet must have kept its samples."""
-    first_of = {sheet.info.run_id: i for i, sheet in reversed(list(enumerate(sheets)))}
+    """The first run must have kept its questions."""
+    first_of = {checked.info.run_id: i for i, checked in reversed(list(enumerate(runs)))}
     kept = sorted(first_of.values())
     if len(kept) < 2:
-        same = " (copies of one run count once)" if len(sheets) > 1 else ""
+        same = " (copies of one run count once)" if len(runs) > 1 else ""
         raise InputError(
             f"Ranking needs two or more different runs, and there is {len(kept) or 'none'}{same}.\n"
             "Name more, or use `mmlu-post audit` for one."
         )
     given = [names[i] if i < len(names) else None for i in kept]
-    pairing = pair([sheets[i] for i in kept], given, labels_for, allow_mismatch)
+    pairing = pair([runs[i] for i in kept], given, labels_for, allow_mismatch)
     hits = pairing.correct.sum(axis=1).tolist()
     order = sorted(range(len(kept)), key=lambda i: (-hits[i], pairing.names[i]))
     correct = pairing.correct[order]
     standings, duels = _standings(correct, confidence)
-    clean = _standings(correct[:, pairing.sound], confidence)[0] if pairing.sound.any() else None
+    clean = (
+        _standings(correct[:, pairing.review.sound], confidence)[0]
+        if pairing.review.sound.any()
+        else None
+    )
     entries = [
         Entry(
-            pairing.sheets[i].info,
+            pairing.runs[i].info,
             pairing.names[i],
-            len(pairing.sheets[i]),
+            len(pairing.runs[i]),
             standings[place],
             clean[place] if clean else None,
         )
         for place, i in enumerate(order)
     ]
     findings = [*_left_out(pairing), *pairing.findings]
-    if copies := len(sheets) - len(kept):
+    if copies := len(runs) - len(kept):
         message = f"Left out {counted(copies, 'copy', 'copies')} of runs that are already ranked."
         findings.append(note("duplicate_runs", message))
     return RankResult(pairing, confidence, entries, duels, warnings_first(findings))
@@ -127,7 +132,7 @@ def _standings(correct: NDArray[np.bool_], confidence: float) -> tuple[list[Stan
 
 def _left_out(pairing: Pairing) -> Iterator[Finding]:
     if pairing.n < pairing.n_asked:
-        short = sorted(zip(map(len, pairing.sheets), pairing.names, strict=True))
+        short = sorted(zip(map(len, pairing.runs), pairing.names, strict=True))
         causes = [
             f"{name} lacks {pairing.n_asked - n:,}" for n, name in short if n < pairing.n_asked
         ]

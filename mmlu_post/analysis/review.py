@@ -2,12 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from mmlu_post.labels.choose import Labelling
 from mmlu_post.labels.join import join
 from mmlu_post.labels.label import Label, LabelOrigin, Labels
-from mmlu_post.model.run import Benchmark, Finding, Sample, note, warning
+from mmlu_post.model.findings import Finding, note, warning
+from mmlu_post.model.run import Benchmark
+from mmlu_post.model.samples import Mask, Samples
 from mmlu_post.model.subjects import SIZES, TEST_SIZE
 from mmlu_post.phrases import counted, listed
 
@@ -16,14 +21,32 @@ _MIN_JOINED_SHARE = 0.25
 _MIN_EXPECTED = 5
 
 
-class Review(NamedTuple):
+@dataclass(frozen=True)
+class Review:
     status: str
     origin: LabelOrigin | None
     labels: Sequence[Label | None]  # One for each sample.
     findings: list[Finding]
 
+    @cached_property
+    def reviewed(self) -> Mask:
+        return np.array([label is not None for label in self.labels], dtype=bool)
 
-def review(samples: Sequence[Sample], benchmark: Benchmark, labelling: Labelling) -> Review:
+    @cached_property
+    def flagged(self) -> Mask:
+        return np.array([label is not None and label.flagged for label in self.labels], dtype=bool)
+
+    @property
+    def sound(self) -> Mask:
+        """Those that are labelled ok."""
+        return self.reviewed & ~self.flagged
+
+    def of(self, rows: Mask) -> list[Label]:
+        """The labels of those of these rows that have one."""
+        return [label for row in np.flatnonzero(rows).tolist() if (label := self.labels[row])]
+
+
+def review(samples: Samples, benchmark: Benchmark, labelling: Labelling) -> Review:
     if labelling.labels is None:
         code = "labels_unavailable" if labelling.status == "unavailable" else "no_labels"
         said = [note(code, f"No label audit. {labelling.reason}")] if samples else []
@@ -36,18 +59,22 @@ def review(samples: Sequence[Sample], benchmark: Benchmark, labelling: Labelling
     return Review(labelling.status, labelling.labels.origin, joined, findings)
 
 
-def picked_correction(sample: Sample, label: Label | None) -> bool | None:
-    """Whether the pick is right by the label's correction; None without a usable one."""
-    if label is None or label.corrected_keys is None:
-        return None
+def picked_corrections(samples: Samples, joined: Review) -> list[bool | None]:
+    """Whether each pick is right by its label's correction; None without a usable one."""
     # If the harness saw the key and still scored a miss, a correction does not overrule it.
-    return sample.pick in label.corrected_keys and (sample.correct or sample.pick != sample.key)
+    open_to_it = (samples.correct | (samples.pick != samples.key)).tolist()
+    return [
+        (counts and pick in label.corrected_keys) if label and label.corrected_keys else None
+        for label, pick, counts in zip(
+            joined.labels, samples.pick.tolist(), open_to_it, strict=True
+        )
+    ]
 
 
 def _few_joined(
-    samples: Sequence[Sample], joined: Sequence[Label | None], labels: Labels, benchmark: Benchmark
+    samples: Samples, joined: Sequence[Label | None], labels: Labels, benchmark: Benchmark
 ) -> Iterator[Finding]:
-    asked = Counter([sample.subject for sample in samples])
+    asked = samples.subjects.count()
     labelled = Counter([row.subject for row in labels.rows])
     sizes = SIZES if benchmark.size == TEST_SIZE else {}
     expected = sum(n * min(1, labelled[s] / max(n, sizes.get(s, 0))) for s, n in asked.items())
@@ -75,11 +102,12 @@ def _few_joined(
     )
 
 
-def _other_keys(samples: Sequence[Sample], joined: Sequence[Label | None]) -> Iterator[Finding]:
+def _other_keys(samples: Samples, joined: Sequence[Label | None]) -> Iterator[Finding]:
+    rows = zip(samples.subjects.index.tolist(), samples.key.tolist(), joined, strict=True)
     subjects = [
-        sample.subject
-        for sample, label in zip(samples, joined, strict=True)
-        if label and label.key not in (None, sample.key)
+        samples.subjects.names[subject]
+        for subject, key, label in rows
+        if label and label.key not in (None, key)
     ]
     if subjects:
         yield warning(

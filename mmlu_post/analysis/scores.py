@@ -57,8 +57,8 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 def tally_by_subject(run: Run) -> dict[str, Tally]:
     """From the samples, or from the harness's own scores if there are none."""
-    sizes = Counter([sample.subject for sample in run.samples])
-    hits = Counter([sample.subject for sample in run.samples if sample.correct])
+    subjects = run.samples.subjects
+    sizes, hits = Counter(subjects.count()), Counter(subjects.count(run.samples.correct))
     if not run.samples:
         for report in run.info.reported:
             subject = report.subject or ALL_SUBJECTS

@@ -59,8 +59,8 @@ def card(
 
 def _make_card(paths: list[Path], tie: float, given: options.Options) -> "Card":
     from mmlu_post.analysis.audit import audit_run
-    from mmlu_post.analysis.compare import compare_sheets
-    from mmlu_post.analysis.sheet import answer_sheet
+    from mmlu_post.analysis.checked import check_run
+    from mmlu_post.analysis.compare import compare_runs
     from mmlu_post.cli import steps
     from mmlu_post.report.card.section import Card
     from mmlu_post.report.views.audit import AuditView
@@ -74,9 +74,9 @@ def _make_card(paths: list[Path], tie: float, given: options.Options) -> "Card":
     comparison = None
     if others:
         first, second = (
-            answer_sheet(r, given.confidence, keep_samples=True) for r in (*others, run)
+            check_run(r, given.confidence, keep_questions=True) for r in (*others, run)
         )
-        result = compare_sheets(
+        result = compare_runs(
             first,
             second,
             lambda _: labelling,

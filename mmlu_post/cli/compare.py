@@ -36,14 +36,14 @@ def compare(
     console.show_notices(quiet=given.quiet)
     chosen = steps.choose([baseline, candidate], given)
     with steps.reading_sheets(chosen, 2, given) as sheets:
-        from mmlu_post.analysis.compare import compare_sheets
+        from mmlu_post.analysis.compare import compare_runs
         from mmlu_post.report.bundle import compare_bundle
         from mmlu_post.report.views.compare import CompareView
         from mmlu_post.report.views.terminal import compare_screen
 
         labels_for = steps.prepare("compare", given)
         first, second = sheets()
-    result = compare_sheets(
+    result = compare_runs(
         first,
         second,
         labels_for,

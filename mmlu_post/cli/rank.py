@@ -31,14 +31,14 @@ def rank(paths: tuple[Path, ...], **shared: Any) -> None:
             f"Give --name once for each of the {len(chosen)} runs, or not at all."
         )
     with steps.reading_sheets(chosen, 1, given) as read:
-        from mmlu_post.analysis.rank import rank_sheets
+        from mmlu_post.analysis.rank import rank_runs
         from mmlu_post.report.bundle import rank_bundle
         from mmlu_post.report.views.rank import RankView
         from mmlu_post.report.views.terminal import rank_screen
 
         labels_for = steps.prepare("rank", given)
         sheets = read()
-    result = rank_sheets(
+    result = rank_runs(
         sheets,
         labels_for,
         names=given.names,

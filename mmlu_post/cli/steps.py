@@ -17,12 +17,13 @@ from mmlu_post.errors import InputError
 from mmlu_post.formats.choose import Chosen, choose_one
 from mmlu_post.formats.source import Wanted
 from mmlu_post.io.location import Location
-from mmlu_post.model.run import Benchmark, Finding, Run
+from mmlu_post.model.findings import Finding
+from mmlu_post.model.run import Benchmark, Run
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from mmlu_post.analysis.sheet import Sheet
+    from mmlu_post.analysis.checked import CheckedRun
     from mmlu_post.labels.choose import LabelsFor
     from mmlu_post.report.bundle import Bundle
 
@@ -54,16 +55,16 @@ def reading_run(
 
 def reading_sheets(
     runs: Sequence[Chosen], n_whole: int, options: Options
-) -> AbstractContextManager[Callable[[], list["Sheet"]]]:
+) -> AbstractContextManager[Callable[[], list["CheckedRun"]]]:
     """The first `n_whole` sheets keep their samples."""
     jobs = [partial(_sheet, run, options.confidence, i < n_whole) for i, run in enumerate(runs)]
     return in_workers(jobs, quiet=options.quiet)
 
 
-def _sheet(chosen: Chosen, confidence: float, whole: bool) -> "Sheet":
-    from mmlu_post.analysis.sheet import answer_sheet
+def _sheet(chosen: Chosen, confidence: float, whole: bool) -> "CheckedRun":
+    from mmlu_post.analysis.checked import check_run
 
-    return answer_sheet(chosen.read(), confidence, keep_samples=whole)
+    return check_run(chosen.read(), confidence, keep_questions=whole)
 
 
 def prepare(command: str, options: Options) -> "LabelsFor":

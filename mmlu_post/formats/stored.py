@@ -11,7 +11,8 @@ from mmlu_post.formats.scan import FileKind, Found
 from mmlu_post.formats.source import Format, Source, Wanted
 from mmlu_post.io.location import Location
 from mmlu_post.io.opening import open_input
-from mmlu_post.model.run import METADATA_KEY, Run, RunInfo, Sample, answers_digest
+from mmlu_post.model.run import METADATA_KEY, Run, RunInfo
+from mmlu_post.model.samples import NO_SAMPLES, SCHEMA, Samples
 from mmlu_post.version import SCHEMA_VERSION
 
 AUDIT_TABLE = FileKind(named=r"(samples|margins)\.parquet")
@@ -19,10 +20,10 @@ _RENAMED_TABLE = FileKind(named=r".+\.parquet")
 
 _AUDIT_AGAIN = "Copy it again, or audit the logs again."
 # What every samples.parquet of schema version 1 holds. A column added later must be optional.
-_COLUMNS = (
+_COLUMNS = [
     *("subject", "doc_id", "question_id", "task", "question", "choices", "key", "pick", "correct"),
     *("prompt_hash", "loglikelihoods", "reply", "reextracted_pick"),
-)
+]
 
 
 class _Header(msgspec.Struct):
@@ -57,7 +58,7 @@ def _source(path: Location) -> Source | None:
         provenance = msgspec.json.decode(metadata, type=_Provenance)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise bad_file(path, "the parquet file is damaged or cut short", _AUDIT_AGAIN) from error
-    has_samples = provenance.answers_digest != answers_digest([])
+    has_samples = provenance.answers_digest != NO_SAMPLES.digest
     if has_samples != (header.table == "samples"):
         return None  # Margins stand for a run only if it had no samples.
     settings = provenance.run.settings
@@ -91,25 +92,27 @@ class _StoredRun:
         if wanted.task and len(settings.task_versions) > 1:
             fix = "margins.parquet has each subject's figures; for more, audit the logs."
             raise bad_file(self.path, "an audit is read whole, not by task", fix)
-        samples = self._samples() if self.has_samples else ()
-        if answers_digest(samples) != self.provenance.answers_digest:
+        samples = self._samples() if self.has_samples else NO_SAMPLES
+        if samples.digest != self.provenance.answers_digest:
             raise bad_file(self.path, "its rows were changed after the audit", _AUDIT_AGAIN)
         return Run(self.provenance.run, samples)
 
-    def _samples(self) -> tuple[Sample, ...]:
-        fields = list(_COLUMNS)
-        samples: list[Sample] = []
+    def _samples(self) -> Samples:
+        damaged = bad_file(self.path, "its rows are damaged", _AUDIT_AGAIN)
         try:
-            with (
-                self.path.open() as raw,
-                pq.ParquetFile(raw, page_checksum_verification=True) as file,
-            ):
-                for batch in file.iter_batches(1024, columns=fields):
-                    rows = zip(*(batch[name].to_pylist() for name in fields), strict=True)
-                    samples += msgspec.convert(list(rows), list[Sample])
+            with self.path.open() as raw:
+                file = pq.ParquetFile(raw, page_checksum_verification=True)
+                batches = file.iter_batches(1024, columns=_COLUMNS, use_threads=False)
+                table = pa.Table.from_batches(batches).select(_COLUMNS)
+            table.validate(full=True)
+            # Other programs save the table again with large strings.
+            if not table.schema.equals(SCHEMA):
+                table = table.cast(SCHEMA)
         except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-            raise bad_file(self.path, "its rows are damaged", _AUDIT_AGAIN) from error
-        return tuple(samples)
+            raise damaged from error
+        if any(table[name].null_count for name in ("subject", "choices")):
+            raise damaged
+        return Samples(pa.table(table.columns, schema=SCHEMA))
 
 
 # A last resort, or `audit .` would take its own earlier output for a second run.

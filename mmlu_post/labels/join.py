@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from mmlu_post.labels.label import Label, Labels
 from mmlu_post.model.ids import question_id
-from mmlu_post.model.run import Sample
+from mmlu_post.model.samples import Samples
 
 # Questions whose text in Redux is not MMLU's, as Redux's id to MMLU's.
 _ERRATA = {
@@ -30,7 +31,14 @@ _LEGACY_ENCODINGS = ("cp1252", "latin-1", "mac-roman", "cp1250")
 _MIN_SURVIVING = 0.8
 
 
-def join(samples: Sequence[Sample], labels: Labels) -> list[Label | None]:
+class _Question(NamedTuple):
+    subject: str
+    question_id: str
+    question: str
+    choices: Sequence[str]
+
+
+def join(samples: Samples, labels: Labels) -> list[Label | None]:
     """Each sample's label, which depends on that sample and the labels alone."""
     exact: dict[str, Label] = {}
     for row in labels.rows:
@@ -44,13 +52,22 @@ def join(samples: Sequence[Sample], labels: Labels) -> list[Label | None]:
     for redux_id, mmlu_id in _ERRATA.items():
         if redux_id in exact:
             exact.setdefault(mmlu_id, exact[redux_id])
-    found = [exact.get(s.question_id) or _despite_damage(s, lookalikes) for s in samples]
-    if labels.official:
-        return found
-    return [label or _as_saved(s, exact) for s, label in zip(samples, found, strict=True)]
+    ids, subjects = samples.values("question_id"), samples.subjects
+    found = list(map(exact.get, ids))
+    # Only a question with other characters than ASCII, or a label with them, can be damaged.
+    texts = zip(samples.values("question"), samples.values("choices"), strict=True)
+    for place, (text, choices) in enumerate(texts):
+        if found[place] or text is None:
+            continue
+        if ids[place] in lookalikes or not (text.isascii() and "".join(choices).isascii()):
+            question = _Question(subjects.names[subjects.index[place]], ids[place], text, choices)
+            found[place] = _despite_damage(question, lookalikes)
+            if not labels.official:
+                found[place] = found[place] or _as_saved(question, exact)
+    return found
 
 
-def _as_saved(sample: Sample, exact: Mapping[str, Label]) -> Label | None:
+def _as_saved(sample: _Question, exact: Mapping[str, Label]) -> Label | None:
     """The label whose text is what a spreadsheet makes of this question in a legacy encoding."""
     text = "".join((sample.question, *sample.choices))
     if _MIN_SURVIVING * len(text) <= len(_ascii_only(text)) < len(text):
@@ -64,7 +81,7 @@ def _through(encoding: str, text: str) -> str:
     return text.encode(encoding, "replace").decode("cp1252", "replace")
 
 
-def _despite_damage(sample: Sample, lookalikes: Mapping[str, list[Label]]) -> Label | None:
+def _despite_damage(sample: _Question, lookalikes: Mapping[str, list[Label]]) -> Label | None:
     """The one label that differs only in fragile characters. Its ASCII text narrows the search."""
     if candidates := lookalikes.get(_id_after(_ascii_only, sample)):
         wanted = _id_after(_without_fragile, sample)
@@ -73,7 +90,7 @@ def _despite_damage(sample: Sample, lookalikes: Mapping[str, list[Label]]) -> La
     return None
 
 
-def _id_after(clean: Callable[[str], str], item: Sample | Label) -> str:
+def _id_after(clean: Callable[[str], str], item: _Question | Label) -> str:
     if item.question.isascii() and "".join(item.choices).isascii():
         return item.question_id
     return question_id(item.subject, clean(item.question), [*map(clean, item.choices)])

@@ -1,19 +1,33 @@
-"""What makes two questions the same one, in runs and in labels alike."""
+"""The digests that users keep, in audits and on cards. None of these recipes may change."""
 
 import hashlib
+import json
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+import msgspec
 
 _ASCII_SPACE = b" \t\n\r\x0b\x0c"
 _OTHER_SPACE = "\x85\xa0\u2002\u2003\u2009\u200a\u200b\u2028\u2029\u202f\u3000\ufeff"
+
+# Written out, so that the structs can gain fields and runs keep their ids.
+_SETTINGS_IN_ID = (
+    *("model", "backend", "revision", "commit", "dtype", "quantization", "adapter", "model_args"),
+    *("omitted_model_args", "shortened_model_args", "harness", "harness_version", "task"),
+    *("group_version", "task_versions", "num_fewshot", "split", "filter", "metric", "scored_by"),
+    *("chat_template", "chat_template_sha", "fewshot_as_multiturn", "system_instruction"),
+    *("system_instruction_sha", "generation", "generation_overrides", "limit", "seeds"),
+    *("batch_size", "date"),
+)
+_REPORTED_IN_ID = ("task", "subject", "accuracy", "n", "size")
 
 
 def question_id(subject: str, question: str, choices: Sequence[str]) -> str:
     """A digest of the subject, the question and the options in their order.
 
     Copies of MMLU differ in white space, so that is left out. All else counts: some questions
-    differ only in a sign, and translations may differ only outside ASCII. Stored audits hold
-    these ids, so the recipe is part of the file format.
+    differ only in a sign, and translations may differ only outside ASCII.
     """
     text = "\0".join((subject, question, *choices))
     if not text.isascii():
@@ -22,3 +36,28 @@ def question_id(subject: str, question: str, choices: Sequence[str]) -> str:
             if space in text:
                 text = text.replace(space, "")
     return hashlib.sha256(text.encode().translate(None, _ASCII_SPACE)).hexdigest()[:16]
+
+
+def answers_digest(answers: Iterable[tuple[str, int | None, int | None, bool]]) -> str:
+    """Of each sample's question id, key, pick and hit, in whatever order."""
+    lines = msgspec.json.Encoder().encode_lines(answers).split()
+    return hashlib.sha256(b"\n".join(sorted(lines))).hexdigest()
+
+
+def run_id(
+    settings: object, reports: Iterable[object], model_folders: Sequence[str], answers: str
+) -> str:
+    content = (
+        {name: getattr(settings, name) for name in _SETTINGS_IN_ID},
+        [{name: getattr(report, name) for name in _REPORTED_IN_ID} for report in reports],
+        model_folders,
+        answers,
+    )
+    return hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest()[:16]
+
+
+def digest(value: object) -> str:
+    """Stands for settings that must be compared but not shown."""
+    # A function that a task uses is logged with its address in memory.
+    text = re.sub(r" at 0x[0-9a-fA-F]+", "", json.dumps(value, sort_keys=True, default=str))
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

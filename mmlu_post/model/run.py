@@ -1,66 +1,18 @@
 """A run, whatever harness or file it came from. `None` always means "not recorded"."""
 
-import hashlib
-import json
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from operator import attrgetter
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
+from mmlu_post.model.findings import Finding
+from mmlu_post.model.ids import run_id
+from mmlu_post.model.samples import Samples
+
 METADATA_KEY = b"mmlu_post"  # Under which our parquet files hold their provenance, as JSON.
 LM_OBJECT = "LM object"  # The backend of a run that got its model through lm-eval's Python API.
 OTHER_GENERATION_SETTINGS = "other_settings_digest"  # Stands for those that may not be shown.
-_ANSWER = attrgetter("question_id", "key", "pick", "correct")
-
-# Users keep run ids, so these lists never change, whatever fields the structs gain.
-_SETTINGS_IN_ID = (
-    *("model", "backend", "revision", "commit", "dtype", "quantization", "adapter", "model_args"),
-    *("omitted_model_args", "shortened_model_args", "harness", "harness_version", "task"),
-    *("group_version", "task_versions", "num_fewshot", "split", "filter", "metric", "scored_by"),
-    *("chat_template", "chat_template_sha", "fewshot_as_multiturn", "system_instruction"),
-    *("system_instruction_sha", "generation", "generation_overrides", "limit", "seeds"),
-    *("batch_size", "date"),
-)
-_REPORTED_IN_ID = ("task", "subject", "accuracy", "n", "size")
-
-
-class Finding(Struct, frozen=True):
-    """Something the reader of a report should know, with its evidence and what to do."""
-
-    code: str
-    severity: Literal["note", "warning"]
-    message: str
-    run: str | None = None  # Whose finding it is, in a report on several runs.
-
-
-def note(code: str, message: str) -> Finding:
-    return Finding(code, "note", message)
-
-
-def warning(code: str, message: str) -> Finding:
-    return Finding(code, "warning", message)
-
-
-class Sample(Struct, frozen=True, gc=False, array_like=True):
-    """One answer to one question. Options are indices from 0."""
-
-    subject: str
-    doc_id: int | None
-    question_id: str
-    task: str | None
-    question: str
-    choices: tuple[str, ...]
-    key: int
-    pick: int | None  # The option that the harness scored.
-    correct: bool
-    prompt_hash: str | None
-    loglikelihoods: tuple[float, ...] | None = None
-    reply: str | None = None
-    reextracted_pick: int | None = None  # Our own reading of the reply.
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -151,7 +103,7 @@ class Run:
     """One model's answers on one MMLU variant, under one metric and one filter."""
 
     info: RunInfo
-    samples: tuple[Sample, ...]  # Empty if the harness ran without --log_samples.
+    samples: Samples  # Empty if the harness ran without --log_samples.
     # Never written, but for the one folder that tells two checkpoints of one name apart.
     model_folders: tuple[str, ...] = field(default=(), compare=False)
 
@@ -169,41 +121,12 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.run_id}: {self.name}, {len(self.samples):,} samples>"
 
-    def __reduce__(self) -> tuple[object, ...]:
-        # Runs travel between processes, and pickle takes three times as long over the samples.
-        return _unpack_run, (self.info, msgspec.msgpack.encode(self.samples), self.model_folders)
 
-
-def _unpack_run(info: RunInfo, samples: bytes, model_folders: tuple[str, ...]) -> Run:
-    return Run(info, msgspec.msgpack.decode(samples, type=tuple[Sample, ...]), model_folders)
-
-
-def build_run(info: RunInfo, samples: Iterable[Sample], model_folders: tuple[str, ...] = ()) -> Run:
-    """Name a run and order its samples, so that nothing depends on its files' names or order."""
-    ordered = tuple(sorted(samples, key=lambda s: (s.subject, s.doc_id or 0, s.question_id)))
-    run_id = _run_id(info, model_folders, answers_digest(ordered))
-    name = default_name(info.settings)
-    return Run(msgspec.structs.replace(info, run_id=run_id, name=name), ordered, model_folders)
-
-
-def _run_id(info: RunInfo, model_folders: tuple[str, ...], answers: str) -> str:
-    settings = {name: getattr(info.settings, name) for name in _SETTINGS_IN_ID}
-    reported = [{name: getattr(r, name) for name in _REPORTED_IN_ID} for r in info.reported]
-    content = msgspec.json.encode((settings, reported, model_folders, answers), order="sorted")
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
-def answers_digest(samples: Iterable[Sample]) -> str:
-    """Tells whether two sets of samples hold the same answers. Stored audits hold it too."""
-    answers = msgspec.json.Encoder().encode_lines(map(_ANSWER, samples)).split()
-    return hashlib.sha256(b"\n".join(sorted(answers))).hexdigest()
-
-
-def digest(value: object) -> str:
-    """Stands for settings that must be compared but not shown. Audits and cards hold these."""
-    # A function that a task uses is logged with its address in memory.
-    text = re.sub(r" at 0x[0-9a-fA-F]+", "", json.dumps(value, sort_keys=True, default=str))
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+def build_run(info: RunInfo, samples: Samples, model_folders: tuple[str, ...] = ()) -> Run:
+    """Give a run its id and name."""
+    identity = run_id(info.settings, info.reported, model_folders, samples.digest)
+    named = msgspec.structs.replace(info, run_id=identity, name=default_name(info.settings))
+    return Run(named, samples, model_folders)
 
 
 def default_name(settings: Settings) -> str:

@@ -3,9 +3,10 @@
 import hashlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -24,8 +25,8 @@ from mmlu_post.report.files.documents import (
     json_text,
     rank_document,
 )
-from mmlu_post.report.files.parquet import Parquet
-from mmlu_post.report.files.tables import audit_tables, compare_tables, rank_tables
+from mmlu_post.report.files.parquet import write_parquet
+from mmlu_post.report.files.tables import Tables, audit_tables, compare_tables, rank_tables
 from mmlu_post.report.views import pages
 from mmlu_post.report.views.audit import AuditView
 from mmlu_post.report.views.compare import CompareView
@@ -40,13 +41,13 @@ class Bundle:
     view: View
     document_name: str
     document: Document
-    tables: Mapping[str, Parquet]
+    tables: Tables
     folder_name: str  # Differs for different runs.
     optional_files: Sequence[str] = ()  # An earlier result may have left these.
 
     def save(self, folder: Path) -> None:
         writers: dict[str, Writer] = {
-            f"{name}.parquet": table.write for name, table in self.tables.items()
+            f"{name}.parquet": partial(write_parquet, table) for name, table in self.tables.items()
         }
         writers["report.md"] = content(pages.markdown_page(self.view))
         writers["report.html"] = content(pages.html_page(self.view))
@@ -77,7 +78,7 @@ def audit_bundle(result: AuditResult) -> Bundle:
         AuditView(result),
         "summary.json",
         audit_document(result),
-        _by_name(audit_tables(result)),
+        audit_tables(result),
         f"{_slug(result.run.name)}-{result.run.run_id[:8]}",
         optional_files=("flagged_misses.parquet", "samples.parquet"),
     )
@@ -89,8 +90,8 @@ def compare_bundle(result: CompareResult) -> Bundle:
         CompareView(result),
         "comparison.json",
         compare_document(result),
-        _by_name(compare_tables(result)),
-        f"{candidate}-vs-{baseline}-{_mark([sheet.info for sheet in result.pairing.sheets])}",
+        compare_tables(result),
+        f"{candidate}-vs-{baseline}-{_mark([checked.info for checked in result.pairing.runs])}",
     )
 
 
@@ -99,13 +100,9 @@ def rank_bundle(result: RankResult) -> Bundle:
         RankView(result),
         "ranking.json",
         rank_document(result),
-        _by_name(rank_tables(result)),
+        rank_tables(result),
         f"rank-{len(result.entries)}-runs-{_mark([entry.info for entry in result.entries])}",
     )
-
-
-def _by_name(tables: Sequence[Parquet]) -> dict[str, Parquet]:
-    return {table.name: table for table in tables}
 
 
 def _mark(runs: Sequence[RunInfo]) -> str:

@@ -1,25 +1,27 @@
 """How well confidence predicts being right."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 BIN_SIZE = 100
 
 
-def rms_calibration_error(confidences: Sequence[float], hits: Sequence[bool]) -> float | None:
+def rms_calibration_error(confidences: ArrayLike, hits: ArrayLike) -> float | None:
     """The RMS calibration error that Humanity's Last Exam reports; None below one bin.
 
     Sort by confidence, cut into bins of 100 with the last taking the remainder, and take the root
     of the size-weighted mean of (confidence − accuracy)². Unlike that benchmark's script, this
     counts the top bin, and tied confidences share their mean correctness, so order is irrelevant.
     """
-    n = len(confidences)
+    n = np.size(confidences)
     if n < BIN_SIZE:
         return None
-    levels, level_of, counts = np.unique(confidences, return_inverse=True, return_counts=True)
+    levels, level_of, counts = np.unique(
+        np.asarray(confidences), return_inverse=True, return_counts=True
+    )
     accuracy = np.bincount(level_of, weights=np.asarray(hits, dtype=float)) / counts
     gaps = np.repeat(levels - accuracy, counts)
     starts = np.arange(n // BIN_SIZE) * BIN_SIZE
@@ -35,26 +37,25 @@ class Band(NamedTuple):
     accuracy: float
 
 
-def reliability(confidences: Sequence[float], hits: Sequence[bool], bands: int = 10) -> list[Band]:
+def reliability(confidences: ArrayLike, hits: ArrayLike, bands: int = 10) -> list[Band]:
     """Mean confidence and accuracy in equally wide bands of confidence; empty ones are left out."""
-    members: list[list[tuple[float, bool]]] = [[] for _ in range(bands)]
-    for answer in zip(confidences, hits, strict=True):
-        members[min(int(answer[0] * bands), bands - 1)].append(answer)
+    stated, right = np.asarray(confidences, dtype=float), np.asarray(hits, dtype=bool)
+    band_of = np.minimum((stated * bands).astype(int), bands - 1)
     return [
         Band(
             index / bands,
             (index + 1) / bands,
-            len(band),
-            math.fsum(confidence for confidence, _ in band) / len(band),
-            sum(hit for _, hit in band) / len(band),
+            n,
+            math.fsum(stated[band_of == index].tolist()) / n,
+            int(right[band_of == index].sum()) / n,
         )
-        for index, band in enumerate(members)
-        if band
+        for index, n in enumerate(np.bincount(band_of).tolist())
+        if n
     ]
 
 
-def softmax_at(scores: Sequence[float], index: int) -> float | None:
-    """One option's share of the probability on all; None if a NaN or infinity leaves it open."""
-    top = max(scores)
-    share = math.exp(scores[index] - top) / sum([math.exp(score - top) for score in scores])
-    return None if math.isnan(share) else share
+def softmax(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each option's share of its row's probability; NaN where a NaN or infinity leaves it open."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))

@@ -35,7 +35,7 @@ def test_every_label_lands_on_exactly_the_expected_rows(data, redux, gpt4o):
         (row["subject"], int(row["mmlu_row"])): by_subject[row["subject"]][int(row["redux_row"])]
         for row in expected
     }
-    joined = zip(gpt4o.samples, join(gpt4o.samples, redux), strict=True)
+    joined = zip(gpt4o.samples.rows(), join(gpt4o.samples, redux), strict=True)
     found = {(sample.subject, sample.doc_id): label for sample, label in joined if label}
     assert len(found) == 5708
     assert {place: label.question_id for place, label in found.items()} == {
@@ -46,7 +46,7 @@ def test_every_label_lands_on_exactly_the_expected_rows(data, redux, gpt4o):
 def test_a_label_does_not_depend_on_the_rest_of_the_run(redux, gpt4o):
     whole = join(gpt4o.samples, redux)
     rows = random.Random(0).sample(range(len(whole)), 900)
-    assert join([gpt4o.samples[row] for row in rows], redux) == [whole[row] for row in rows]
+    assert join(gpt4o.samples.take(rows), redux) == [whole[row] for row in rows]
 
 
 def test_redux_counts_corrections_and_rates(command, data, redux):

@@ -292,7 +292,7 @@ def test_a_renamed_results_file_is_not_given_to_one_of_several_batches():
     write_run("run", stamp="2026-01-01T10-00-00")
     logs.results_file(Path("run")).unlink()
     write_run("run", stamp="2026-01-02T10-00-00")
-    assert load_run(logs.results_file(Path("run")).rename("run/results.json")).samples == ()
+    assert not load_run(logs.results_file(Path("run")).rename("run/results.json")).samples
 
 
 def test_damaged_files_of_others_backups_and_a_samples_folder_change_nothing():

@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from mmlu_post.stats import paired
-from mmlu_post.stats.calibration import reliability, rms_calibration_error, softmax_at
+from mmlu_post.stats.calibration import reliability, rms_calibration_error, softmax
 from mmlu_post.stats.intervals import (
     ReviewedStratum,
     accuracy_without_flagged,
@@ -103,6 +103,7 @@ def test_calibration_ignores_the_order_of_ties():
 def test_reliability_bands_and_softmax():
     bands = reliability([0.25, 0.29, 1.0], [True, False, True])
     assert [(band.low, band.n, band.accuracy) for band in bands] == [(0.2, 2, 0.5), (0.9, 1, 1)]
-    assert softmax_at([math.log(3) - 900, -900, -math.inf], 0) == pytest.approx(0.75)
-    assert softmax_at([-1.0, math.nan], 0) is None
-    assert softmax_at([-math.inf] * 4, 0) is None
+    rows = [[math.log(3) - 900, -900, -math.inf], [-1.0, math.nan, -2.0], [-math.inf] * 3]
+    shares = softmax(np.array(rows))
+    assert shares[0] == pytest.approx([0.75, 0.25, 0])
+    assert np.isnan(shares[1:]).all()

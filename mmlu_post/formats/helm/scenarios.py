@@ -26,19 +26,10 @@ from mmlu_post.formats.replies import reextract
 from mmlu_post.formats.scan import FileKind, Found
 from mmlu_post.formats.source import Format, Source, Wanted, not_offered
 from mmlu_post.io.location import Location
-from mmlu_post.model.ids import question_id
-from mmlu_post.model.run import (
-    Benchmark,
-    OtherScore,
-    Run,
-    RunInfo,
-    Sample,
-    Settings,
-    TaskReport,
-    build_run,
-    digest,
-    note,
-)
+from mmlu_post.model.findings import note
+from mmlu_post.model.ids import digest, question_id
+from mmlu_post.model.run import Benchmark, OtherScore, Run, RunInfo, Settings, TaskReport, build_run
+from mmlu_post.model.samples import Sample, Samples
 from mmlu_post.model.subjects import LETTERS, SIZES, TEST_SIZE, subject_id
 from mmlu_post.model.variants import MMLU
 from mmlu_post.privacy import public_name
@@ -172,7 +163,7 @@ class _HelmRun:
             # Methods that score each option apart leave only a hit or a miss to be read.
             picks_known=all(sample.reply is not None for sample in samples),
         )
-        return build_run(info, samples)
+        return build_run(info, Samples.of(samples))
 
     def _reports(self, files: Sequence[_StateFile]) -> Iterator[TaskReport]:
         for file in sorted(files, key=self.task):

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
 from msgspec.structs import replace
 
 from mmlu_post.errors import InputError, bad_file
@@ -11,25 +13,18 @@ from mmlu_post.formats.lm_eval.fingerprints import fewshot_layout, templates
 from mmlu_post.formats.lm_eval.results_file import Results, Scoring, task_reports
 from mmlu_post.formats.lm_eval.samples_file import (
     UNSCORED,
-    SampleReader,
+    Harvest,
     SamplesFile,
+    independent_groups,
     logged_scorings,
+    read_samples,
 )
 from mmlu_post.formats.lm_eval.settings import model_folders
 from mmlu_post.formats.source import Wanted, not_offered
 from mmlu_post.io.location import Location
-from mmlu_post.model.run import (
-    Finding,
-    OtherScore,
-    Run,
-    RunInfo,
-    Sample,
-    Settings,
-    TaskReport,
-    build_run,
-    note,
-    warning,
-)
+from mmlu_post.model.findings import Finding, note, warning
+from mmlu_post.model.run import OtherScore, Run, RunInfo, Settings, TaskReport, build_run
+from mmlu_post.model.samples import NO_SAMPLES, Samples
 from mmlu_post.model.variants import Task, on_split
 
 _PREFERRED_METRICS = ("acc", "exact_match", "acc_norm")
@@ -55,24 +50,27 @@ class LmEvalRun:
         chosen = _choose(offered, wanted)
         info = self._describe(tasks, chosen)
         if not self.files:
-            return build_run(self._without_samples(info, tasks, offered, chosen), [])
+            return build_run(self._without_samples(info, tasks, offered, chosen), NO_SAMPLES)
 
-        reader = SampleReader(chosen, offered, self.tasks)
-        for file in self.files:
-            if wanted.task is None or any(
-                t.name in (None, wanted.task) for t in file.tasks.values()
-            ):
-                reader.read(file)
-        samples = [sample for sample in reader.samples() if wanted.task in (None, sample.task)]
+        files = [
+            file
+            for file in self.files
+            if wanted.task is None
+            or any(t.name in (None, wanted.task) for t in file.tasks.values())
+        ]
+        read = partial(read_samples, chosen, offered, self.tasks)
+        harvests = list(map(read, independent_groups(files)))
+        samples = logged = Samples.joined([harvest.samples for harvest in harvests])
+        if wanted.task:
+            samples = logged.where(np.array(logged.values("task")) == wanted.task)
         if not samples:
             raise InputError(f"{self.path} has no samples of that task.\nChoose another --task.")
         if chosen.metric == UNSCORED:
-            info = _scored_by_us(info, generated=samples[0].reply is not None)
-        if reader.reordered:
+            info = _scored_by_us(info, generated=bool(samples.has("reply")[0]))
+        if any(harvest.reordered for harvest in harvests):
             info, samples = _without_picks(info, samples)
-        whole = len(samples) == len(reader.samples())
-        others = tuple(reader.other_scores()) if whole else ()
-        findings = (*info.findings, *reader.findings())
+        others = tuple(_other_scores(harvests, offered)) if len(samples) == len(logged) else ()
+        findings = (*info.findings, *_oddities(harvests))
         folders = model_folders(self.results) if self.results else ()
         return build_run(replace(info, other_scores=others, findings=findings), samples, folders)
 
@@ -174,6 +172,21 @@ def _total_hits(reports: Sequence[TaskReport]) -> int | None:
     return total
 
 
+def _other_scores(harvests: Sequence[Harvest], offered: Sequence[Scoring]) -> Iterator[OtherScore]:
+    for scoring in offered:
+        parts = [s for h in harvests for s in h.other_scores if (s.metric, s.filter) == scoring]
+        if len(parts) == len(harvests):
+            yield OtherScore(*scoring, sum(s.n_correct for s in parts), sum(s.n for s in parts))
+
+
+def _oddities(harvests: Sequence[Harvest]) -> Iterator[Finding]:
+    if repeats := sum(harvest.repeats for harvest in harvests):
+        message = f"Rows that repeat another exactly: {repeats:,}. Each counts once."
+        yield note("duplicate_rows", message)
+    if any(harvest.not_utf8 for harvest in harvests):
+        yield note("not_utf8", "Some samples are not UTF-8, and were read as Windows-1252.")
+
+
 def _scored_by_us(info: RunInfo, *, generated: bool) -> RunInfo:
     rule = "our cautious reading of each reply" if generated else "the likeliest option"
     message = f"lm-eval scored nothing (--predict_only), so mmlu-post scored this run, by {rule}."
@@ -185,7 +198,7 @@ def _scored_by_us(info: RunInfo, *, generated: bool) -> RunInfo:
     )
 
 
-def _without_picks(info: RunInfo, samples: Sequence[Sample]) -> tuple[RunInfo, list[Sample]]:
+def _without_picks(info: RunInfo, samples: Samples) -> tuple[RunInfo, Samples]:
     if info.settings.scored_by != "harness":
         raise InputError(
             "This task shows the options in an order of its own, so we cannot score it.\n"
@@ -196,10 +209,9 @@ def _without_picks(info: RunInfo, samples: Sequence[Sample]) -> tuple[RunInfo, l
         "Its scores stand, but which option a miss picked is unknown, and left out."
     )
     findings = (*info.findings, note("options_reordered", message))
-    unknown = [
-        replace(s, pick=s.key if s.correct else None, loglikelihoods=None, reextracted_pick=None)
-        for s in samples
-    ]
+    answers = zip(samples.values("key"), samples.correct, strict=True)
+    unknown = samples.with_picks([key if hit else None for key, hit in answers])
+    unknown = unknown.without("loglikelihoods", "reextracted_pick")
     return replace(info, picks_known=False, findings=findings), unknown
 
 

@@ -1,7 +1,7 @@
 """Read an lm-eval run's samples under one metric and one filter."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -26,7 +26,8 @@ from mmlu_post.formats.lm_eval.shapes import Document, read_document
 from mmlu_post.io.location import Location
 from mmlu_post.io.opening import decode_text
 from mmlu_post.model.ids import question_id
-from mmlu_post.model.run import Finding, OtherScore, Sample, note
+from mmlu_post.model.run import OtherScore
+from mmlu_post.model.samples import Sample, SampleBuffer, Samples
 from mmlu_post.model.subjects import subject_id
 from mmlu_post.model.variants import Task
 
@@ -75,28 +76,57 @@ def _metrics_of(record: dict[str, object]) -> list[str]:
     return [name for name in usual + (named or numbers) if name not in _NOT_SCORES] or [UNSCORED]
 
 
+class Harvest(NamedTuple):
+    """What some of a run's files hold."""
+
+    samples: Samples
+    other_scores: list[OtherScore]
+    repeats: int  # Rows that repeat another exactly, and count once.
+    not_utf8: bool
+    reordered: bool  # Whether the task showed the options in another order.
+
+
+def independent_groups(files: Sequence[SamplesFile]) -> list[list[SamplesFile]]:
+    """The files in groups that can be read apart, since no row can repeat one of another group."""
+    if any(len(file.tasks) > 1 or not all(t.name for t in file.tasks.values()) for file in files):
+        return [list(files)]
+    groups: dict[str | None, list[SamplesFile]] = defaultdict(list)
+    for file in files:
+        groups[next(iter(file.tasks.values())).name].append(file)
+    return list(groups.values())
+
+
+def read_samples(
+    chosen: Scoring, offered: Sequence[Scoring], tasks: Sequence[Task], files: Sequence[SamplesFile]
+) -> Harvest:
+    reader = _SampleReader(chosen, offered, tasks)
+    for file in files:
+        reader.read(file)
+    return reader.harvest()
+
+
 class _Row(Struct, gc=False):
-    """A record under any filter. Only those under the chosen one keep their sample."""
+    """A record under any filter. Only those under the chosen one have a sample."""
 
     identity: tuple[str | None, int | None, str]  # The task, the doc_id and the question.
     filter: str | None
     scores: tuple[object, ...]
-    sample: Sample | None
+    position: int | None  # Of its sample.
     path: Location
     line: int
 
 
-class SampleReader:
-    """Gathers the samples of a run's files, each once, and tallies the other scorings."""
+class _SampleReader:
+    """Gathers the samples of some files, each once, and tallies the other scorings."""
 
     def __init__(self, chosen: Scoring, offered: Sequence[Scoring], tasks: Sequence[Task]) -> None:
         self._chosen, self._offered = chosen, offered
         self._metrics = tuple(dict.fromkeys(scoring.metric for scoring in (chosen, *offered)))
         self._task_of = {task.subject: task for task in tasks}
         self._rows: dict[str | None, dict[object, _Row]] = {s.filter: {} for s in offered}
-        self._repeats = 0
+        self._buffer = SampleBuffer()
         self._not_utf8 = False
-        self.reordered = False  # Whether the task showed the options in another order.
+        self._reordered = False
 
     def read(self, file: SamplesFile) -> None:
         rows = self._parse(file)
@@ -109,16 +139,18 @@ class SampleReader:
             key = row.identity if numbered else (row.identity, row.line)
             first = self._rows[row.filter].setdefault(key, row)
             if first is not row:
-                _check_same(first, row)
-                self._repeats += row.sample is not None
+                self._check_same(first, row)
         if len({len(kept) for kept in self._rows.values()}) > 1:
             raise bad_file(file.path, "its filters have different numbers of samples")
 
-    def samples(self) -> list[Sample]:
+    def harvest(self) -> Harvest:
+        logged = self._buffer.samples()
         rows = self._rows[self._chosen.filter].values()
-        return [row.sample for row in rows if row.sample is not None]
+        kept = logged.take([row.position for row in rows if row.position is not None]).ordered()
+        repeats = len(logged) - len(kept)
+        return Harvest(kept, self._other_scores(), repeats, self._not_utf8, self._reordered)
 
-    def other_scores(self) -> list[OtherScore]:
+    def _other_scores(self) -> list[OtherScore]:
         others = []
         for scoring in self._offered:
             if scoring != self._chosen:
@@ -128,12 +160,20 @@ class SampleReader:
                     others.append(OtherScore(*scoring, scores.count(1), len(scores)))
         return others
 
-    def findings(self) -> Iterator[Finding]:
-        if self._repeats:
-            message = f"Rows that repeat another exactly: {self._repeats:,}. Each counts once."
-            yield note("duplicate_rows", message)
-        if self._not_utf8:
-            yield note("not_utf8", "Some samples are not UTF-8, and were read as Windows-1252.")
+    def _check_same(self, first: _Row, again: _Row) -> None:
+        # NaN differs from itself, but its text does not.
+        was, now = (
+            repr((row.scores, row.position is not None and self._buffer[row.position]))
+            for row in (first, again)
+        )
+        if was != now:
+            raise bad_file(
+                again.path,
+                f"this question already has another answer, in {first.path.name}, "
+                f"line {first.line}",
+                "Two runs seem to be mixed. Give each its own folder.",
+                again.line,
+            )
 
     def _parse(self, file: SamplesFile) -> list[_Row]:
         decoder = record_decoder(self._metrics)
@@ -176,7 +216,7 @@ class SampleReader:
         metric, key = self._chosen.metric, document.key
         pick, loglikelihoods, reply, reextracted = read_answer(record, document.choices, metric)
         if task.benchmark.dataset is None and str(record.target) not in document.choices:
-            self.reordered |= target_differs(record, key, len(document.choices))
+            self._reordered |= target_differs(record, key, len(document.choices))
         if metric == UNSCORED:
             pick = pick if reply is None else reextracted
         elif scores[0] not in (0, 1):
@@ -199,21 +239,10 @@ class SampleReader:
             reply,
             reextracted,
         )
-        return _Row(identity, filter_name, scores, sample, path, line)
+        return _Row(identity, filter_name, scores, self._buffer.append(sample), path, line)
 
     def _place(self, unnamed: Task, document: Document, record: Record) -> Task:
         """The task of a row in a file whose name does not tell."""
         category = subject_id(str(record.doc.get("subject_category")))
         places = (document.subject or unnamed.subject, category, None)
         return next((self._task_of[p] for p in places if p in self._task_of), unnamed)
-
-
-def _check_same(first: _Row, again: _Row) -> None:
-    # NaN differs from itself, but its text does not.
-    if repr((first.scores, first.sample)) != repr((again.scores, again.sample)):
-        raise bad_file(
-            again.path,
-            f"this question already has another answer, in {first.path.name}, line {first.line}",
-            "Two runs seem to be mixed. Give each its own folder.",
-            again.line,
-        )

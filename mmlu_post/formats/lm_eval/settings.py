@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 
 from mmlu_post.formats.lm_eval.results_file import Results, number
-from mmlu_post.model.run import LM_OBJECT, OTHER_GENERATION_SETTINGS, Settings, digest
+from mmlu_post.model.ids import digest
+from mmlu_post.model.run import LM_OBJECT, OTHER_GENERATION_SETTINGS, Settings
 from mmlu_post.model.variants import Task
 from mmlu_post.privacy import holds_secret, names_secret, path_parts, public_name, redact
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from mmlu_post.model.run import digest
+from mmlu_post.model.ids import digest
 from mmlu_post.phrases import NOT_RECORDED
 from mmlu_post.report.card.command import repeat_command
 from mmlu_post.report.escape import printable

@@ -59,13 +59,13 @@ def audit_document(result: AuditResult) -> Document:
 
 def paired_runs(pairing: Pairing) -> list[Document]:
     return [
-        _run(sheet.info, name)
+        _run(checked.info, name)
         | {
             "signature": signature(
-                sheet.info.settings, sheet.scope, len(sheet), pairing.review.origin
+                checked.info.settings, checked.scope, len(checked), pairing.review.origin
             )
         }
-        for sheet, name in zip(pairing.sheets, pairing.names, strict=True)
+        for checked, name in zip(pairing.runs, pairing.names, strict=True)
     ]
 
 

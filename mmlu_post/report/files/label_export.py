@@ -3,26 +3,34 @@
 import csv
 import io
 import json
+from functools import partial
 from pathlib import Path
 
 from mmlu_post.errors import InputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
 from mmlu_post.labels.label import Labels
 from mmlu_post.labels.rows import FORMULA
-from mmlu_post.report.files.parquet import INT, TEXT, TEXTS, Columns, Parquet, constant, field
+from mmlu_post.report.files.parquet import (
+    INT,
+    TEXT,
+    TEXTS,
+    from_rows,
+    with_provenance,
+    write_parquet,
+)
 
 SUFFIXES = (".parquet", ".jsonl", ".csv")
 
-# Under Redux's own names.
-_COLUMNS: Columns = {
-    "subject": field(TEXT, "subject"),
-    "question": field(TEXT, "question"),
-    "choices": field(TEXTS, "choices"),
-    "answer": field(INT, "key"),
-    "error_type": field(TEXT, "error_type"),
-    "correct_answer": field(TEXT, "correction"),
-    "potential_reason": field(TEXT, "note"),
-    "source": field(TEXT, "source"),
+# Under Redux's own names: each column's type, and the field of a label that it holds.
+_COLUMNS = {
+    "subject": (TEXT, "subject"),
+    "question": (TEXT, "question"),
+    "choices": (TEXTS, "choices"),
+    "answer": (INT, "key"),
+    "error_type": (TEXT, "error_type"),
+    "correct_answer": (TEXT, "correction"),
+    "potential_reason": (TEXT, "note"),
+    "source": (TEXT, "source"),
 }
 
 
@@ -39,12 +47,15 @@ def export_labels(labels: Labels, path: Path) -> None:
 
 
 def _writer(labels: Labels, suffix: str) -> Writer:
-    columns = dict(_COLUMNS)
-    if labels.labelled_by:
-        columns["labelled_by"] = constant(TEXT, labels.labelled_by)
+    author = {"labelled_by": labels.labelled_by} if labels.labelled_by else {}
+    columns = {name: kind for name, (kind, _) in _COLUMNS.items()} | dict.fromkeys(author, TEXT)
+    rows = [
+        {name: getattr(row, field) for name, (_, field) in _COLUMNS.items()} | author
+        for row in labels.rows
+    ]
     if suffix == ".parquet":
-        return Parquet("labels", columns, labels.rows, {"labels": labels.origin}).write
-    rows = [{name: get(row) for name, (_, get) in columns.items()} for row in labels.rows]
+        tables = with_provenance({"labels": from_rows(columns, rows)}, {"labels": labels.origin})
+        return partial(write_parquet, tables["labels"])
     if suffix == ".jsonl":
         return content("".join(json.dumps(row) + "\n" for row in rows))
     text = io.StringIO()

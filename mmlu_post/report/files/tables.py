@@ -1,163 +1,169 @@
 """The columns of every parquet file that a result has. Released columns never change."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct
+import numpy as np
+import pyarrow as pa
+from msgspec.structs import asdict
+from numpy.typing import NDArray
 
-from mmlu_post.analysis.audit import AuditResult, pick_probability
-from mmlu_post.analysis.compare import CompareResult
+from mmlu_post.analysis.audit import AuditResult, SubjectRow
+from mmlu_post.analysis.compare import CompareResult, Flips, Group
 from mmlu_post.analysis.pairing import Pairing
-from mmlu_post.analysis.rank import RankResult
-from mmlu_post.analysis.review import picked_correction
+from mmlu_post.analysis.rank import Duel, RankResult
 from mmlu_post.labels.label import Label
-from mmlu_post.model.run import RunInfo, Sample, answers_digest
+from mmlu_post.model.run import RunInfo
+from mmlu_post.model.samples import Samples
 from mmlu_post.model.subjects import category_of
 from mmlu_post.report.files.documents import STANDING_FIELDS, mismatches, paired_runs, rank_row
 from mmlu_post.report.files.parquet import (
     BOOL,
     FLOAT,
-    FLOATS,
     INT,
     INTS,
     TEXT,
-    TEXTS,
-    Columns,
-    Parquet,
-    constant,
-    field,
-    item,
+    ArrowTable,
+    from_rows,
+    with_provenance,
 )
 
-_LABEL_COLUMNS: Columns = {
-    "error_type": field(TEXT, "label?.error_type"),
-    "corrected_keys": field(INTS, "label?.corrected_keys"),
-    "label_note": field(TEXT, "label?.note"),
-    "label_source": field(TEXT, "label?.source"),
-}
+Tables = dict[str, ArrowTable]
+Row = dict[str, object]
 
 
-class _SampleRow(Struct, gc=False):
-    sample: Sample
-    label: Label | None
-    pick_probability: float | None
+def _typed(kind: Any, *names: str) -> dict[str, Any]:
+    return dict.fromkeys(names, kind)
 
 
-def _sample_columns(info: RunInfo) -> Columns:
-    settings = info.settings
+def _copied(samples: Samples, *names: str, prefix: str = "") -> dict[str, Any]:
+    return {prefix + name: samples.table[name] for name in names}
+
+
+def _subject_columns(samples: Samples) -> dict[str, Any]:
+    categories = samples.subjects.merged(category_of)
+    names = [categories.names[index] for index in categories.index.tolist()]
+    return {"subject": samples.table["subject"], "category": pa.array(names, TEXT)}
+
+
+def _probabilities(values: NDArray[np.float64]) -> Any:
+    return pa.array(values, FLOAT, mask=np.isnan(values))
+
+
+def _label_columns(labels: Sequence[Label | None]) -> dict[str, Any]:
     return {
-        "run_id": constant(TEXT, info.run_id),
-        "model": constant(TEXT, settings.model),
-        "harness_version": constant(TEXT, settings.harness_version),
-        "task": field(TEXT, "sample.task"),
-        "task_version": (TEXT, lambda row: settings.task_versions.get(row.sample.task)),
-        "subject": field(TEXT, "sample.subject"),
-        "category": (TEXT, lambda row: category_of(row.sample.subject)),
-        "doc_id": field(INT, "sample.doc_id"),
-        "question_id": field(TEXT, "sample.question_id"),
-        "question": field(TEXT, "sample.question"),
-        "choices": field(TEXTS, "sample.choices"),
-        "key": field(INT, "sample.key"),
-        "pick": field(INT, "sample.pick"),
-        "correct": field(BOOL, "sample.correct"),
-        "pick_probability": field(FLOAT, "pick_probability"),
-        "loglikelihoods": field(FLOATS, "sample.loglikelihoods"),
-        "reply": field(TEXT, "sample.reply"),
-        "reextracted_pick": field(INT, "sample.reextracted_pick"),
-        "prompt_hash": field(TEXT, "sample.prompt_hash"),
-        **_LABEL_COLUMNS,
-        "label_correction": field(TEXT, "label?.correction"),
-        "picked_correction": (
-            BOOL,
-            lambda row: picked_correction(row.sample, row.label) if info.picks_known else None,
-        ),
+        "error_type": pa.array([label and label.error_type for label in labels], TEXT),
+        "corrected_keys": pa.array([label and label.corrected_keys for label in labels], INTS),
+        "label_note": pa.array([label and label.note for label in labels], TEXT),
+        "label_source": pa.array([label and label.source for label in labels], TEXT),
     }
 
 
-_MARGIN_COLUMNS: Columns = {
-    "subject": field(TEXT, "subject"),
-    "category": field(TEXT, "category"),
-    "n": field(INT, "score.n"),
-    "n_correct": field(INT, "score.n_correct"),
-    **{name: field(FLOAT, f"score.{name}") for name in ("accuracy", "low", "high", "margin")},
-    "n_misses": field(INT, "n_misses"),
-    "n_unanswered": field(INT, "n_unanswered"),
-    **{
-        f"n_{name}": field(INT, f"review?.n_{name}")
-        for name in (
-            *("reviewed", "flagged", "errors"),
-            *("reviewed_misses", "flagged_misses", "picked_correction"),
-        )
-    },
-    "clean_n": (INT, lambda row: row.review and row.review.n_reviewed - row.review.n_flagged),
-    **{
-        f"clean_{name}": field(FLOAT, f"review?.clean?.{name}")
-        for name in ("accuracy", "low", "high")
-    },
+def _samples_table(result: AuditResult, rows: NDArray[np.intp]) -> ArrowTable:
+    info, samples, positions = result.run.info, result.run.samples.take(rows), rows.tolist()
+    labels = [result.review.labels[row] for row in positions]
+    versions = map(info.settings.task_versions.get, samples.values("task"))
+    return pa.table(
+        {
+            **{name: pa.repeat(pa.scalar(v, TEXT), len(rows)) for name, v in _origin(info).items()},
+            **_copied(samples, "task"),
+            "task_version": pa.array(list(versions), TEXT),
+            **_subject_columns(samples),
+            **_copied(samples, "doc_id", "question_id", "question", "choices"),
+            **_copied(samples, "key", "pick", "correct"),
+            "pick_probability": _probabilities(result.pick_probabilities[rows]),
+            **_copied(samples, "loglikelihoods", "reply", "reextracted_pick", "prompt_hash"),
+            **_label_columns(labels),
+            "label_correction": pa.array([label and label.correction for label in labels], TEXT),
+            "picked_correction": pa.array([result.picked_corrections[r] for r in positions], BOOL),
+        }
+    )
+
+
+def _origin(info: RunInfo) -> dict[str, str | None]:
+    settings = info.settings
+    return {
+        "run_id": info.run_id,
+        "model": settings.model,
+        "harness_version": settings.harness_version,
+    }
+
+
+_MARGINS = {
+    **_typed(TEXT, "subject", "category"),
+    **_typed(INT, "n", "n_correct"),
+    **_typed(FLOAT, "accuracy", "low", "high", "margin"),
+    **_typed(INT, "n_misses", "n_unanswered", "n_reviewed", "n_flagged", "n_errors"),
+    **_typed(INT, "n_reviewed_misses", "n_flagged_misses", "n_picked_correction", "clean_n"),
+    **_typed(FLOAT, "clean_accuracy", "clean_low", "clean_high"),
 }
 
 
-def audit_tables(result: AuditResult) -> list[Parquet]:
+def _margin_row(subject: SubjectRow) -> Row:
+    row = asdict(subject) | asdict(subject.score) | {"margin": subject.score.margin}
+    if review := subject.review:
+        clean = asdict(review.clean) if review.clean else {"n": 0}
+        row |= asdict(review) | {f"clean_{name}": value for name, value in clean.items()}
+    return row
+
+
+def audit_tables(result: AuditResult) -> Tables:
     run = result.run
+    tables = {"margins": from_rows(_MARGINS, [_margin_row(row) for row in result.subjects])}
+    if run.samples:
+        tables["samples"] = _samples_table(result, np.arange(len(run.samples)))
+        # Without labels an empty file would say that no miss is flagged, so there is none.
+        if result.review.origin:
+            tables["flagged_misses"] = _samples_table(result, result.flagged_miss_rows)
     provenance = {
         "run": run.info,
-        "answers_digest": answers_digest(run.samples),
+        "answers_digest": run.samples.digest,
         "labels": result.review.origin,
         "signature": result.signature,
         "confidence": result.confidence,
     }
-    tables = [Parquet("margins", _MARGIN_COLUMNS, result.subjects, provenance)]
-    if run.samples:
-        columns = _sample_columns(run.info)
-        rows = list(map(_SampleRow, run.samples, result.review.labels, result.pick_probabilities))
-        tables.append(Parquet("samples", columns, rows, provenance))
-        # Without labels an empty file would say that no miss is flagged, so there is none.
-        if result.review.origin:
-            misses = [rows[row] for row in result.flagged_miss_rows()]
-            tables.append(Parquet("flagged_misses", columns, misses, provenance))
-    return tables
+    return with_provenance(tables, provenance)
 
 
-_SUBJECT_COLUMNS: Columns = {
-    "subject": field(TEXT, "name"),
-    "category": (TEXT, lambda group: category_of(group.name)),
-    **{
-        name: field(INT, f"paired.{name}")
-        for name in ("n", "both", "only_baseline", "only_candidate", "neither")
-    },
-    "baseline_accuracy": field(FLOAT, "paired.baseline_score.accuracy"),
-    "candidate_accuracy": field(FLOAT, "paired.candidate_score.accuracy"),
-    "difference": field(FLOAT, "paired.difference.value"),
-    "low": field(FLOAT, "paired.difference.low"),
-    "high": field(FLOAT, "paired.difference.high"),
-    "p_exact": field(FLOAT, "paired.p_exact"),
-    "p_holm": field(FLOAT, "p_holm"),
-    "significant": field(BOOL, "significant"),
+_TESTED_DIFFERENCE = {
+    **_typed(FLOAT, "difference", "low", "high", "p_exact", "p_holm"),
+    "significant": BOOL,
+}
+_SUBJECTS = {
+    **_typed(TEXT, "subject", "category"),
+    **_typed(INT, "n", "both", "only_baseline", "only_candidate", "neither"),
+    **_typed(FLOAT, "baseline_accuracy", "candidate_accuracy"),
+    **_TESTED_DIFFERENCE,
 }
 
 
-def _answer_columns(role: str) -> Columns:
+def _subject_row(group: Group) -> Row:
+    figures = group.paired
     return {
-        f"{role}_pick": field(INT, f"{role}.pick"),
-        f"{role}_correct": field(BOOL, f"{role}.correct"),
-        f"{role}_probability": (FLOAT, lambda flip: pick_probability(getattr(flip, role))),
-        f"{role}_loglikelihoods": field(FLOATS, f"{role}.loglikelihoods"),
+        **asdict(group),
+        **asdict(figures),
+        **asdict(figures.difference),
+        "subject": group.name,
+        "category": category_of(group.name),
+        "baseline_accuracy": figures.baseline_score.accuracy,
+        "candidate_accuracy": figures.candidate_score.accuracy,
+        "difference": figures.difference.value,
     }
 
 
-_FLIP_COLUMNS: Columns = {
-    "subject": field(TEXT, "baseline.subject"),
-    "category": (TEXT, lambda flip: category_of(flip.baseline.subject)),
-    "question_id": field(TEXT, "baseline.question_id"),
-    "question": field(TEXT, "baseline.question"),
-    "choices": field(TEXTS, "baseline.choices"),
-    "key": field(INT, "baseline.key"),
-    **_answer_columns("baseline"),
-    **_answer_columns("candidate"),
-    **_LABEL_COLUMNS,
-}
+def _flips_table(flips: Flips) -> ArrowTable:
+    questions = flips.samples[0]
+    columns = _subject_columns(questions)
+    columns |= _copied(questions, "question_id", "question", "choices", "key")
+    roles = zip(("baseline_", "candidate_"), flips.samples, flips.probabilities, strict=True)
+    for role, samples, probabilities in roles:
+        columns |= _copied(samples, "pick", "correct", prefix=role)
+        columns[f"{role}probability"] = _probabilities(probabilities)
+        columns |= _copied(samples, "loglikelihoods", prefix=role)
+    return pa.table(columns | _label_columns(flips.labels))
 
 
-def _paired_provenance(pairing: Pairing, confidence: float) -> dict[str, Any]:
+def _paired_provenance(pairing: Pairing, confidence: float) -> Row:
     return {
         "runs": paired_runs(pairing),
         "mismatches": mismatches(pairing),
@@ -166,45 +172,48 @@ def _paired_provenance(pairing: Pairing, confidence: float) -> dict[str, Any]:
     }
 
 
-def compare_tables(result: CompareResult) -> list[Parquet]:
-    provenance = _paired_provenance(result.pairing, result.confidence)
-    return [
-        Parquet("subjects", _SUBJECT_COLUMNS, result.subjects, provenance),
-        Parquet("flips", _FLIP_COLUMNS, result.flips, provenance),
-    ]
+def compare_tables(result: CompareResult) -> Tables:
+    tables = {
+        "subjects": from_rows(_SUBJECTS, [_subject_row(group) for group in result.subjects]),
+        "flips": _flips_table(result.flips),
+    }
+    return with_provenance(tables, _paired_provenance(result.pairing, result.confidence))
 
 
-_RANK_COLUMNS: Columns = {
-    **{name: item(TEXT, name) for name in ("run_id", "name", "model")},
+_RANKS = {
+    **_typed(TEXT, "run_id", "name", "model"),
     **{
-        prefix + name: item(FLOAT if name in ("accuracy", "low", "high") else INT, prefix + name)
+        prefix + name: FLOAT if name in ("accuracy", "low", "high") else INT
         for prefix in ("", "clean_")
         for name in STANDING_FIELDS
     },
-    "n_answered": item(INT, "n_answered"),
-    "moved": item(BOOL, "moved"),
+    "n_answered": INT,
+    "moved": BOOL,
+}
+_PAIRS = {
+    **_typed(TEXT, "run_id_a", "run_id_b", "name_a", "name_b"),
+    **_typed(INT, "n", "only_a", "only_b"),
+    **_TESTED_DIFFERENCE,
 }
 
 
-def rank_tables(result: RankResult) -> list[Parquet]:
-    entries = result.entries
-    pair_columns: Columns = {
-        "run_id_a": (TEXT, lambda duel: entries[duel.a].info.run_id),
-        "run_id_b": (TEXT, lambda duel: entries[duel.b].info.run_id),
-        "name_a": (TEXT, lambda duel: entries[duel.a].name),
-        "name_b": (TEXT, lambda duel: entries[duel.b].name),
-        "n": constant(INT, result.pairing.n),
-        "only_a": field(INT, "only_a"),
-        "only_b": field(INT, "only_b"),
-        "difference": field(FLOAT, "difference.value"),
-        "low": field(FLOAT, "difference.low"),
-        "high": field(FLOAT, "difference.high"),
-        "p_exact": field(FLOAT, "p_exact"),
-        "p_holm": field(FLOAT, "p_holm"),
-        "significant": field(BOOL, "significant"),
+def _pair_row(duel: Duel, result: RankResult) -> Row:
+    a, b = result.entries[duel.a], result.entries[duel.b]
+    return {
+        **asdict(duel),
+        **duel.difference._asdict(),
+        "difference": duel.difference.value,
+        "run_id_a": a.info.run_id,
+        "run_id_b": b.info.run_id,
+        "name_a": a.name,
+        "name_b": b.name,
+        "n": result.pairing.n,
     }
-    provenance = _paired_provenance(result.pairing, result.confidence)
-    return [
-        Parquet("ranks", _RANK_COLUMNS, [rank_row(entry) for entry in entries], provenance),
-        Parquet("pairs", pair_columns, result.duels, provenance),
-    ]
+
+
+def rank_tables(result: RankResult) -> Tables:
+    tables = {
+        "ranks": from_rows(_RANKS, [rank_row(entry) for entry in result.entries]),
+        "pairs": from_rows(_PAIRS, [_pair_row(duel, result) for duel in result.duels]),
+    }
+    return with_provenance(tables, _paired_provenance(result.pairing, result.confidence))

@@ -10,7 +10,7 @@ from mmlu_post.labels.label import ERROR_TYPES
 from mmlu_post.phrases import NOT_RECORDED, counted, level, listed, percent, points, yes_or_no
 from mmlu_post.report.views import parts
 from mmlu_post.report.views.parts import NONE, Column, Remark, Table, interval, mark, with_margin
-from mmlu_post.report.views.reading import reading_item
+from mmlu_post.report.views.reading import reading_items
 
 _SCORE_MEANINGS = {
     "all": "every sample, as it was scored",
@@ -284,10 +284,9 @@ class AuditView:
     def reading(self) -> dict[str, Any]:
         """The flagged misses, for the page's script."""
         r = self.result
-        items = [
-            reading_item([r.run.samples[row]], r.review.labels[row])
-            for row in r.flagged_miss_rows()
-        ]
+        rows = r.flagged_miss_rows
+        labels = [r.review.labels[row] for row in rows]
+        items = reading_items([r.run.samples.take(rows)], [r.pick_probabilities[rows]], labels)
         correction = parts.correction_name(r.review.origin)
         return {"who": ["model's pick"], "correction": correction, "items": items}
 

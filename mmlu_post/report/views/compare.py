@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mmlu_post.analysis.compare import POWER, CompareResult, Group, Paired
-from mmlu_post.model.run import Finding
+from mmlu_post.model.findings import Finding
 from mmlu_post.phrases import in_points, level, listed, p_value, percent, points, signed
 from mmlu_post.report.views import parts
 from mmlu_post.report.views.paired import PairedView
 from mmlu_post.report.views.parts import NONE, Column, Mark, Remark, Table, with_margin
-from mmlu_post.report.views.reading import reading_item
+from mmlu_post.report.views.reading import reading_items
 
 _DIRECTIONS = {True: "only the candidate right", False: "only the baseline right"}
 
@@ -150,11 +150,10 @@ class CompareView(PairedView):
     @property
     def reading(self) -> dict[str, Any]:
         """The flips, for the page's script."""
-        items = [
-            reading_item([flip.baseline, flip.candidate], flip.label)
-            | {"direction": _DIRECTIONS[flip.candidate.correct]}
-            for flip in self.result.flips
-        ]
+        flips = self.result.flips
+        items = reading_items(flips.samples, flips.probabilities, flips.labels)
+        for item, gained in zip(items, flips.samples[1].correct.tolist(), strict=True):
+            item["direction"] = _DIRECTIONS[gained]
         correction = parts.correction_name(self.pairing.review.origin)
         return {"who": ["baseline", "candidate"], "correction": correction, "items": items}
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from mmlu_post.analysis.pairing import Pairing
-from mmlu_post.model.run import Finding
+from mmlu_post.model.findings import Finding
 from mmlu_post.model.vocabulary import BINDING_SETTINGS
 from mmlu_post.phrases import listed
 from mmlu_post.report.views import parts
@@ -24,7 +24,7 @@ class PairedView:
     def caveats(self) -> str:
         """What must be said in the same breath as the result; empty or with a leading space."""
         allowed = [row.setting for row in self.pairing.settings if row.status == "allowed"]
-        said = [sheet.info.benchmark.caveat for sheet in self.pairing.sheets]
+        said = [checked.info.benchmark.caveat for checked in self.pairing.runs]
         if allowed:
             said.append(f"The runs differ in {listed(allowed, 9)} (mismatch allowed).")
         return "".join(f" {caveat}" for caveat in dict.fromkeys(said) if caveat)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from mmlu_post.analysis.scores import Score
 from mmlu_post.labels.label import LabelOrigin
-from mmlu_post.model.run import Finding
+from mmlu_post.model.findings import Finding
 from mmlu_post.phrases import listed, percent, points
 
 MARGIN_LIMITS = (

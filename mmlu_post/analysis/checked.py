@@ -1,0 +1,78 @@
+"""A run that has been checked and is ready for pairing, less the columns that it spares."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmlu_post.analysis.health import Evidence, check_health
+from mmlu_post.analysis.scope import Scope
+from mmlu_post.analysis.scores import check_confidence
+from mmlu_post.errors import InputError
+from mmlu_post.model.findings import Finding
+from mmlu_post.model.run import Run, RunInfo
+from mmlu_post.model.samples import Sample, Samples
+
+# Without these a hundred runs fit in memory. One run's copy of the questions serves them all.
+_NEVER_KEPT = ("reply", "prompt_hash", "task", "doc_id", "reextracted_pick")
+_ABOUT_QUESTIONS = ("subject", "question_id", "question", "choices", "loglikelihoods")
+
+
+@dataclass(frozen=True)
+class CheckedRun:
+    run: Run
+    scope: Scope
+    findings: Sequence[Finding]
+    items: NDArray[
+        np.uint64
+    ]  # Each sample's question and, if its subject repeats it, which repeat.
+    prompts: NDArray[np.uint64]  # A checksum of each sample's prompt; 0 where not recorded.
+
+    @property
+    def info(self) -> RunInfo:
+        return self.run.info
+
+    def __len__(self) -> int:
+        return len(self.run.samples)
+
+
+def check_run(run: Run, confidence: float, *, keep_questions: bool) -> CheckedRun:
+    check_confidence(confidence)
+    if not run.samples:
+        raise InputError(
+            f"{run.name} has scores but no samples, so its answers cannot be paired.\n"
+            "Run lm_eval with --log_samples, or give the bare scores to `mmlu-post margin`."
+        )
+    evidence = Evidence(run, confidence)
+    hashes = run.samples.values("prompt_hash")
+    kept = run.samples.without(*_NEVER_KEPT, *(() if keep_questions else _ABOUT_QUESTIONS))
+    return CheckedRun(
+        replace(run, samples=kept),
+        evidence.scope,
+        check_health(evidence),
+        _items(run.samples),
+        np.array(
+            [zlib.crc32(digest.encode()) + 1 if digest else 0 for digest in hashes], np.uint64
+        ),
+    )
+
+
+def _items(samples: Samples) -> NDArray[np.uint64]:
+    ids = bytes.fromhex("".join(samples.values("question_id")))
+    items = np.frombuffer(ids, ">u8").astype(np.uint64)
+    _, item_of, counts = np.unique(items, return_inverse=True, return_counts=True)
+    rows = np.flatnonzero(counts[item_of] > 1)
+    repeats = zip(map(_content, samples.without("reply").take(rows).rows()), rows, strict=True)
+    turns = np.zeros_like(counts, dtype=np.uint64)
+    for _, row in sorted(repeats):
+        items[row] ^= turns[item_of[row]]
+        turns[item_of[row]] += np.uint64(1)
+    return items
+
+
+def _content(sample: Sample) -> tuple[object, ...]:
+    """Orders repeats by what they hold, since neither file order nor doc_id can be trusted."""
+    asked = (sample.question or "", sample.choices, sample.key or 0, sample.prompt_hash or "")
+    return (*asked, sample.correct, str(sample.pick), str(sample.loglikelihoods))

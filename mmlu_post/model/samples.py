@@ -1,0 +1,244 @@
+"""A run's answers, as one Arrow table with NumPy views for the analysis.
+
+`pyarrow.compute` is avoided: importing it takes a tenth of an audit, and its `take` joins a whole
+column first, which would double the memory of long replies.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from mmlu_post.model.ids import answers_digest
+
+Mask = NDArray[np.bool_]
+Integers = NDArray[np.intp]
+
+NO_OPTION = -1  # In the views, for a key or pick that is null.
+_BATCH_ROWS = 2048
+_BATCH_REPLY_LENGTH = 1 << 21  # Python may take four bytes a character, where Arrow takes one.
+
+
+class Sample(msgspec.Struct, frozen=True, gc=False, array_like=True):
+    """One row: an answer to one question. Options are indices from 0."""
+
+    subject: str
+    doc_id: int | None
+    question_id: str  # 16 hexadecimal digits.
+    task: str | None
+    question: str | None  # None if the logs do not hold the text.
+    choices: tuple[str, ...]  # Empty if the question has no options.
+    key: int | None
+    pick: int | None  # The option that the harness scored.
+    correct: bool
+    prompt_hash: str | None = None
+    loglikelihoods: tuple[float, ...] | None = None
+    reply: str | None = None
+    reextracted_pick: int | None = None  # Our own reading of the reply.
+
+
+SCHEMA = pa.schema(
+    {
+        "subject": pa.string(),
+        "doc_id": pa.int64(),
+        "question_id": pa.string(),
+        "task": pa.string(),
+        "question": pa.string(),
+        "choices": pa.list_(pa.string()),
+        "key": pa.int64(),
+        "pick": pa.int64(),
+        "correct": pa.bool_(),
+        "prompt_hash": pa.string(),
+        "loglikelihoods": pa.list_(pa.float64()),
+        "reply": pa.string(),
+        "reextracted_pick": pa.int64(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Rows divided by a name, such as their subject."""
+
+    names: list[str]  # Sorted.
+    index: Integers  # Of each row's name.
+
+    @classmethod
+    def of(cls, values: Sequence[str]) -> "Groups":
+        names = sorted(set(values))
+        place = {name: index for index, name in enumerate(names)}
+        return cls(names, np.array([place[value] for value in values], dtype=np.intp))
+
+    def merged(self, rename: Callable[[str], str]) -> "Groups":
+        """Fewer and larger groups, such as the subjects' categories."""
+        larger = Groups.of([rename(name) for name in self.names])
+        return Groups(larger.names, larger.index[self.index])
+
+    def count(self, rows: Mask | slice = slice(None)) -> dict[str, int]:
+        counts = np.bincount(self.index[rows], minlength=len(self.names))
+        return dict(zip(self.names, counts.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Samples:
+    table: Any  # With `SCHEMA`.
+
+    @classmethod
+    def of(cls, rows: Iterable[Sample]) -> "Samples":
+        """In the order that every run has."""
+        buffer = SampleBuffer()
+        for row in rows:
+            buffer.append(row)
+        return buffer.samples().ordered()
+
+    @classmethod
+    def joined(cls, parts: Sequence["Samples"]) -> "Samples":
+        """In the order that every run has. Ordered parts with a subject each are not copied."""
+        tables = [part.table for part in parts if len(part)]
+        tables.sort(key=lambda table: table["subject"][0].as_py())
+        return cls(pa.concat_tables(tables)).ordered() if tables else NO_SAMPLES
+
+    def ordered(self) -> "Samples":
+        """So that nothing depends on the names of a run's files, or the order of their rows."""
+        doc_ids = [doc_id or 0 for doc_id in self.values("doc_id")]
+        keys = list(zip(self.values("subject"), doc_ids, self.values("question_id"), strict=True))
+        return self.take(sorted(range(len(keys)), key=keys.__getitem__))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def values(self, column: str) -> list[Any]:
+        values: list[Any] = self.table[column].to_pylist()
+        return values
+
+    def rows(self) -> list[Sample]:
+        return msgspec.convert(
+            list(zip(*map(self.values, SCHEMA.names), strict=True)), list[Sample]
+        )
+
+    def take(self, rows: Integers | Sequence[int]) -> "Samples":
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        batches = self.table.to_batches()
+        starts = np.cumsum([0, *map(len, batches)])
+        blocks = [SCHEMA.empty_table()]
+        for first in range(0, len(rows), _BATCH_ROWS):
+            wanted = np.asarray(rows[first : first + _BATCH_ROWS])
+            batch = np.searchsorted(starts, wanted, "right") - 1
+            # Each stretch of neighbours in one batch is a single slice.
+            heads = np.flatnonzero(np.diff(wanted + batch * len(self), prepend=-2) != 1)
+            lengths = np.diff(heads, append=len(wanted))
+            stretches = np.stack([batch[heads], (wanted - starts[batch])[heads], lengths], axis=1)
+            slices = [batches[b].slice(start, n) for b, start, n in stretches.tolist()]
+            blocks.append(pa.Table.from_batches(slices).combine_chunks())
+        return Samples(pa.concat_tables(blocks))
+
+    def where(self, mask: Mask) -> "Samples":
+        return self.take(np.flatnonzero(mask))
+
+    def without(self, *columns: str) -> "Samples":
+        """With nulls in these columns, which frees their memory."""
+        table = self.table
+        for name in columns:
+            nulls = pa.nulls(len(self), SCHEMA.field(name).type)
+            table = table.set_column(SCHEMA.get_field_index(name), name, nulls)
+        return Samples(table)
+
+    def with_picks(self, picks: Sequence[int | None]) -> "Samples":
+        place = SCHEMA.get_field_index("pick")
+        return Samples(self.table.set_column(place, "pick", pa.array(picks, pa.int64())))
+
+    def has(self, column: str) -> Mask:
+        nulls = self.table[column].null_count
+        if nulls in (0, len(self)):
+            return np.full(len(self), not nulls)
+        return np.asarray(self.table[column].is_valid().to_numpy())
+
+    @cached_property
+    def digest(self) -> str:
+        columns = map(self.values, ("question_id", "key", "pick", "correct"))
+        return answers_digest(zip(*columns, strict=True))
+
+    @cached_property
+    def subjects(self) -> Groups:
+        return Groups.of(self.values("subject"))
+
+    @cached_property
+    def correct(self) -> Mask:
+        return np.asarray(self.table["correct"].to_numpy(), dtype=bool)
+
+    @property
+    def key(self) -> Integers:
+        return self._options("key")
+
+    @property
+    def pick(self) -> Integers:
+        return self._options("pick")
+
+    @property
+    def reextracted_pick(self) -> Integers:
+        return self._options("reextracted_pick")
+
+    def _options(self, column: str) -> Integers:
+        return np.asarray(np.nan_to_num(self.table[column].to_numpy(), nan=NO_OPTION), np.intp)
+
+    def lengths(self, column: str) -> Integers:
+        """Of the lists in a column; 0 for null."""
+        chunks = [np.diff(chunk.offsets.to_numpy()) for chunk in self.table[column].chunks]
+        return np.concatenate([np.zeros(0, np.intp), *chunks])
+
+    @cached_property
+    def loglikelihoods(self) -> NDArray[np.float64]:
+        """A row a sample and a column an option, with −∞ where there is none."""
+        lists, lengths = (
+            self.table["loglikelihoods"].combine_chunks(),
+            self.lengths("loglikelihoods"),
+        )
+        matrix = np.full((len(self), lengths.max(initial=1)), -np.inf)
+        if lengths.any():
+            values = lists.values.slice(lists.offsets[0].as_py(), lengths.sum())
+            matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = values.to_numpy(False)
+        return matrix
+
+
+class SampleBuffer:
+    """Takes rows one by one, and holds few of them as Python objects."""
+
+    def __init__(self) -> None:
+        self._batches: list[Any] = []
+        self._rows: list[Sample] = []
+        self._reply_length = 0
+        self._count = 0
+
+    def append(self, row: Sample) -> int:
+        """The row's position."""
+        self._rows.append(row)
+        self._count += 1
+        if row.reply:
+            self._reply_length += len(row.reply)
+        if len(self._rows) >= _BATCH_ROWS or self._reply_length > _BATCH_REPLY_LENGTH:
+            self._flush()
+        return self._count - 1
+
+    def __getitem__(self, position: int) -> Sample:
+        return Samples(self.samples().table.slice(position, 1)).rows()[0]
+
+    def samples(self) -> Samples:
+        """In the order in which they came."""
+        self._flush()
+        return Samples(pa.Table.from_batches(self._batches, SCHEMA))
+
+    def _flush(self) -> None:
+        if self._rows:
+            columns = zip(*map(msgspec.structs.astuple, self._rows), strict=True)
+            arrays = list(map(pa.array, columns, SCHEMA.types))
+            self._batches.append(pa.RecordBatch.from_arrays(arrays, schema=SCHEMA))
+            self._rows, self._reply_length = [], 0
+
+
+NO_SAMPLES = Samples(SCHEMA.empty_table())
