@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from mmlu_post.version import __version__
 
 if TYPE_CHECKING:
+    from mmlu_post.analysis.compare import Difference, Gate
+    from mmlu_post.analysis.scores import Score
     from mmlu_post.api import audit, compare, load_labels, load_run, rank
     from mmlu_post.errors import (
         InputError,
@@ -15,12 +17,16 @@ if TYPE_CHECKING:
         OutputError,
     )
     from mmlu_post.labels.label import Labels
+    from mmlu_post.model.findings import Finding
     from mmlu_post.model.run import Run
     from mmlu_post.results import Audit, Comparison, Ranking
 
 __all__ = [
     "Audit",
     "Comparison",
+    "Difference",
+    "Finding",
+    "Gate",
     "InputError",
     "Labels",
     "LabelsUnavailableError",
@@ -29,6 +35,7 @@ __all__ = [
     "OutputError",
     "Ranking",
     "Run",
+    "Score",
     "__version__",
     "audit",
     "compare",
@@ -42,7 +49,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("mmlu_post." + ("errors" if "Error" in name else "api")), name)
+        modules = (import_module(f"mmlu_post.{home}") for home in ("errors", "results", "api"))
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
 
     def __dir__() -> list[str]:
         return __all__

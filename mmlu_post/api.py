@@ -1,26 +1,20 @@
-"""The Python functions. Unlike the command line, they take and give fractions."""
+"""The Python functions. Their keywords are the commands' options, but in fractions, not points."""
 
-import logging
 import os
-from collections.abc import Collection, Iterable
-from functools import partial
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from mmlu_post.analysis.audit import audit_run
-from mmlu_post.analysis.checked import CheckedRun, check_run
-from mmlu_post.analysis.compare import compare_runs
-from mmlu_post.analysis.rank import rank_runs
-from mmlu_post.formats.choose import choose_all, choose_one
+from mmlu_post import pipeline
 from mmlu_post.formats.source import Wanted
 from mmlu_post.io.location import Location
-from mmlu_post.labels.choose import Labelling, LabelsArgument, labelling_for, load
+from mmlu_post.labels.choose import LabelsArgument, load
 from mmlu_post.labels.label import Labels
-from mmlu_post.model.run import Benchmark, Run
+from mmlu_post.model.run import Run
+from mmlu_post.pipeline import Request
 from mmlu_post.results import Audit, Comparison, Ranking
 
-_log = logging.getLogger(__name__)
-
 PathLike = str | os.PathLike[str]
+Texts = str | Sequence[str] | None  # An option that may be given several times.
 
 
 def load_run(
@@ -32,12 +26,12 @@ def load_run(
     metric: str | None = None,
     name: str | None = None,
 ) -> Run:
-    """Read lm-eval's or HELM's output, or an earlier audit. The keywords are the command's options.
+    """Read lm-eval's or HELM's output, or an earlier audit.
 
     Raises `InputError` if the files are damaged, or hold several runs and none is chosen.
     """
-    chosen = choose_one(Location(Path(path).expanduser()), run, Wanted(filter, metric, task))
-    return chosen.read().renamed(name)
+    request = Request(runs=_texts(run), names=_texts(name), wanted=Wanted(filter, metric, task))
+    return pipeline.load_run(_given(path), request)
 
 
 def load_labels(path: PathLike | None = None) -> Labels:
@@ -48,15 +42,31 @@ def load_labels(path: PathLike | None = None) -> Labels:
     return load(path)
 
 
-def audit(run: Run | PathLike, labels: LabelsArgument = None, *, confidence: float = 0.95) -> Audit:
+def audit(
+    run: Run | PathLike,
+    labels: LabelsArgument = None,
+    *,
+    select: str | None = None,
+    task: str | None = None,
+    filter: str | None = None,
+    metric: str | None = None,
+    name: str | None = None,
+    confidence: float = 0.95,
+) -> Audit:
     """Score a run, check its health and hold its misses against the labels.
 
     `labels` is a `Labels`, a path, None for what `load_labels()` gives, or False for none. If
     they cannot be downloaded, the result has what needs none, and says so in its findings.
+    `select` is the option --run, whose name the first argument has.
     """
-    loaded = _loaded(run)
-    labelling = _labelling(labels, [loaded.info.benchmark] if loaded.samples else [])
-    return Audit(audit_run(loaded, labelling, confidence))
+    request = Request(
+        labels=labels,
+        runs=_texts(select),
+        names=_texts(name),
+        wanted=Wanted(filter, metric, task),
+        confidence=confidence,
+    )
+    return Audit(pipeline.audit(_given(run), request))
 
 
 def compare(
@@ -64,6 +74,11 @@ def compare(
     candidate: Run | PathLike,
     labels: LabelsArgument = None,
     *,
+    run: Texts = None,
+    task: str | None = None,
+    filter: str | None = None,
+    metric: str | None = None,
+    name: Texts = None,
     tie: float = 0.01,
     max_drop: float | None = None,
     allow_mismatch: Collection[str] = (),
@@ -73,53 +88,47 @@ def compare(
 
     Raises `MismatchError` if they differ in a setting that is not in `allow_mismatch`.
     """
-    first, second = (
-        check_run(_loaded(run), confidence, keep_questions=True) for run in (baseline, candidate)
-    )
-    result = compare_runs(
-        first,
-        second,
-        partial(_labelling, labels),
+    request = Request(
+        labels=labels,
+        runs=_texts(run),
+        names=_texts(name),
+        wanted=Wanted(filter, metric, task),
         allow_mismatch=allow_mismatch,
-        tie=tie,
-        max_drop=max_drop,
         confidence=confidence,
     )
-    return Comparison(result)
+    return Comparison(
+        pipeline.compare(_given(baseline), _given(candidate), request, tie=tie, max_drop=max_drop)
+    )
 
 
 def rank(
     runs: Iterable[Run | PathLike] | PathLike,
     labels: LabelsArgument = None,
     *,
+    run: Texts = None,
+    task: str | None = None,
+    filter: str | None = None,
+    metric: str | None = None,
+    name: Texts = None,
     allow_mismatch: Collection[str] = (),
     confidence: float = 0.95,
 ) -> Ranking:
     """Rank runs on the questions that they all share. A folder stands for every run in it."""
-    sheets: list[CheckedRun] = []
-    for given in [runs] if isinstance(runs, str | os.PathLike) else runs:
-        for run in _every_run(given):
-            sheets.append(check_run(run, confidence, keep_questions=not sheets))
-    labels_for = partial(_labelling, labels)
-    return Ranking(
-        rank_runs(sheets, labels_for, allow_mismatch=allow_mismatch, confidence=confidence)
+    request = Request(
+        labels=labels,
+        runs=_texts(run),
+        names=_texts(name),
+        wanted=Wanted(filter, metric, task),
+        allow_mismatch=allow_mismatch,
+        confidence=confidence,
     )
+    places = [runs] if isinstance(runs, str | os.PathLike) else runs
+    return Ranking(pipeline.rank([_given(place) for place in places], request))
 
 
-def _labelling(labels: LabelsArgument, benchmarks: list[Benchmark]) -> Labelling:
-    found = labelling_for(benchmarks, labels)
-    if found.status == "unavailable":
-        _log.warning("%s", found.reason)
-    return found
+def _given(run: Run | PathLike) -> pipeline.Given:
+    return run if isinstance(run, Run) else Location(Path(run).expanduser())
 
 
-def _loaded(run: Run | PathLike) -> Run:
-    return run if isinstance(run, Run) else load_run(run)
-
-
-def _every_run(given: Run | PathLike) -> Iterable[Run]:
-    if isinstance(given, Run):
-        return [given]
-    return (
-        chosen.read() for chosen in choose_all([Location(Path(given).expanduser())], [], Wanted())
-    )
+def _texts(given: Texts) -> Sequence[str]:
+    return [given] if isinstance(given, str) else list(given or ())

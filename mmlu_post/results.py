@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 class _Result:
     _result: AuditResult | CompareResult | RankResult
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self._result,)  # Without the cached tables, which repeat the run.
+
     @property
     def _bundle(self) -> Bundle:
         raise NotImplementedError

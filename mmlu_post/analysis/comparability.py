@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Literal
 
@@ -11,12 +10,12 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from mmlu_post.analysis.scope import task_version
-from mmlu_post.errors import InputError, MismatchError
+from mmlu_post.errors import InputError
 from mmlu_post.model.findings import Finding, note
 from mmlu_post.model.ids import digest
 from mmlu_post.model.run import RunInfo, Settings
 from mmlu_post.model.vocabulary import BINDING_SETTINGS
-from mmlu_post.phrases import listed, yes_or_no
+from mmlu_post.phrases import yes_or_no
 
 # "differs" is a mere remark; a "mismatch" stops the comparison unless it is "allowed".
 Status = Literal["same", "unknown", "differs", "mismatch", "allowed"]
@@ -26,6 +25,19 @@ class SettingRow(Struct, frozen=True):
     setting: str
     values: tuple[str | None, ...]  # One for each run.
     status: Status
+
+
+class Incomparable(Exception):
+    """Runs differ in settings that were not allowed to. The pipeline puts this into words."""
+
+    def __init__(
+        self,
+        rows: Sequence[SettingRow],
+        names: Sequence[str],
+        to_allow: Sequence[str],
+        n_shared: int,
+    ) -> None:
+        self.rows, self.names, self.to_allow, self.n_shared = rows, names, to_allow, n_shared
 
 
 def _generation(settings: Settings) -> str | None:
@@ -63,7 +75,6 @@ _READERS: dict[str, Callable[[Settings], object]] = {
 _PART_OF_VARIANT = ("filter", "metric", "generation", "prompts")
 # These change every prompt, and leave only the templates to be compared.
 _CHANGE_PROMPTS = ("shots", "system_instruction", "chat_template")
-_MOST_COLUMNS = 3
 
 
 def allowed_settings(names: Collection[str]) -> set[str]:
@@ -99,14 +110,7 @@ def check_comparable(
     order = sorted(table, key=lambda setting: setting not in BINDING_SETTINGS)
     rows = [SettingRow(s, table[s], _status(s, table[s], permitted)) for s in order]
     if blocking := [row.setting for row in rows if row.status == "mismatch"]:
-        flags = " ".join(f"--allow-mismatch {s}" for s in blocking if s not in implied)
-        advice = f"Run them alike or, to study this very difference, pass {flags}."
-        if not len(prompts[0]):
-            advice = "They also have no question in common."
-        raise MismatchError(
-            f"These runs differ in {listed(blocking, 9)}, so their scores are not comparable.\n\n"
-            f"{_as_text(rows, names)}\n\n{advice}"
-        )
+        raise Incomparable(rows, names, [s for s in blocking if s not in implied], len(prompts[0]))
     return rows, list(_notes(rows))
 
 
@@ -161,32 +165,3 @@ def _notes(rows: Sequence[SettingRow]) -> Iterator[Finding]:
         yield note("allowed_mismatch", message)
     if remarks := described("differs"):
         yield note("settings_differ", f"The runs also differ in {remarks}.")
-
-
-def _as_text(rows: Sequence[SettingRow], names: Sequence[str]) -> str:
-    if len(names) > _MOST_COLUMNS:
-        return "\n".join(
-            line for row in rows if row.status == "mismatch" for line in _who(row, names)
-        )
-    width = 56 // len(names)
-
-    def abreast(head: str, cells: Sequence[str]) -> str:
-        return (f"{head:<21}" + " ".join(f"{cell:<{width}}" for cell in cells)).rstrip()
-
-    lines = [f"  run {number}: {name}" for number, name in enumerate(names, 1)]
-    lines += ["", abreast("", [f"run {number + 1}" for number in range(len(names))])]
-    for row in rows:
-        head = f"{'!' if row.status == 'mismatch' else ' '} {row.setting}"
-        cells = [value or "unknown" for value in row.values]
-        if max(map(len, cells)) <= width or len(set(cells)) == 1:
-            lines.append(abreast(head, cells if len(cells[0]) <= width else cells[:1]))
-        else:
-            lines += [head, *(f"    run {i}: {cell}" for i, cell in enumerate(cells, 1))]
-    return "\n".join(lines)
-
-
-def _who(row: SettingRow, names: Sequence[str]) -> Iterator[str]:
-    yield f"! {row.setting}"
-    for value, _ in Counter(row.values).most_common():
-        runs = (name for name, own in zip(names, row.values, strict=True) if own == value)
-        yield f"    {value or 'unknown'}: {listed(runs)}"

@@ -111,7 +111,6 @@ def compare_runs(
     candidate: CheckedRun,
     labels_for: LabelsFor,
     *,
-    names: Sequence[str | None] = (),
     allow_mismatch: Collection[str] = (),
     tie: float,
     max_drop: float | None,
@@ -124,7 +123,7 @@ def compare_runs(
             f"The baseline and the candidate are the same run of {baseline.info.name}.\n"
             "Name two runs; in one folder, give --run twice."
         )
-    pairing = pair([baseline, candidate], names, labels_for, allow_mismatch)
+    pairing = pair([baseline, candidate], labels_for, allow_mismatch)
     correct = pairing.correct
     overall = paired_figures(correct, tie, confidence)
     sound = correct[:, pairing.review.sound]

@@ -65,12 +65,11 @@ class Pairing:
 
 def pair(
     runs: Sequence[CheckedRun],
-    given_names: Sequence[str | None],
     labels_for: LabelsFor,
     allowed: Collection[str],
 ) -> Pairing:
     """The first run must have kept its questions."""
-    names = _distinct_names(runs, given_names)
+    names = _distinct_names(runs)
     items = [checked.items for checked in runs]
     shared = reduce(lambda a, b: a[np.isin(a, b, assume_unique=True)], items)
     rows = [_positions(own, shared) for own in items]
@@ -122,12 +121,9 @@ def _keys_differ(keys: NDArray[np.intp]) -> Iterator[Finding]:
         )
 
 
-def _distinct_names(runs: Sequence[CheckedRun], given: Sequence[str | None]) -> list[str]:
+def _distinct_names(runs: Sequence[CheckedRun]) -> list[str]:
     """Runs of one model are named by the fewest settings that tell them apart."""
-    names = [
-        given[index] or checked.info.name if index < len(given) else checked.info.name
-        for index, checked in enumerate(runs)
-    ]
+    names = [checked.info.name for checked in runs]
     namesakes: dict[str, list[int]] = defaultdict(list)
     for index, name in enumerate(names):
         namesakes[name].append(index)

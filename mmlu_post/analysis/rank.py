@@ -15,7 +15,7 @@ from mmlu_post.analysis.scores import Score, score
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.model.findings import Finding, note, warning
-from mmlu_post.model.run import RunInfo
+from mmlu_post.model.run import Run, RunInfo
 from mmlu_post.phrases import counted, listed
 from mmlu_post.stats.intervals import Interval
 from mmlu_post.stats.paired import exact_p, holm, tango
@@ -65,13 +65,13 @@ class RankResult:
     entries: Sequence[Entry]  # Best first.
     duels: Sequence[Duel]
     findings: Sequence[Finding]
+    inputs: Sequence[Run]  # With the copies that were left out.
 
 
 def rank_runs(
     runs: Sequence[CheckedRun],
     labels_for: LabelsFor,
     *,
-    names: Sequence[str | None] = (),
     allow_mismatch: Collection[str] = (),
     confidence: float,
 ) -> RankResult:
@@ -84,8 +84,7 @@ def rank_runs(
             f"Ranking needs two or more different runs, and there is {len(kept) or 'none'}{same}.\n"
             "Name more, or use `mmlu-post audit` for one."
         )
-    given = [names[i] if i < len(names) else None for i in kept]
-    pairing = pair([runs[i] for i in kept], given, labels_for, allow_mismatch)
+    pairing = pair([runs[i] for i in kept], labels_for, allow_mismatch)
     hits = pairing.correct.sum(axis=1).tolist()
     order = sorted(range(len(kept)), key=lambda i: (-hits[i], pairing.names[i]))
     correct = pairing.correct[order]
@@ -109,7 +108,8 @@ def rank_runs(
     if copies := len(runs) - len(kept):
         message = f"Left out {counted(copies, 'copy', 'copies')} of runs that are already ranked."
         findings.append(note("duplicate_runs", message))
-    return RankResult(pairing, confidence, entries, duels, warnings_first(findings))
+    inputs = [checked.run for checked in runs]
+    return RankResult(pairing, confidence, entries, duels, warnings_first(findings), inputs)
 
 
 def _standings(correct: NDArray[np.bool_], confidence: float) -> tuple[list[Standing], list[Duel]]:

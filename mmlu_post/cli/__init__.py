@@ -1,24 +1,23 @@
-"""The command line: the only place that prints or exits.
-
-Commands import what does the work inside their functions, so that `--help` answers at once.
-"""
+"""The command line: the only place that prints or exits."""
 
 import click
 
-from mmlu_post.cli.audit import audit
-from mmlu_post.cli.card import card
-from mmlu_post.cli.compare import compare
+from mmlu_post.cli import commands
 from mmlu_post.cli.exits import Commands
-from mmlu_post.cli.labels import labels
-from mmlu_post.cli.margin import margin
 from mmlu_post.cli.process import exit_at_once, prepare_process
-from mmlu_post.cli.rank import rank
 from mmlu_post.version import __version__
 
 
 @click.group(
     cls=Commands,
-    commands=[audit, compare, rank, card, margin, labels],
+    commands=[
+        commands.audit,
+        commands.compare,
+        commands.rank,
+        commands.card,
+        commands.margin,
+        commands.labels,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="mmlu-post")

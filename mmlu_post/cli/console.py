@@ -5,15 +5,15 @@ import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import click
+from rich.console import Console, RenderableType
+from rich.progress import Progress
+from rich.text import Text
 
 from mmlu_post.cli.exits import discard, say
 from mmlu_post.errors import OutputError
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from mmlu_post.report.escape import printable
 
 
 class _Notices(logging.Handler):
@@ -42,13 +42,8 @@ def write(text: str) -> None:
         ) from error
 
 
-def show(screen: Iterable["RenderableType"], unwrapped: Iterable[str] = ()) -> None:
+def show(screen: Iterable[RenderableType], unwrapped: Iterable[str] = ()) -> None:
     """`unwrapped` lines follow the screen, and stay whole for copying."""
-    from rich.console import Console
-    from rich.text import Text
-
-    from mmlu_post.report.escape import printable
-
     # Laid out as for stdout, but written by `write`, which copes with its failures.
     stdout, text = Console(), io.StringIO()
     console = Console(file=text, width=stdout.width, force_terminal=stdout.is_terminal)
@@ -65,9 +60,6 @@ def progress_bar(label: str, *, quiet: bool) -> Iterator[Callable[[int, int], No
     if quiet or not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
-
     bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False)
     task = bar.add_task(label)
 

@@ -1,30 +1,17 @@
 """`mmlu-post labels`"""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
-from mmlu_post.cli import console, options
+from mmlu_post.cli import console
+from mmlu_post.cli.options import Options
+from mmlu_post.labels.choose import given_path, load
+from mmlu_post.report.files.label_export import check_export_path, export_labels
+from mmlu_post.report.views.labels import LabelsView
 
 
-@click.command(short_help="Fetch the labels, show their counts, or export them.")
-@click.option(
-    "--export",
-    type=options.PATH,
-    metavar="FILE",
-    help="Write them as one .parquet, .jsonl or .csv file, for use with --labels.",
-)
-@options.labels_path
-@options.printing
-def labels(export: Path | None, **shared: Any) -> None:
-    """Fetch MMLU-Redux 2.0, or read other labels, and show their counts and origin."""
-    from mmlu_post.labels.choose import given_path, load
-    from mmlu_post.report.files.label_export import check_export_path, export_labels
-    from mmlu_post.report.views.labels import LabelsView
-
-    given = options.Options(**shared)
-    console.show_notices(quiet=given.quiet)
+def run(given: Options, export: Path | None) -> None:
     path = given_path(given.labels)
     if export:
         check_export_path(export)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -60,16 +60,9 @@ class Options:
     as_json: bool = False
     quiet: bool = False
 
-    @property
-    def wanted_labels(self) -> Path | Literal[False] | None:
-        return False if self.no_labels else self.labels
-
-    def check(self, n_runs: int | None) -> None:
+    def __post_init__(self) -> None:
         if self.labels and self.no_labels:
             raise click.UsageError("--labels and --no-labels contradict each other.")
-        for flag, values in (("--run", self.runs), ("--name", self.names)):
-            if n_runs is not None and len(values) > n_runs:
-                raise click.UsageError(f"{flag} was given more often than there are runs.")
 
 
 def _all_of(*decorators: Callable[[F], F]) -> Callable[[F], F]:

@@ -1,108 +1,48 @@
-"""The steps that the commands on runs share: choose, label, deliver, and pass or fail."""
+"""What the commands on runs do before and after the pipeline."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Sequence
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from rich.console import RenderableType
 
 from mmlu_post.cli import console
 from mmlu_post.cli.exits import Exit, say
 from mmlu_post.cli.options import Options
-from mmlu_post.cli.workers import in_workers
 from mmlu_post.errors import InputError
-from mmlu_post.formats.choose import Chosen, choose_one
 from mmlu_post.formats.source import Wanted
-from mmlu_post.io.location import Location
+from mmlu_post.io import workers
 from mmlu_post.model.findings import Finding
-from mmlu_post.model.run import Benchmark, Run
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from mmlu_post.analysis.checked import CheckedRun
-    from mmlu_post.labels.choose import LabelsFor
-    from mmlu_post.report.bundle import Bundle
+from mmlu_post.model.run import Run
+from mmlu_post.pipeline import Feedback, Request
+from mmlu_post.report.bundle import Bundle
+from mmlu_post.report.files.documents import json_text
 
 _REPORTS = Path("mmlu-report")
 
 
-def wanted(options: Options) -> Wanted:
-    return Wanted(options.filter, options.metric, options.task)
-
-
-def choose(paths: Sequence[Path], options: Options) -> list[Chosen]:
-    """One run from each path. A single --run applies to all, and several go in order."""
-    texts = options.runs if len(options.runs) > 1 else [next(iter(options.runs), "")] * len(paths)
-    return [
-        choose_one(Location(path), text, wanted(options))
-        for path, text in zip(paths, texts, strict=True)
-    ]
-
-
-def reading_run(
-    chosen: Chosen, options: Options
-) -> AbstractContextManager[Callable[[], list[Run]]]:
-    # Replies can run to gigabytes, which must not be copied from one process to another.
-    may_have_replies = chosen.source.settings.generation != {}
-    if may_have_replies or chosen.source.stored:
-        return nullcontext(lambda: [chosen.read()])
-    return in_workers([chosen.read], quiet=options.quiet)
-
-
-def reading_sheets(
-    runs: Sequence[Chosen], n_whole: int, options: Options
-) -> AbstractContextManager[Callable[[], list["CheckedRun"]]]:
-    """The first `n_whole` sheets keep their samples."""
-    jobs = [partial(_sheet, run, options.confidence, i < n_whole) for i, run in enumerate(runs)]
-    return in_workers(jobs, quiet=options.quiet)
-
-
-def _sheet(chosen: Chosen, confidence: float, whole: bool) -> "CheckedRun":
-    from mmlu_post.analysis.checked import check_run
-
-    return check_run(chosen.read(), confidence, keep_questions=whole)
-
-
-def prepare(command: str, options: Options) -> "LabelsFor":
-    """Do what needs no run, while the runs are read."""
-    from mmlu_post.report.views.pages import compile_templates
-
-    if command != "audit":
-        import_module("scipy.special")
-    compile_templates(command)
-    return label_source(options)
-
-
-def label_source(options: Options) -> "LabelsFor":
-    """Labels that are at hand are loaded now. A download waits until it is sure to help."""
-    from mmlu_post.labels.choose import Labelling, at_hand, labelling_for
-
-    labels = at_hand(options.wanted_labels)
-
-    def labels_for(benchmarks: list[Benchmark]) -> Labelling:
-        with console.progress_bar("Downloading labels", quiet=options.quiet) as progress:
-            found = labelling_for(benchmarks, labels, progress)
-        if found.status == "unavailable":
-            say(found.reason)
-        return found
-
-    return labels_for
+def request(options: Options) -> Request:
+    workers.may_spawn = True
+    return Request(
+        labels=False if options.no_labels else options.labels,
+        runs=options.runs,
+        names=options.names,
+        wanted=Wanted(options.filter, options.metric, options.task),
+        allow_mismatch=options.allow_mismatch,
+        confidence=options.confidence,
+        feedback=Feedback(partial(console.progress_bar, quiet=options.quiet), say),
+    )
 
 
 def deliver(
-    bundle: "Bundle",
-    screen: Iterable["RenderableType"],
+    bundle: Bundle,
+    screen: Iterable[RenderableType],
     options: Options,
-    inputs: Sequence[Chosen],
+    inputs: Sequence[Run],
     last_lines: Sequence[str] = (),
 ) -> None:
     """Write the files, then print the result."""
-    from mmlu_post.report.files.documents import json_text
-
     folder = options.output or _REPORTS / bundle.folder_name
     if _holds_input(folder, inputs):
         if options.output:
@@ -115,8 +55,8 @@ def deliver(
         console.show(screen, [*last_lines, f"Report and tables: {folder / 'report.html'}"])
 
 
-def _holds_input(folder: Path, inputs: Sequence[Chosen]) -> bool:
-    stored = (Path(chosen.source.path.path) for chosen in inputs if chosen.source.stored)
+def _holds_input(folder: Path, inputs: Sequence[Run]) -> bool:
+    stored = (Path(run.stored_at.path) for run in inputs if run.stored_at)
     return any(path.resolve().parent == folder.resolve() for path in stored)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.formats.find import find_sources
-from mmlu_post.formats.source import Source, Wanted
+from mmlu_post.formats.source import Source, Wanted, loaded_source
 from mmlu_post.io.location import Location
 from mmlu_post.model.naming import distinguishing_facts
 from mmlu_post.model.run import Run, default_name
@@ -22,13 +22,24 @@ _MOST_LISTED = 40
 class Chosen(NamedTuple):
     source: Source
     wanted: Wanted
+    name: str | None = None  # What the user calls it.
 
     def read(self) -> Run:
-        return self.source.read(self.wanted)
+        return self.source.read(self.wanted).renamed(self.name)
 
 
-def choose_one(path: Location, run: str | None, wanted: Wanted) -> Chosen:
-    sources = _with_task(find_sources(path), wanted.task, path)
+def _sources(
+    given: Location | Run, *, mention_audits: bool = False
+) -> tuple[list[Source], Location]:
+    if isinstance(given, Run):
+        source = loaded_source(given)
+        return [source], source.path
+    return find_sources(given, mention_audits=mention_audits), given
+
+
+def choose_one(given: Location | Run, run: str | None, wanted: Wanted) -> Chosen:
+    sources, path = _sources(given)
+    sources = _with_task(sources, wanted.task, path)
     if run:
         if not (fitting := _matching(sources, run, path)):
             raise InputError(f"No run in {path} fits '{run}'. It holds:\n{_menu(sources, path)}")
@@ -39,11 +50,14 @@ def choose_one(path: Location, run: str | None, wanted: Wanted) -> Chosen:
     return _chosen(sources[0], wanted)
 
 
-def choose_all(paths: Sequence[Location], runs: Sequence[str], wanted: Wanted) -> list[Chosen]:
+def choose_all(
+    places: Sequence[Location | Run], runs: Sequence[str], wanted: Wanted
+) -> list[Chosen]:
     """Every run with samples under these paths that fits any of the `runs` texts."""
     chosen = []
-    for path in paths:
-        sources = _with_task(find_sources(path, mention_audits=True), wanted.task, path)
+    for given in places:
+        sources, path = _sources(given, mention_audits=True)
+        sources = _with_task(sources, wanted.task, path)
         if runs:
             matches = {id(source) for text in runs for source in _matching(sources, text, path)}
             sources = [source for source in sources if id(source) in matches]

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePath
 from typing import NamedTuple
 
-from mmlu_post.errors import InputError
+from mmlu_post.errors import InputError, bad_file
 from mmlu_post.formats.scan import FileKind, Found
 from mmlu_post.io.location import Location
 from mmlu_post.model.run import Run, Settings
@@ -27,7 +29,7 @@ class Source:
     read: Callable[[Wanted], Run]  # Can be pickled, for reading in another process.
     time: str = ""  # Sorts by age.
     rerun_key: str | None = None  # Equal for reruns of one model with the same settings.
-    stored: bool = False  # An earlier audit's table, not the harness's logs.
+    files: tuple[Location, ...] = ()  # Those that hold its samples.
 
 
 class Format(NamedTuple):
@@ -41,3 +43,29 @@ def not_offered(option: str, asked: str, offered: Sequence[str | None]) -> Input
     return InputError(
         f"This run has no {option} '{asked}'.\nChoose with --{option} from: {choices}."
     )
+
+
+def check_already_read(where: object, settings: Settings, wanted: Wanted) -> None:
+    """A run that has left its logs holds one metric, one filter and all its tasks."""
+    for option in ("filter", "metric"):
+        held = getattr(settings, option) or "none"
+        if getattr(wanted, option) not in (None, held):
+            raise InputError(
+                f"{where} holds the scores under the {option} '{held}' only.\n"
+                f"For another --{option}, audit the logs."
+            )
+    if wanted.task and len(settings.task_versions) > 1:
+        fix = "The margins have each subject's figures; for more, audit the logs."
+        raise bad_file(where, "a run that was read before is taken whole, not by task", fix)
+
+
+def loaded_source(run: Run) -> Source:
+    """A run that the caller has read already, to be chosen like any other."""
+    where, settings = Location(PurePath(repr(run))), run.info.settings
+    tasks, read = tuple(settings.task_versions), partial(_as_it_is, run)
+    return Source(where, settings, tasks, bool(run.samples), read, settings.date or "")
+
+
+def _as_it_is(run: Run, wanted: Wanted) -> Run:
+    check_already_read(run, run.info.settings, wanted)
+    return run

@@ -6,9 +6,9 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mmlu_post.errors import InputError, bad_file
+from mmlu_post.errors import bad_file
 from mmlu_post.formats.scan import FileKind, Found
-from mmlu_post.formats.source import Format, Source, Wanted
+from mmlu_post.formats.source import Format, Source, Wanted, check_already_read
 from mmlu_post.io.location import Location
 from mmlu_post.io.opening import open_input
 from mmlu_post.model.run import METADATA_KEY, Run, RunInfo
@@ -70,7 +70,7 @@ def _source(path: Location) -> Source | None:
         has_samples,
         read,
         settings.date or "",
-        stored=True,
+        files=(path,),
     )
 
 
@@ -81,21 +81,11 @@ class _StoredRun:
     has_samples: bool
 
     def read(self, wanted: Wanted) -> Run:
-        settings = self.provenance.run.settings
-        for option in ("filter", "metric"):
-            held = getattr(settings, option) or "none"
-            if getattr(wanted, option) not in (None, held):
-                raise InputError(
-                    f"{self.path} holds the scores under the {option} '{held}' only.\n"
-                    f"For another --{option}, audit the logs."
-                )
-        if wanted.task and len(settings.task_versions) > 1:
-            fix = "margins.parquet has each subject's figures; for more, audit the logs."
-            raise bad_file(self.path, "an audit is read whole, not by task", fix)
+        check_already_read(self.path, self.provenance.run.settings, wanted)
         samples = self._samples() if self.has_samples else NO_SAMPLES
         if samples.digest != self.provenance.answers_digest:
             raise bad_file(self.path, "its rows were changed after the audit", _AUDIT_AGAIN)
-        return Run(self.provenance.run, samples)
+        return Run(self.provenance.run, samples, stored_at=self.path)
 
     def _samples(self) -> Samples:
         damaged = bad_file(self.path, "its rows are damaged", _AUDIT_AGAIN)

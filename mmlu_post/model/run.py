@@ -6,6 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from mmlu_post.io.location import Location
 from mmlu_post.model.findings import Finding
 from mmlu_post.model.ids import run_id
 from mmlu_post.model.samples import Samples
@@ -106,6 +107,7 @@ class Run:
     samples: Samples  # Empty if the harness ran without --log_samples.
     # Never written, but for the one folder that tells two checkpoints of one name apart.
     model_folders: tuple[str, ...] = field(default=(), compare=False)
+    stored_at: Location | None = field(default=None, compare=False)  # If it is an earlier audit.
 
     @property
     def run_id(self) -> str:

@@ -72,7 +72,8 @@ def _sources(found: Found) -> list[Source]:
     for (suite, scenario, _), files in groups.items():
         run = _HelmRun(scenario, tuple(files))
         settings = run.settings()
-        sources.append(Source(suite, settings, tuple(settings.task_versions), True, run.read))
+        tasks, states = tuple(settings.task_versions), tuple(file.path for file in files)
+        sources.append(Source(suite, settings, tasks, True, run.read, files=states))
     return sources
 
 

@@ -183,8 +183,9 @@ def _source(
     else:
         settings = replace(_settings_in_names(call), task=tasks[0].family, split=tasks[0].split)
     run = LmEvalRun(call.path, results, tasks, files, settings, secret)
+    logs = tuple(file.path for file in files)
     time = call.stamp or settings.date or ""
-    return Source(call.path, settings, names, bool(files), run.read, time, reruns)
+    return Source(call.path, settings, names, bool(files), run.read, time, reruns, logs)
 
 
 def _settings_in_names(call: _Invocation) -> Settings:

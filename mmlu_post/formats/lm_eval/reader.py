@@ -22,6 +22,7 @@ from mmlu_post.formats.lm_eval.samples_file import (
 from mmlu_post.formats.lm_eval.settings import model_folders
 from mmlu_post.formats.source import Wanted, not_offered
 from mmlu_post.io.location import Location
+from mmlu_post.io.workers import in_workers
 from mmlu_post.model.findings import Finding, note, warning
 from mmlu_post.model.run import OtherScore, Run, RunInfo, Settings, TaskReport, build_run
 from mmlu_post.model.samples import NO_SAMPLES, Samples
@@ -59,7 +60,9 @@ class LmEvalRun:
             or any(t.name in (None, wanted.task) for t in file.tasks.values())
         ]
         read = partial(read_samples, chosen, offered, self.tasks)
-        harvests = list(map(read, independent_groups(files)))
+        size = sum(file.path.size() for file in files)
+        with in_workers(read, independent_groups(files), size) as parts:
+            harvests = list(parts)
         samples = logged = Samples.joined([harvest.samples for harvest in harvests])
         if wanted.task:
             samples = logged.where(np.array(logged.values("task")) == wanted.task)

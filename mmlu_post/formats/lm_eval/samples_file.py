@@ -93,7 +93,8 @@ def independent_groups(files: Sequence[SamplesFile]) -> list[list[SamplesFile]]:
     groups: dict[str | None, list[SamplesFile]] = defaultdict(list)
     for file in files:
         groups[next(iter(file.tasks.values())).name].append(file)
-    return list(groups.values())
+    # The largest go first, so that no worker is left with one at the end.
+    return sorted(groups.values(), key=lambda group: -sum(file.path.size() for file in group))
 
 
 def read_samples(

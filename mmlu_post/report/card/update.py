@@ -7,7 +7,6 @@ from typing import NamedTuple
 from mmlu_post.errors import bad_file
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
 from mmlu_post.io.opening import detect_encoding
-from mmlu_post.report.card.figure import subjects_png
 from mmlu_post.report.card.readme import CardError, edit_card
 from mmlu_post.report.card.section import Card
 
@@ -22,6 +21,9 @@ def update_readme(path: Path, card: Card, *, dry_run: bool) -> Update:
         raise bad_file(path, "there is no such file", "Check the path; an empty file will do.")
     # The figure goes beside the path that was given, and a linked card stays a link.
     figure, target = path.with_name(card.figure_name), path.resolve()
+    # Matplotlib takes longer to import than a card without a figure takes to make.
+    from mmlu_post.report.card.figure import subjects_png
+
     png = subjects_png(card.view)
     with writing_in(target.parent):  # Held from the read on, or two calls would lose a section.
         before, after, edited = _edit(path, card)

@@ -76,14 +76,6 @@ def _script_json(value: object) -> Markup:
     return Markup(msgspec.json.encode(value).decode().replace("<", "\\u003c"))
 
 
-def compile_templates(kind: str) -> None:
-    """Optional: gets the slowest part of rendering done ahead of time."""
-    for environment, suffix in ((_markdown_environment(), "md"), (_html_environment(), "html")):
-        for name in ("base", "parts", "remarks", kind):
-            if (_TEMPLATES / f"{name}.{suffix}").exists():
-                environment.get_template(f"{name}.{suffix}")
-
-
 def render_markdown(template: str, **values: object) -> str:
     text = _markdown_environment().get_template(template).render(values)
     return re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", text)).strip() + "\n"

@@ -1,0 +1,125 @@
+"""The commands' arguments and help. Each one's work is in the module of its name."""
+
+from dataclasses import fields
+from importlib import import_module
+from typing import Any
+
+import click
+
+from mmlu_post.cli import options
+
+
+def _run(command: str, given: dict[str, Any]) -> None:
+    names = {field.name for field in fields(options.Options)} & given.keys()
+    shared = options.Options(**{name: given.pop(name) for name in names})
+    # Imported only now, so that `--help` and usage errors do not wait for NumPy and Arrow.
+    import_module("mmlu_post.cli.console").show_notices(quiet=shared.quiet)
+    import_module(f"mmlu_post.cli.{command}").run(shared, **given)
+
+
+@click.command(short_help="Check a run, score it, and find its misses on faulty questions.")
+@click.argument("path", metavar="RUN", type=options.PATH)
+@options.output
+@options.reading_runs(
+    "Choose among a folder's runs by model, setting or time.", "What to call the run."
+)
+def audit(**given: Any) -> None:
+    """Check a run's health, score it with margins, and find its misses on faulty questions.
+
+    RUN is lm-eval's output folder, a model's folder, a results file, a HELM suite or an earlier
+    audit.
+    """
+    _run("audit", given)
+
+
+@click.command(short_help="Test whether one run is better than another.")
+@click.argument("baseline", type=options.PATH)
+@click.argument("candidate", type=options.PATH)
+@options.output
+@options.tie
+@click.option(
+    "--max-drop",
+    type=options.POINTS,
+    metavar="POINTS",
+    help="Exit with 1 unless the interval rules out a larger drop.",
+)
+@options.allow_mismatch
+@options.reading_runs(
+    "Choose among a folder's runs. Once for both, or twice: baseline, then candidate.",
+    "What to call the runs: baseline, then candidate.",
+)
+def compare(**given: Any) -> None:
+    """Test whether CANDIDATE is better than BASELINE, question by question."""
+    _run("compare", given)
+
+
+@click.command(short_help="Rank runs, claiming only what the evidence supports.")
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True, type=options.PATH)
+@options.output
+@options.allow_mismatch
+@options.reading_runs(
+    "Of a folder's runs, keep those that fit. Repeatable.",
+    "What to call the runs, in their order. Repeatable.",
+)
+def rank(**given: Any) -> None:
+    """Rank runs on the questions that they all share. A folder stands for every run in it."""
+    _run("rank", given)
+
+
+@click.command(short_help="Write a run's section for a model card.")
+@click.argument("path", metavar="RUN", type=options.PATH)
+@click.option(
+    "--readme",
+    type=options.PATH,
+    metavar="FILE",
+    help="Put the section, its figure and a model-index entry into this card.",
+)
+@click.option("--dry-run", is_flag=True, help="With --readme: show the diff, and change nothing.")
+@click.option(
+    "--baseline", type=options.PATH, metavar="RUN", help="Add a paired comparison with this run."
+)
+@options.tie
+@options.allow_mismatch
+@options.reading_runs(
+    "Choose among a folder's runs. Once for both, or twice: the run, then its baseline.",
+    "What to call the run, then its baseline.",
+)
+def card(**given: Any) -> None:
+    """Print a model-card section for RUN, or put it into a card. It holds no question text."""
+    _run("card", given)
+
+
+@click.command(short_help="Put margins on published scores that have no logs.")
+@click.argument(
+    "scores",
+    metavar="SCORE...",
+    nargs=-1,
+    required=True,
+    type=options.Number(0, 100, "a score in percent, from 0 to 100"),
+)
+@click.option(
+    "-n",
+    "--questions",
+    default="mmlu",
+    metavar="QUESTIONS",
+    help="A number, a subject's name or mmlu-pro. [default: 14,042]",
+)
+@options.confidence
+@options.printing
+def margin(**given: Any) -> None:
+    """Give each SCORE, in percent, its interval and its rank by those intervals."""
+    _run("margin", given)
+
+
+@click.command(short_help="Fetch the labels, show their counts, or export them.")
+@click.option(
+    "--export",
+    type=options.PATH,
+    metavar="FILE",
+    help="Write them as one .parquet, .jsonl or .csv file, for use with --labels.",
+)
+@options.labels_path
+@options.printing
+def labels(**given: Any) -> None:
+    """Fetch MMLU-Redux 2.0, or read other labels, and show their counts and origin."""
+    _run("labels", given)

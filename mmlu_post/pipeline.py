@@ -1,0 +1,192 @@
+"""The steps from what a user names to a result: choose, read, label, analyse.
+
+The Python functions and the commands both come through here, so they cannot differ.
+"""
+
+import logging
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Literal, NamedTuple
+
+from mmlu_post.analysis.audit import AuditResult, audit_run
+from mmlu_post.analysis.checked import CheckedRun, check_run
+from mmlu_post.analysis.comparability import Incomparable
+from mmlu_post.analysis.compare import CompareResult, compare_runs
+from mmlu_post.analysis.rank import RankResult, rank_runs
+from mmlu_post.errors import InputError, MismatchError
+from mmlu_post.formats.choose import Chosen, choose_all, choose_one
+from mmlu_post.formats.source import Wanted
+from mmlu_post.io.location import Location
+from mmlu_post.io.workers import in_workers
+from mmlu_post.labels.choose import Labelling, LabelsArgument, at_hand, labelling_for
+from mmlu_post.labels.hub import Progress
+from mmlu_post.labels.label import Labels
+from mmlu_post.model.run import Benchmark, Run
+from mmlu_post.report.views.mismatch import mismatch_text
+
+_log = logging.getLogger(__name__)
+
+Given = Location | Run
+
+
+class Feedback(NamedTuple):
+    """How a caller hears of what goes on before there is a result."""
+
+    progress: Callable[[str], AbstractContextManager[Progress]] = lambda label: nullcontext(
+        lambda done, total: None
+    )
+    alert: Callable[[str], None] = partial(_log.warning, "%s")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The options that all commands on runs share."""
+
+    labels: LabelsArgument = None
+    runs: Sequence[str] = ()  # Texts that choose among a folder's runs.
+    names: Sequence[str] = ()
+    wanted: Wanted = field(default_factory=Wanted)
+    allow_mismatch: Collection[str] = ()
+    confidence: float = 0.95
+    feedback: Feedback = field(default_factory=Feedback)
+
+
+def load_run(given: Given, request: Request) -> Run:
+    return _one_from_each([given], request)[0].read()
+
+
+def audit(given: Given, request: Request) -> AuditResult:
+    return _audit(load_run(given, request), _Labeller(request), request)
+
+
+def compare(
+    baseline: Given, candidate: Given, request: Request, *, tie: float, max_drop: float | None
+) -> CompareResult:
+    labeller = _Labeller(request)
+    chosen = _one_from_each([baseline, candidate], request)
+    first, second = _read_and_check(chosen, 2, labeller, request)
+    return _compare(first, second, labeller, request, tie, max_drop)
+
+
+def rank(places: Sequence[Given], request: Request) -> RankResult:
+    chosen = choose_all(places, request.runs, request.wanted)
+    if request.names and len(request.names) != len(chosen):
+        raise InputError(
+            f"There are {len(chosen)} runs to name.\nGive --name once for each, or not at all."
+        )
+    labeller = _Labeller(request)
+    runs = _read_and_check(_named(chosen, request.names), 1, labeller, request)
+    with _explaining_mismatch():
+        return rank_runs(
+            runs, labeller, allow_mismatch=request.allow_mismatch, confidence=request.confidence
+        )
+
+
+def card(
+    given: Given, baseline: Given | None, request: Request, *, tie: float
+) -> tuple[AuditResult, CompareResult | None]:
+    """The run's audit and, with a baseline, what `compare` gives for the two."""
+    labeller, comparison = _Labeller(request), None
+    own, *others = _one_from_each([given, *filter(None, [baseline])], request)
+    run = own.read()
+    if others:
+        (first,) = _read_and_check(others, 1, labeller, request)
+        second = check_run(run, request.confidence, keep_questions=True)
+        comparison = _compare(first, second, labeller, request, tie, None)
+    return _audit(run, labeller, request), comparison
+
+
+class _Labeller:
+    """Gives the labels for runs of some benchmarks. It loads, downloads or fails only once."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._downloaded: Labelling | None = None
+
+    @cached_property
+    def at_hand(self) -> Labels | Literal[False] | None:
+        return at_hand(self._request.labels)
+
+    def __call__(self, benchmarks: list[Benchmark]) -> Labelling:
+        earlier, feedback = self._downloaded, self._request.feedback
+        if earlier and earlier.labels is None:
+            return earlier
+        with feedback.progress("Downloading labels") as progress:
+            found = labelling_for(benchmarks, earlier.labels if earlier else self.at_hand, progress)
+        if found.status in ("used", "unavailable"):
+            self._downloaded = found
+        if found.status == "unavailable":
+            feedback.alert(found.reason)
+        return found
+
+
+def _one_from_each(places: Sequence[Given], request: Request) -> list[Chosen]:
+    """A single --run applies to all, and several go in order."""
+    for flag, values in (("--run", request.runs), ("--name", request.names)):
+        if len(values) > len(places):
+            raise InputError(f"{flag} was given more often than there are runs.\nLeave one out.")
+    texts = request.runs if len(request.runs) > 1 else ["".join(request.runs)] * len(places)
+    pairs = zip(places, texts, strict=True)
+    return _named([choose_one(place, text, request.wanted) for place, text in pairs], request.names)
+
+
+def _named(chosen: Sequence[Chosen], names: Sequence[str]) -> list[Chosen]:
+    named = [run._replace(name=name) for run, name in zip(chosen, names, strict=False)]
+    return [*named, *chosen[len(named) :]]
+
+
+def _read_and_check(
+    chosen: Sequence[Chosen], n_with_questions: int, labeller: _Labeller, request: Request
+) -> list[CheckedRun]:
+    jobs = [(run, place < n_with_questions) for place, run in enumerate(chosen)]
+    size = sum(file.size() for run in chosen for file in run.source.files)
+    checked: list[CheckedRun] = []
+    with (
+        in_workers(partial(_checked, request.confidence), jobs, size) as results,
+        request.feedback.progress("Reading runs") as progress,
+    ):
+        _ = labeller.at_hand  # Loaded while the workers read.
+        progress(0, len(jobs))
+        for result in results:
+            checked.append(result)
+            progress(len(checked), len(jobs))
+    return checked
+
+
+def _checked(confidence: float, job: tuple[Chosen, bool]) -> CheckedRun:
+    chosen, keep_questions = job
+    return check_run(chosen.read(), confidence, keep_questions=keep_questions)
+
+
+def _audit(run: Run, labeller: _Labeller, request: Request) -> AuditResult:
+    return audit_run(run, labeller([run.info.benchmark] if run.samples else []), request.confidence)
+
+
+def _compare(
+    baseline: CheckedRun,
+    candidate: CheckedRun,
+    labeller: _Labeller,
+    request: Request,
+    tie: float,
+    max_drop: float | None,
+) -> CompareResult:
+    with _explaining_mismatch():
+        return compare_runs(
+            baseline,
+            candidate,
+            labeller,
+            allow_mismatch=request.allow_mismatch,
+            tie=tie,
+            max_drop=max_drop,
+            confidence=request.confidence,
+        )
+
+
+@contextmanager
+def _explaining_mismatch() -> Iterator[None]:
+    try:
+        yield
+    except Incomparable as problem:
+        raise MismatchError(mismatch_text(problem)) from None

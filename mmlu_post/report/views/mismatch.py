@@ -1,0 +1,50 @@
+"""Why runs cannot be compared, with their settings side by side."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from mmlu_post.analysis.comparability import Incomparable, SettingRow
+from mmlu_post.phrases import listed
+
+_MOST_COLUMNS = 3
+
+
+def mismatch_text(problem: Incomparable) -> str:
+    blocking = [row.setting for row in problem.rows if row.status == "mismatch"]
+    flags = " ".join(f"--allow-mismatch {setting}" for setting in problem.to_allow)
+    advice = f"Run them alike or, to study this very difference, pass {flags}."
+    if not problem.n_shared:
+        advice = "They also have no question in common."
+    return (
+        f"These runs differ in {listed(blocking, 9)}, so their scores are not comparable.\n\n"
+        f"{_as_text(problem.rows, problem.names)}\n\n{advice}"
+    )
+
+
+def _as_text(rows: Sequence[SettingRow], names: Sequence[str]) -> str:
+    if len(names) > _MOST_COLUMNS:
+        return "\n".join(
+            line for row in rows if row.status == "mismatch" for line in _who(row, names)
+        )
+    width = 56 // len(names)
+
+    def abreast(head: str, cells: Sequence[str]) -> str:
+        return (f"{head:<21}" + " ".join(f"{cell:<{width}}" for cell in cells)).rstrip()
+
+    lines = [f"  run {number}: {name}" for number, name in enumerate(names, 1)]
+    lines += ["", abreast("", [f"run {number + 1}" for number in range(len(names))])]
+    for row in rows:
+        head = f"{'!' if row.status == 'mismatch' else ' '} {row.setting}"
+        cells = [value or "unknown" for value in row.values]
+        if max(map(len, cells)) <= width or len(set(cells)) == 1:
+            lines.append(abreast(head, cells if len(cells[0]) <= width else cells[:1]))
+        else:
+            lines += [head, *(f"    run {i}: {cell}" for i, cell in enumerate(cells, 1))]
+    return "\n".join(lines)
+
+
+def _who(row: SettingRow, names: Sequence[str]) -> Iterator[str]:
+    yield f"! {row.setting}"
+    for value, _ in Counter(row.values).most_common():
+        runs = (name for name, own in zip(names, row.values, strict=True) if own == value)
+        yield f"    {value or 'unknown'}: {listed(runs)}"
