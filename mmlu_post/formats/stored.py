@@ -102,7 +102,7 @@ class _StoredRun:
             raise damaged from error
         if any(table[name].null_count for name in ("subject", "choices")):
             raise damaged
-        return Samples(pa.table(table.columns, schema=SCHEMA))
+        return Samples(table.replace_schema_metadata())
 
 
 # A last resort, or `audit .` would take its own earlier output for a second run.

@@ -42,6 +42,7 @@ class Sample(msgspec.Struct, frozen=True, gc=False, array_like=True):
     reextracted_pick: int | None = None  # Our own reading of the reply.
 
 
+# Items of lists are named as parquet names them, so that a stored run is written as it was.
 SCHEMA = pa.schema(
     {
         "subject": pa.string(),
@@ -49,12 +50,12 @@ SCHEMA = pa.schema(
         "question_id": pa.string(),
         "task": pa.string(),
         "question": pa.string(),
-        "choices": pa.list_(pa.string()),
+        "choices": pa.list_(pa.field("element", pa.string())),
         "key": pa.int64(),
         "pick": pa.int64(),
         "correct": pa.bool_(),
         "prompt_hash": pa.string(),
-        "loglikelihoods": pa.list_(pa.float64()),
+        "loglikelihoods": pa.list_(pa.field("element", pa.float64())),
         "reply": pa.string(),
         "reextracted_pick": pa.int64(),
     }
@@ -95,6 +96,16 @@ class Samples:
         for row in rows:
             buffer.append(row)
         return buffer.samples().ordered()
+
+    @classmethod
+    def from_columns(cls, **columns: Sequence[object]) -> "Samples":
+        """In the order given. Columns that are left out are null."""
+        n = len(columns["correct"])
+        arrays = [
+            pa.array(columns[name], kind) if name in columns else pa.nulls(n, kind)
+            for name, kind in zip(SCHEMA.names, SCHEMA.types, strict=True)
+        ]
+        return cls(pa.Table.from_arrays(arrays, schema=SCHEMA))
 
     @classmethod
     def joined(cls, parts: Sequence["Samples"]) -> "Samples":
@@ -236,8 +247,8 @@ class SampleBuffer:
     def _flush(self) -> None:
         if self._rows:
             columns = zip(*map(msgspec.structs.astuple, self._rows), strict=True)
-            arrays = list(map(pa.array, columns, SCHEMA.types))
-            self._batches.append(pa.RecordBatch.from_arrays(arrays, schema=SCHEMA))
+            batch = Samples.from_columns(**dict(zip(SCHEMA.names, columns, strict=True)))
+            self._batches += batch.table.to_batches()
             self._rows, self._reply_length = [], 0
 
 

@@ -15,6 +15,7 @@ from mmlu_post.formats.lm_eval.answers import (
     scores_of,
     target_differs,
 )
+from mmlu_post.formats.lm_eval.bulk import read_in_bulk
 from mmlu_post.formats.lm_eval.records import (
     decode_leniently,
     decode_strictly,
@@ -100,6 +101,11 @@ def independent_groups(files: Sequence[SamplesFile]) -> list[list[SamplesFile]]:
 def read_samples(
     chosen: Scoring, offered: Sequence[Scoring], tasks: Sequence[Task], files: Sequence[SamplesFile]
 ) -> Harvest:
+    task = files[0].tasks.get(None)
+    # A task of somebody's own may reorder the options, which only the general reader notices.
+    ordinary = len(files) == 1 and list(offered) == [("acc", "none")]
+    if ordinary and task and task.benchmark.dataset and (bulk := read_in_bulk(files[0].path, task)):
+        return Harvest(bulk, [], repeats=0, not_utf8=False, reordered=False)
     reader = _SampleReader(chosen, offered, tasks)
     for file in files:
         reader.read(file)

@@ -1,0 +1,79 @@
+"""Read the commonest samples file in bulk, twice as fast as record by record.
+
+That is one MMLU subject, scored by log-likelihood, in sound JSON Lines. Any surprise gives None,
+and the general reader then reads the file or says what is wrong with it.
+"""
+
+from collections.abc import Iterator
+from io import BufferedReader
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from mmlu_post.io.location import Location
+from mmlu_post.io.opening import MAX_RECORD_BYTES, MIB, open_input
+from mmlu_post.model.ids import question_id
+from mmlu_post.model.samples import Samples
+from mmlu_post.model.variants import Task
+
+
+class _Doc(Struct, gc=False):
+    question: str
+    subject: str
+    choices: tuple[str, str, str, str]
+    answer: Annotated[int, Meta(ge=0, lt=4)]
+
+
+class _Response(Struct, array_like=True, gc=False):
+    loglikelihood: float
+
+
+class _Record(Struct, gc=False):
+    doc_id: Annotated[int, Meta(ge=0, lt=1 << 62)]
+    doc: _Doc
+    filtered_resps: tuple[_Response, _Response, _Response, _Response]
+    prompt_hash: Annotated[str, Meta(min_length=1)]
+    acc: float
+    filter: str = "none"
+
+
+_DECODER = msgspec.json.Decoder(_Record, strict=False)  # Log-likelihoods are logged as text.
+
+
+def read_in_bulk(path: Location, task: Task) -> Samples | None:
+    with open_input(path, buffer_size=MIB // 64) as file:
+        try:
+            records = [record for block in _blocks(file) for record in _DECODER.decode_lines(block)]
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            return None
+    records.sort(key=lambda record: record.doc_id)
+    docs, doc_ids = [r.doc for r in records], [r.doc_id for r in records]
+    plain = {(task.subject, "none", 0), (task.subject, "none", 1)}
+    found = {(r.doc.subject, r.filter, r.acc) for r in records}
+    if not records or len(set(doc_ids)) < len(records) or not found <= plain:
+        return None
+    scores = np.array([one.loglikelihood for r in records for one in r.filtered_resps])
+    scores = scores.reshape(len(records), -1)
+    return Samples.from_columns(
+        subject=[task.subject] * len(records),
+        doc_id=doc_ids,
+        question_id=[question_id(doc.subject, doc.question, doc.choices) for doc in docs],
+        task=[task.name] * len(records),
+        question=[doc.question for doc in docs],
+        choices=[doc.choices for doc in docs],
+        key=[doc.answer for doc in docs],
+        pick=scores.argmax(axis=1).tolist(),
+        correct=[r.acc == 1 for r in records],
+        prompt_hash=[r.prompt_hash for r in records],
+        loglikelihoods=scores.tolist(),
+    )
+
+
+def _blocks(file: BufferedReader) -> Iterator[bytes | memoryview]:
+    """Whole lines, many at a time, and without copying them."""
+    while block := file.read(MIB // 2):
+        end = block.rfind(b"\n") + 1
+        yield memoryview(block)[:end]
+        yield block[end:] + file.readline(MAX_RECORD_BYTES - MIB)
