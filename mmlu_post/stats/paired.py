@@ -44,9 +44,20 @@ def score_p(lost: int, gained: int) -> float:
 
 
 def _fair_coin_cdf(heads: int, tosses: int) -> float:
-    from scipy.special import betainc  # Here, since an audit would wait a quarter second for it.
+    """The binomial's lower tail, for at most half the tosses, summed from its largest term down.
 
-    return float(betainc(tosses - heads, heads + 1, 0.5)) if heads >= 0 else 0.0
+    SciPy has it, but importing that takes as long as reading a run.
+    """
+    if heads < 0:
+        return 0.0
+    ways = math.lgamma(tosses + 1) - math.lgamma(heads + 1) - math.lgamma(tosses - heads + 1)
+    total = term = 1.0
+    for k in range(heads, 0, -1):
+        term *= k / (tosses - k + 1)
+        total += term
+        if term < 1e-17:
+            break
+    return total * math.exp(ways - tosses * math.log(2))
 
 
 def exact_p(lost: int, gained: int) -> float:

@@ -3,12 +3,14 @@
 import base64
 import hashlib
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import msgspec
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from mmlu_post.report.escape import code_block, markdown, printable
@@ -22,9 +24,30 @@ class _Verbatim(str):
     """Markdown that is ready, and must not be escaped again."""
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling takes longer than filling in. Where it cannot be kept, it is simply done again."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _compiled_templates() -> _CompiledTemplates | None:
+    """In a private folder that Jinja makes among the temporary files."""
+    try:
+        return _CompiledTemplates(pattern=f"mmlu-post-{__version__}-{jinja2.__version__}-%s")
+    except (OSError, RuntimeError):
+        return None
+
+
 def _environment(**options: Any) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
+        bytecode_cache=_compiled_templates(),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
