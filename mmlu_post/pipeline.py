@@ -19,7 +19,7 @@ from mmlu_post.errors import InputError, MismatchError
 from mmlu_post.formats.choose import Chosen, choose_all, choose_one
 from mmlu_post.formats.source import Wanted
 from mmlu_post.io.location import Location
-from mmlu_post.io.workers import in_workers
+from mmlu_post.io.workers import in_workers, while_workers_read
 from mmlu_post.labels.choose import Labelling, LabelsArgument, at_hand, labelling_for
 from mmlu_post.labels.hub import Progress
 from mmlu_post.labels.label import Labels
@@ -38,6 +38,7 @@ class Feedback(NamedTuple):
         lambda done, total: None
     )
     alert: Callable[[str], None] = partial(_log.warning, "%s")
+    idle: Callable[[], object] = lambda: None  # Called when this process would only wait.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +59,9 @@ def load_run(given: Given, request: Request) -> Run:
 
 
 def audit(given: Given, request: Request) -> AuditResult:
-    return _audit(load_run(given, request), _Labeller(request), request)
+    labeller = _Labeller(request)
+    with while_workers_read(labeller.prepare):
+        return _audit(load_run(given, request), labeller, request)
 
 
 def compare(
@@ -66,7 +69,7 @@ def compare(
 ) -> CompareResult:
     labeller = _Labeller(request)
     chosen = _one_from_each([baseline, candidate], request)
-    first, second = _read_and_check(chosen, 2, labeller, request)
+    first, second = _read_and_check(chosen, labeller, request)
     return _compare(first, second, labeller, request, tie, max_drop)
 
 
@@ -77,7 +80,7 @@ def rank(places: Sequence[Given], request: Request) -> RankResult:
             f"There are {len(chosen)} runs to name.\nGive --name once for each, or not at all."
         )
     labeller = _Labeller(request)
-    runs = _read_and_check(_named(chosen, request.names), 1, labeller, request)
+    runs = _read_and_check(_named(chosen, request.names), labeller, request)
     with _explaining_mismatch():
         return rank_runs(
             runs, labeller, allow_mismatch=request.allow_mismatch, confidence=request.confidence
@@ -92,8 +95,8 @@ def card(
     own, *others = _one_from_each([given, *filter(None, [baseline])], request)
     run = own.read()
     if others:
-        (first,) = _read_and_check(others, 1, labeller, request)
-        second = check_run(run, request.confidence, keep_questions=True)
+        (first,) = _read_and_check(others, labeller, request)
+        second = check_run(run, request.confidence, keep_questions=False)
         comparison = _compare(first, second, labeller, request, tie, None)
     return _audit(run, labeller, request), comparison
 
@@ -108,6 +111,12 @@ class _Labeller:
     @cached_property
     def at_hand(self) -> Labels | Literal[False] | None:
         return at_hand(self._request.labels)
+
+    def prepare(self) -> None:
+        """Do what needs no run."""
+        if self.at_hand:
+            _ = self.at_hand.index
+        self._request.feedback.idle()
 
     def __call__(self, benchmarks: list[Benchmark]) -> Labelling:
         earlier, feedback = self._downloaded, self._request.feedback
@@ -138,16 +147,16 @@ def _named(chosen: Sequence[Chosen], names: Sequence[str]) -> list[Chosen]:
 
 
 def _read_and_check(
-    chosen: Sequence[Chosen], n_with_questions: int, labeller: _Labeller, request: Request
+    chosen: Sequence[Chosen], labeller: _Labeller, request: Request
 ) -> list[CheckedRun]:
-    jobs = [(run, place < n_with_questions) for place, run in enumerate(chosen)]
+    jobs = [(run, place == 0) for place, run in enumerate(chosen)]
     size = sum(file.size() for run in chosen for file in run.source.files)
     checked: list[CheckedRun] = []
     with (
+        while_workers_read(labeller.prepare),
         in_workers(partial(_checked, request.confidence), jobs, size) as results,
         request.feedback.progress("Reading runs") as progress,
     ):
-        _ = labeller.at_hand  # Loaded while the workers read.
         progress(0, len(jobs))
         for result in results:
             checked.append(result)

@@ -17,7 +17,7 @@ from mmlu_post.model.samples import Sample, Samples
 
 # Without these a hundred runs fit in memory. One run's copy of the questions serves them all.
 _NEVER_KEPT = ("reply", "prompt_hash", "task", "doc_id", "reextracted_pick")
-_ABOUT_QUESTIONS = ("subject", "question_id", "question", "choices", "loglikelihoods")
+_ABOUT_QUESTIONS = ("question_id", "question", "choices")
 
 
 @dataclass(frozen=True)

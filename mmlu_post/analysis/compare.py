@@ -105,6 +105,10 @@ class CompareResult:
     gate: Gate | None
     findings: Sequence[Finding]
 
+    @property
+    def gate_failed(self) -> bool:
+        return self.gate is not None and not self.gate.passed
+
 
 def compare_runs(
     baseline: CheckedRun,

@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from mmlu_post.cli import options
+from mmlu_post.cli.notices import show_notices
 
 
 def _run(command: str, given: dict[str, Any]) -> None:
     names = {field.name for field in fields(options.Options)} & given.keys()
     shared = options.Options(**{name: given.pop(name) for name in names})
+    show_notices(quiet=shared.quiet)
     # Imported only now, so that `--help` and usage errors do not wait for NumPy and Arrow.
-    import_module("mmlu_post.cli.console").show_notices(quiet=shared.quiet)
     import_module(f"mmlu_post.cli.{command}").run(shared, **given)
 
 

@@ -4,12 +4,9 @@ from pathlib import Path
 
 from mmlu_post import pipeline
 from mmlu_post.cli import steps
-from mmlu_post.cli.exits import Exit, say
+from mmlu_post.cli.exits import Exit
 from mmlu_post.cli.options import Options
 from mmlu_post.io.location import Location
-from mmlu_post.report.bundle import compare_bundle
-from mmlu_post.report.views.compare import CompareView
-from mmlu_post.report.views.terminal import compare_screen
 
 
 def run(
@@ -22,9 +19,7 @@ def run(
         tie=tie / 100,
         max_drop=None if max_drop is None else max_drop / 100,
     )
-    view, inputs = CompareView(result), [checked.run for checked in result.pairing.runs]
-    steps.deliver(compare_bundle(result), compare_screen(view), given, inputs)
-    failed = result.gate is not None and not result.gate.passed
-    if failed and (given.quiet or given.as_json):
-        say(view.gate)
-    steps.finish(result.findings, given, Exit.GATE_FAILED if failed else Exit.DONE)
+    from mmlu_post.cli.delivery import deliver_comparison
+
+    deliver_comparison(result, given)
+    steps.finish(result.findings, given, Exit.GATE_FAILED if result.gate_failed else Exit.DONE)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from mmlu_post.cli import console
+from mmlu_post.cli.notices import progress_bar
 from mmlu_post.cli.options import Options
 from mmlu_post.labels.choose import given_path, load
 from mmlu_post.report.files.label_export import check_export_path, export_labels
@@ -17,7 +18,7 @@ def run(given: Options, export: Path | None) -> None:
         check_export_path(export)
         if path and path.resolve() == export.resolve():
             raise click.UsageError("--export would replace the file that is being read.")
-    with console.progress_bar("Downloading labels", quiet=given.quiet) as progress:
+    with progress_bar("Downloading labels", quiet=given.quiet) as progress:
         view = LabelsView(load(path, progress))
     if export:
         export_labels(view.labels, export)

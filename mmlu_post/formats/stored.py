@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import msgspec
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from mmlu_post.errors import bad_file
 from mmlu_post.formats.scan import FileKind, Found
@@ -43,6 +42,8 @@ def _sources(found: Found) -> list[Source]:
 
 def _source(path: Location) -> Source | None:
     """None unless the file is the table of ours that holds a whole run."""
+    import pyarrow.parquet as pq  # Not at the top, where every run of logs would wait for it.
+
     with open_input(path):  # For its messages on empty files and LFS pointers.
         pass
     try:
@@ -88,6 +89,8 @@ class _StoredRun:
         return Run(self.provenance.run, samples, stored_at=self.path)
 
     def _samples(self) -> Samples:
+        import pyarrow.parquet as pq
+
         damaged = bad_file(self.path, "its rows are damaged", _AUDIT_AGAIN)
         try:
             with self.path.open() as raw:

@@ -40,12 +40,7 @@ class _Question(NamedTuple):
 
 def join(samples: Samples, labels: Labels) -> list[Label | None]:
     """Each sample's label, which depends on that sample and the labels alone."""
-    exact: dict[str, Label] = {}
-    for row in labels.rows:
-        # Repeated labels agree on the verdict but not always on the note, so one is preferred.
-        first = exact.setdefault(row.question_id, row)
-        if first is not row:
-            exact[row.question_id] = min(first, row, key=lambda r: (r.note or "", r.source or ""))
+    exact = dict(labels.index)
     lookalikes: dict[str, list[Label]] = defaultdict(list)
     for row in exact.values():
         lookalikes[_id_after(_ascii_only, row)].append(row)

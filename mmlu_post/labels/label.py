@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,6 +69,12 @@ class Labels:
         """Of all that decides a score, so not of the file's format, row order or notes."""
         lines = (f"{r.question_id} {r.key} {r.error_type} {r.corrected_keys}" for r in self.rows)
         return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
+
+    @cached_property
+    def index(self) -> Mapping[str, Label]:
+        """By question. Repeats agree on the verdict but may differ in the note, so one wins."""
+        rows = sorted(self.rows, key=lambda row: (row.note or "", row.source or ""))
+        return {row.question_id: row for row in reversed(rows)}
 
     @property
     def official(self) -> bool:

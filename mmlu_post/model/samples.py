@@ -4,7 +4,7 @@
 column first, which would double the memory of long replies.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -100,12 +100,14 @@ class Samples:
     @classmethod
     def from_columns(cls, **columns: Sequence[object]) -> "Samples":
         """In the order given. Columns that are left out are null."""
-        n = len(columns["correct"])
-        arrays = [
-            pa.array(columns[name], kind) if name in columns else pa.nulls(n, kind)
-            for name, kind in zip(SCHEMA.names, SCHEMA.types, strict=True)
-        ]
-        return cls(pa.Table.from_arrays(arrays, schema=SCHEMA))
+        arrays = {name: pa.array(columns[name], SCHEMA.field(name).type) for name in columns}
+        return cls._completed(arrays)
+
+    @classmethod
+    def _completed(cls, arrays: Mapping[str, Any]) -> "Samples":
+        n = len(arrays["correct"])
+        whole = [arrays[f.name] if f.name in arrays else pa.nulls(n, f.type) for f in SCHEMA]
+        return cls(pa.Table.from_arrays(whole, schema=SCHEMA))
 
     @classmethod
     def joined(cls, parts: Sequence["Samples"]) -> "Samples":
@@ -135,9 +137,12 @@ class Samples:
     def take(self, rows: Integers | Sequence[int]) -> "Samples":
         if np.array_equal(rows, np.arange(len(self))):
             return self
-        batches = self.table.to_batches()
+        if not len(rows):
+            return NO_SAMPLES
+        filled = [name for name in SCHEMA.names if self.table[name].null_count < len(self)]
+        batches = self.table.select(filled).to_batches()
         starts = np.cumsum([0, *map(len, batches)])
-        blocks = [SCHEMA.empty_table()]
+        blocks = []
         for first in range(0, len(rows), _BATCH_ROWS):
             wanted = np.asarray(rows[first : first + _BATCH_ROWS])
             batch = np.searchsorted(starts, wanted, "right") - 1
@@ -147,18 +152,14 @@ class Samples:
             stretches = np.stack([batch[heads], (wanted - starts[batch])[heads], lengths], axis=1)
             slices = [batches[b].slice(start, n) for b, start, n in stretches.tolist()]
             blocks.append(pa.Table.from_batches(slices).combine_chunks())
-        return Samples(pa.concat_tables(blocks))
+        return Samples._completed(dict(zip(filled, pa.concat_tables(blocks).columns, strict=True)))
 
     def where(self, mask: Mask) -> "Samples":
         return self.take(np.flatnonzero(mask))
 
     def without(self, *columns: str) -> "Samples":
         """With nulls in these columns, which frees their memory."""
-        table = self.table
-        for name in columns:
-            nulls = pa.nulls(len(self), SCHEMA.field(name).type)
-            table = table.set_column(SCHEMA.get_field_index(name), name, nulls)
-        return Samples(table)
+        return self._completed({name: self.table[name] for name in set(SCHEMA.names) - {*columns}})
 
     def with_picks(self, picks: Sequence[int | None]) -> "Samples":
         place = SCHEMA.get_field_index("pick")

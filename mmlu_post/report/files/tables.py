@@ -47,7 +47,7 @@ def _subject_columns(samples: Samples) -> dict[str, Any]:
 
 
 def _probabilities(values: NDArray[np.float64]) -> Any:
-    return pa.array(values, FLOAT, mask=np.isnan(values))
+    return pa.array(values.tolist(), FLOAT, from_pandas=True)  # Which makes NaN null.
 
 
 def _label_columns(labels: Sequence[Label | None]) -> dict[str, Any]:
