@@ -40,18 +40,18 @@ def record(doc_id, doc, answer, prompt=""):
         "doc": doc,
         "target": str(doc["answer"]),
         "arguments": {"gen_args_0": {"arg_0": context, "arg_1": " A"}},
-        "prompt_hash": hashlib.sha256(context.encode()).hexdigest(),
     }
+    hashed = {"prompt_hash": hashlib.sha256(context.encode()).hexdigest()}
     if isinstance(answer, str | tuple):
         reply, extracted = (answer, answer) if isinstance(answer, str) else answer
         row |= {"resps": [[reply]], "filtered_resps": [extracted], "filter": "get_response"}
         hit = extracted == "ABCD"[doc["answer"]]
-        return row | {"metrics": ["exact_match"], "exact_match": float(hit)}
+        return row | hashed | {"metrics": ["exact_match"], "exact_match": float(hit)}
     scores = answer if isinstance(answer, list) else [-3.0 + 2.5 * (i == answer) for i in range(4)]
     responses = [[str(score), "False"] for score in scores]
     row |= {"resps": [[r] for r in responses], "filtered_resps": responses, "filter": "none"}
     pick = next((i for i, s in enumerate(scores) if math.isnan(s)), scores.index(max(scores)))
-    return row | {"metrics": ["acc"], "acc": float(pick == doc["answer"])}
+    return row | hashed | {"metrics": ["acc"], "acc": float(pick == doc["answer"])}
 
 
 def write_run(

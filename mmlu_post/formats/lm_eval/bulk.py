@@ -37,7 +37,7 @@ class _Record(Struct, gc=False):
     doc: _Doc
     filtered_resps: tuple[_Response, _Response, _Response, _Response]
     prompt_hash: Annotated[str, Meta(min_length=1)]
-    acc: float
+    acc: float | str  # Text stays text, and is no score.
     filter: str = "none"
 
 
