@@ -34,8 +34,9 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("CI"):
-        report.outcome, report.longrepr = "failed", f"No test may skip in CI: {report.longrepr}"
+    # Anyone may lack the reference data. Where CI has it, it must have all that tests need.
+    if report.skipped and os.environ.get("CI") and reference.DATA.is_dir():
+        report.outcome, report.longrepr = "failed", f"No test may skip here: {report.longrepr}"
     return report
 
 

@@ -137,25 +137,21 @@ def test_links_lead_somewhere(root):
 
 
 def test_imports_flow_one_way(root):
-    layer = {
-        "stats": 1,
-        "formats": 1,
-        "labels": 1,
-        "analysis": 2,
-        "report": 3,
-        "results": 4,
-        "api": 5,
-        "cli": 5,
-    }
+    rooms = [
+        ["errors", "phrases", "privacy", "version", "stats"],
+        ["io"],
+        ["model"],
+        ["formats", "labels"],
+        ["analysis"],
+        ["report"],
+        ["pipeline", "results"],
+        ["api", "cli"],
+        ["__init__", "__main__"],
+    ]
+    layer = {name: level for level, names in enumerate(rooms) for name in names}
     for path in (root / "mmlu_post").rglob("*.py"):
         own = path.relative_to(root).parts[1].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("mmlu_post."):
-                used = node.module.split(".")[1]
-                entry_point = own.startswith("__")
-                assert (
-                    entry_point
-                    or used == own
-                    or used not in layer
-                    or layer[used] < layer.get(own, 0)
-                ), path
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("mmlu_post"):
+                used = f"{node.module}.{node.names[0].name}".split(".")[1]
+                assert used == own or layer[used] < max(layer[own], own == "errors"), path

@@ -11,7 +11,7 @@ from mmlu_post.model.ids import question_id
 from mmlu_post.model.samples import Samples
 
 # Questions whose text in Redux is not MMLU's, as Redux's id to MMLU's.
-_ERRATA = {
+ERRATA = {
     # high_school_microeconomics row 99: overwritten with a URL.
     "bacc03c3bc601d9e": "5a859fbd9d9ac977",
     # public_relations row 7: overwritten with another term.
@@ -44,7 +44,7 @@ def join(samples: Samples, labels: Labels) -> list[Label | None]:
     lookalikes: dict[str, list[Label]] = defaultdict(list)
     for row in exact.values():
         lookalikes[_id_after(_ascii_only, row)].append(row)
-    for redux_id, mmlu_id in _ERRATA.items():
+    for redux_id, mmlu_id in ERRATA.items():
         if redux_id in exact:
             exact.setdefault(mmlu_id, exact[redux_id])
     ids, subjects = samples.values("question_id"), samples.subjects

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.stats import binomtest
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
@@ -107,3 +108,9 @@ def test_reliability_bands_and_softmax():
     shares = softmax(np.array(rows))
     assert shares[0] == pytest.approx([0.75, 0.25, 0])
     assert np.isnan(shares[1:]).all()
+
+
+@pytest.mark.parametrize(("lost", "gained"), [(3, 9), (801, 831), (1015, 1566), (40_000, 41_000)])
+def test_the_exact_test_holds_for_many_flips(lost, gained):
+    expected = binomtest(lost, lost + gained).pvalue
+    assert paired.exact_p(lost, gained) == pytest.approx(expected, rel=1e-8, abs=0)

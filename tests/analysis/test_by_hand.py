@@ -1,0 +1,63 @@
+"""Figures on made-up data, against answers worked out from the formulas in the manual."""
+
+import math
+
+import logs
+import pytest
+from logs import write_labels, write_run
+
+from mmlu_post import audit, compare, load_labels, rank
+from mmlu_post.labels import join
+from mmlu_post.model.ids import question_id
+
+FAULTY = ("bad_question_clarity", "")
+
+
+def test_adjusted_weights_flagged_hits_and_misses_by_their_subject():
+    law, misc = logs.questions(1200, "professional_law"), logs.questions(400, "miscellaneous")
+    # Half of law is reviewed, with 30 flagged misses and 10 flagged hits; all of the other
+    # subject, with 20 flagged misses. A quarter of each subject is missed.
+    rows = logs.label_rows(law[:600], dict.fromkeys([*range(0, 120, 4), *range(1, 40, 4)], FAULTY))
+    rows += logs.label_rows(misc, dict.fromkeys(range(0, 80, 4), FAULTY))
+    run = write_run("run", law + misc, logs.picks(law + misc, range(0, 1600, 4)))
+    adjusted = audit(run, write_labels("labels.csv", rows)).scores["adjusted"]
+    value = (1200 - 2 * 10) / (1600 - 2 * 40 - 20)
+    error = math.sqrt(1200 * (1 - value) ** 2 + 380 * value**2) / 1500
+    assert (adjusted.accuracy, adjusted.n) == (pytest.approx(value), 1600)
+    assert adjusted.margin == pytest.approx(1.959964 * error)
+
+
+def test_subjects_are_tested_with_holms_correction():
+    docs = [doc for s in ("anatomy", "nutrition", "virology") for doc in logs.questions(50, s)]
+    baseline = write_run("a", docs, logs.picks(docs, [*range(12), *range(50, 56)]), model="a")
+    subjects = compare(baseline, write_run("b", docs, logs.picks(docs), model="b"), False).subjects
+    assert subjects.p_exact.tolist() == pytest.approx([2**-11, 2**-5, 1])
+    assert subjects.p_holm.tolist() == pytest.approx([3 * 2**-11, 2 * 2**-5, 1])
+    assert subjects.significant.tolist() == [True, False, False]
+
+
+def test_ranks_are_tested_with_holms_correction():
+    docs = logs.questions(100)
+    runs = [write_run(f"m{n}", docs, logs.picks(docs, range(n)), model=f"m{n}") for n in (0, 6, 12)]
+    ranking = rank(runs, False)
+    assert ranking.pairs.p_exact.tolist() == pytest.approx([2**-5, 2**-11, 2**-5])
+    assert ranking.pairs.p_holm.tolist() == pytest.approx([2**-4, 3 * 2**-11, 2**-4])
+    assert ranking.ranks[["rank_best", "rank_worst"]].values.tolist() == [[1, 2], [1, 3], [2, 3]]
+
+
+def test_an_erratum_leads_a_label_to_the_question_as_mmlu_has_it(monkeypatch):
+    asked, reviewed = logs.question(0), logs.question(0, question="Overwritten")
+    ids = [question_id("virology", doc["question"], doc["choices"]) for doc in (reviewed, asked)]
+    run = write_run("run", [asked], [0])
+    labels = write_labels("labels.csv", logs.label_rows([reviewed], {0: FAULTY}))
+    assert audit(run, labels).samples.error_type.isna().all()
+    assert len(join.ERRATA) == 4
+    monkeypatch.setitem(join.ERRATA, *ids)
+    assert audit(run, labels).samples.error_type.tolist() == [FAULTY[0]]
+
+
+def test_error_rates_weight_subjects_by_their_size_in_mmlu():
+    rows = logs.label_rows(logs.questions(10, "professional_law"), {0: FAULTY, 1: ("expert", "")})
+    rows += logs.label_rows(logs.questions(4, "virology"), {0: FAULTY, 1: FAULTY})
+    rates = load_labels(write_labels("labels.csv", rows)).weighted_error_rates()
+    assert sum(rates.values()) == rates[FAULTY[0]] == pytest.approx((153.4 + 83) / (1534 + 166))

@@ -1,0 +1,32 @@
+"""Every command as a real process, which differs from `CliRunner`: it cannot import pandas."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from mmlu_post.cli import cli
+
+BASE, SMALL = "runs/google__flan-t5-base", "runs/google__flan-t5-small"
+CALLS = [
+    (["audit", BASE], "flan-t5-base scores 68.0%"),
+    (["audit", "stored", "--labels", "stored/labels.parquet"], "scores 68.0%"),
+    (["compare", SMALL, BASE, "--max-drop", "1"], "Gate passed"),
+    (["rank", "runs"], "flan-t5-base is the best"),
+    (["card", BASE, "--baseline", SMALL, "--readme", "README.md"], "Wrote"),
+    (["margin", "70", "-n", "100"], "±8.8"),
+    (["labels", "--export", "labels.parquet"], "Exported"),
+]
+
+
+@pytest.mark.parametrize(("words", "said"), CALLS)
+def test_a_command_in_its_own_process(command, root, monkeypatch, words, said):
+    shutil.copytree(root / "sample_runs/runs", "runs")
+    shutil.copytree(root / "tests/stored/v1", "stored")
+    Path("README.md").touch()
+    monkeypatch.setenv("MMLU_POST_LABELS", str(root / "sample_runs/labels.csv"))
+    assert said in " ".join(command.process(*words).stdout.split())
+
+
+def test_no_command_is_left_out():
+    assert {words[0] for words, _ in CALLS} == set(cli.commands)
