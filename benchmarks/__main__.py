@@ -1,4 +1,4 @@
-"""`make bench`: time mmlu-post against errorbars, taking turns, then on larger inputs."""
+"""`make bench`: time mmlu-post against its first release and errorbars, then on larger inputs."""
 
 import argparse
 import os
@@ -6,6 +6,7 @@ import platform
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
@@ -13,21 +14,23 @@ from benchmarks import inputs, reference
 from benchmarks.measure import Command, peak_mib, seconds
 
 _OURS = Path(sys.executable).with_name("mmlu-post")
+_FIRST_RELEASE = "fd369b7"
 
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def race(name: str, ours: Command, peer: Command, rounds: int, must: float, aim: float) -> float:
-    memory = peak_mib(ours), peak_mib(peer)  # This also warms the file cache.
-    times = [(seconds(ours), seconds(peer)) for _ in range(rounds)]
-    our_time, peer_time = median(t for t, _ in times), median(t for _, t in times)
-    ratio = our_time / peer_time
-    goals = (f"{goal} {'met' if ratio <= goal else 'missed'}" for goal in (must, aim))
-    sizes = (f"{mib:.0f} MiB" for mib in memory)
-    row(name, f"{our_time:.2f} s", f"{peer_time:.2f} s", f"{ratio:.2f}", *goals, *sizes)
-    return our_time
+def race(name: str, commands: Sequence[Command], rounds: int, must: float, aim: float) -> None:
+    """The commands are ours, the first release's and the peer's."""
+    memory = [peak_mib(command) for command in commands]  # This also warms the file cache.
+    turns = [[seconds(command) for command in commands] for _ in range(rounds)]
+    times = [median(own) for own in zip(*turns, strict=True)]
+    cells = [f"{time:.2f} s, {mib:.0f} MiB" for time, mib in zip(times, memory, strict=True)]
+    for rival, goal in ((1, must), (2, aim)):
+        ratio = median(turn[0] / turn[rival] for turn in turns)
+        cells.append(f"{ratio:.2f} ({goal} {'met' if ratio <= goal else 'missed'})")
+    row(name, *cells)
 
 
 def alone(name: str, command: Command, rounds: int) -> None:
@@ -59,25 +62,19 @@ def main() -> None:
         def ours(command: str, *paths: Path) -> Command:
             return [_OURS, command, *paths, "-o", scratch / command]
 
-        row("Command", "Ours", "Peer", "Ratio", "Must", "Aim", "Our memory", "Peer's memory")
-        row(*"-" * 8)
-        audit = race(
-            "audit", ours("audit", runs[0]), [peer, "summarize", runs[0]], rounds, 1.0, 0.5
+        first = inputs.release(_FIRST_RELEASE, scratch / "release")
+        row("Command", "Ours", "0.1.0", "Peer", "Against 0.1.0 (must)", "Against the peer (aim)")
+        row(*"-" * 6)
+        for name, peers_name, paths, must, aim in (
+            ("audit", "summarize", runs[:1], 0.8, 0.5),
+            ("compare", "compare", runs[:2], 0.8, 0.35),
+            ("rank", "leaderboard", [folder], 0.7, 0.15),
+        ):
+            now = ours(name, *paths)
+            race(name, [now, [*first, *now[1:]], [peer, peers_name, *paths]], rounds, must, aim)
+        print(
+            f"\n--help takes {median(seconds([_OURS, '--help']) for _ in range(rounds)):.2f} s.\n"
         )
-        race(
-            "compare", ours("compare", *runs[:2]), [peer, "compare", *runs[:2]], rounds, 0.65, 0.35
-        )
-        leaderboard = [peer, "leaderboard", folder]
-        race(
-            f"rank, {len(runs)} runs",
-            ours("rank", folder),
-            leaderboard,
-            rounds // 2 + 1,
-            0.33,
-            0.15,
-        )
-        help_time = median(seconds([_OURS, "--help"]) for _ in range(rounds))
-        print(f"\n--help takes {help_time:.2f} s, {help_time / audit:.2f} of the audit's time.\n")
         if arguments.no_scale:
             return
         row("Input", "Time", "Memory")
@@ -86,7 +83,7 @@ def main() -> None:
         for name, change in (
             ("audit, ten times the prompts", inputs.ten_times_the_prompts),
             ("audit, ten times the rows", inputs.ten_times_the_rows),
-            ("audit, 30 kB in each reply", inputs.long_reasoning),
+            ("audit, 20 kB and an emoji in each reply", inputs.long_reasoning),
         ):
             alone(name, ours("audit", inputs.rewritten(runs[0], change, scratch / "run")), 3)
             shutil.rmtree(scratch / "run")

@@ -1,13 +1,16 @@
 """Larger inputs, made from the runs at hand."""
 
+import compileall
 import json
+import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 Record = dict[str, Any]
 
-_REASONING = "Let us weigh each of the options against what the question says. " * 470  # 30 kB.
+_REASONING = "Let us weigh each of the options against what the question says. " * 308  # 20 kB.
 
 
 def linked_copies(runs: Sequence[Path], count: int, folder: Path) -> Path:
@@ -48,7 +51,18 @@ def ten_times_the_prompts(record: Record) -> Iterator[Record]:
 
 
 def long_reasoning(record: Record) -> Iterator[Record]:
+    """The emoji makes Python take four bytes for each character of the reply."""
     scores = [float(response[0]) for response in record["filtered_resps"]]
     letter = "ABCD"[scores.index(max(scores))]
-    reply = f"{record['doc_id']}. {_REASONING}The answer is ({letter})."
+    reply = f"{record['doc_id']}. 🤔 {_REASONING}The answer is ({letter})."
     yield record | {"resps": [[reply]], "filtered_resps": [letter]}
+
+
+def release(commit: str, folder: Path) -> list[str]:
+    """The command line of an earlier commit, unpacked from this repository and compiled."""
+    folder.mkdir()
+    git = ["git", "-C", str(Path(__file__).parents[1]), "archive", commit, "mmlu_post"]
+    subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(git), check=True)
+    compileall.compile_dir(folder, quiet=1)
+    start = f"import sys; sys.path.insert(0, {str(folder)!r}); import mmlu_post.cli as c; c.main()"
+    return [sys.executable, "-c", start]
