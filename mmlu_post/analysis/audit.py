@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from mmlu_post.analysis.adjusted import NOT_RANDOM, adjusted_score
 from mmlu_post.analysis.health import Evidence, check_health, warnings_first
 from mmlu_post.analysis.letters import LetterRow, pick_probabilities, unanswered_rows
 from mmlu_post.analysis.review import Review, picked_corrections, review
@@ -16,7 +17,6 @@ from mmlu_post.analysis.scope import Scope, signature
 from mmlu_post.analysis.scores import (
     Score,
     Tally,
-    adjusted_score,
     check_confidence,
     macro_score,
     score,
@@ -29,7 +29,6 @@ from mmlu_post.model.run import Run
 from mmlu_post.model.samples import Integers, Samples
 from mmlu_post.model.subjects import category_of, category_order
 from mmlu_post.stats.calibration import Band, reliability, rms_calibration_error
-from mmlu_post.stats.intervals import ReviewedStratum
 
 
 class SubjectReview(Struct, frozen=True):
@@ -98,7 +97,7 @@ class AuditResult:
 def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
     check_confidence(confidence)
     evidence = Evidence(run, confidence)
-    joined = review(run.samples, run.info.benchmark, labelling)
+    joined = review(run.samples, [run.samples.correct], run.info.benchmark, labelling)
     corrections = picked_corrections(run.samples, joined)
     if not run.info.picks_known:
         corrections = [None] * len(corrections)
@@ -176,7 +175,9 @@ def _subject_reviews(
             n_reviewed_misses=reviewed_misses[s],
             n_flagged_misses=flagged_misses[s],
             n_picked_correction=picked[s] if evidence.run.info.picks_known else None,
-            clean=_share_of(clean_hits[s], reviewed[s] - flagged[s], evidence.confidence),
+            clean=_share_of(clean_hits[s], reviewed[s] - flagged[s], evidence.confidence)
+            if joined.random
+            else None,
         )
         for s in evidence.subjects
     }
@@ -196,6 +197,8 @@ def _scores(
         scores["reextracted"] = score(hits, len(samples), confidence)
     if joined.origin is None:
         return scores
+    if not joined.random:
+        return scores | dict.fromkeys(("reviewed", "clean", "corrected", "adjusted"), NOT_RANDOM)
     clean = samples.correct[joined.sound].tolist()
     outcomes = {
         "reviewed": samples.correct[joined.reviewed].tolist(),
@@ -207,10 +210,9 @@ def _scores(
         scores[name] = share or "no sample has a label that counts for it"
     if not evidence.run.info.picks_known:
         scores["corrected"] = "the picks are unknown"
-    masks = (np.ones_like(samples.correct), samples.correct, joined.reviewed, joined.flagged)
-    columns = map(samples.subjects.count, (*masks, joined.flagged & samples.correct))
-    strata = list(map(ReviewedStratum, *(column.values() for column in columns)))
-    return scores | {"adjusted": adjusted_score(strata, confidence)}
+    return scores | {
+        "adjusted": adjusted_score(samples.subjects, joined, samples.correct, confidence)
+    }
 
 
 def _categories(evidence: Evidence) -> dict[str, Score]:

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from mmlu_post.analysis.adjusted import adjusted_difference
 from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.letters import pick_probabilities
@@ -96,7 +97,9 @@ class CompareResult:
     confidence: float
     tie: float
     overall: Paired
-    clean: Paired | None
+    reviewed: Paired | None
+    clean: Paired | None  # Its mix of subjects is that of `reviewed`, not that of `overall`.
+    adjusted: Difference | None
     categories: Sequence[Group]
     subjects: Sequence[Group]
     flips: Flips
@@ -130,9 +133,12 @@ def compare_runs(
     pairing = pair([baseline, candidate], labels_for, allow_mismatch)
     correct = pairing.correct
     overall = paired_figures(correct, tie, confidence)
-    sound = correct[:, pairing.review.sound]
-    clean = paired_figures(sound, tie, confidence) if sound.size else None
+    reviewed, clean = (
+        paired_figures(correct[:, rows], tie, confidence) if rows.any() else None
+        for rows in pairing.review.for_scores
+    )
     subjects = pairing.questions.subjects
+    adjusted = adjusted_difference(subjects, pairing.review, correct[0], correct[1], confidence)
     categories = _groups(correct, subjects.merged(category_of), tie, confidence)
     flipped = np.flatnonzero(correct[0] != correct[1])
     flagged = int(pairing.review.flagged[flipped].sum())
@@ -140,13 +146,19 @@ def compare_runs(
         Counter(checked.run.samples.subjects.count()) - Counter(subjects.count())
         for checked in (baseline, candidate)
     )
-    findings = [*_unpaired(pairing, lacking, extra), *_doubts(overall, clean), *pairing.findings]
+    findings = [
+        *_unpaired(pairing, lacking, extra),
+        *_doubts(overall, reviewed, clean),
+        *pairing.findings,
+    ]
     return CompareResult(
         pairing=pairing,
         confidence=confidence,
         tie=tie,
         overall=overall,
+        reviewed=reviewed,
         clean=clean,
+        adjusted=None if isinstance(adjusted, str) else Difference(*adjusted),
         categories=sorted(categories, key=lambda group: category_order(group.name)),
         subjects=_groups(correct, subjects, tie, confidence),
         flips=_flips(pairing, flipped),
@@ -220,18 +232,18 @@ def _unpaired(pairing: Pairing, lacking: Counter[str], extra: Counter[str]) -> I
         )
 
 
-def _doubts(overall: Paired, clean: Paired | None) -> Iterator[Finding]:
+def _doubts(overall: Paired, reviewed: Paired | None, clean: Paired | None) -> Iterator[Finding]:
     if overall.thin_evidence:
         yield note(
             "thin_evidence",
             f"The evidence is thin: on {counted(overall.flips, 'disagreement')} the exact test "
             f"dissents (p = {p_value(overall.p_exact)}).",
         )
-    if clean and clean.verdict != overall.verdict:
+    if reviewed and clean and clean.verdict != reviewed.verdict:
         yield note(
             "conclusion_changes",
-            f"The conclusion changes on the {counted(clean.n, 'question')} labelled ok: "
-            f"{clean.verdict}, not {overall.verdict}. They are fewer, and another mix of subjects.",
+            f"Faulty questions change the conclusion among the {reviewed.n:,} that were reviewed: "
+            f"it is {reviewed.verdict} with them, and {clean.verdict} without.",
         )
 
 

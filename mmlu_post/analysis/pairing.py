@@ -82,7 +82,8 @@ def pair(
         )
     questions = runs[0].run.samples.take(rows[0])
     benchmarks = [checked.info.benchmark for checked in runs]
-    joined = review(questions, benchmarks[0], labels_for(benchmarks))
+    correct = _side_by_side([checked.run.samples.correct for checked in runs], rows)
+    joined = review(questions, correct, benchmarks[0], labels_for(benchmarks))
     keys = _side_by_side([checked.run.samples.key for checked in runs], rows)
     health = [
         replace(finding, run=name)

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from mmlu_post.analysis.adjusted import adjusted_score
 from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.pairing import Pairing, pair
@@ -38,11 +39,14 @@ class Entry(Struct, frozen=True):
     name: str
     n_answered: int
     overall: Standing
-    clean: Standing | None
+    reviewed: Standing | None
+    clean: Standing | None  # Its mix of subjects is that of `reviewed`, not that of `overall`.
+    adjusted: Score | None
 
     @property
     def moved(self) -> bool:
-        return self.clean is not None and self.clean.ranks != self.overall.ranks
+        """Whether leaving out the flagged questions changes its ranks among the reviewed ones."""
+        return bool(self.clean and self.reviewed and self.clean.ranks != self.reviewed.ranks)
 
 
 class Duel(Struct, frozen=True):
@@ -89,18 +93,21 @@ def rank_runs(
     order = sorted(range(len(kept)), key=lambda i: (-hits[i], pairing.names[i]))
     correct = pairing.correct[order]
     standings, duels = _standings(correct, confidence)
-    clean = (
-        _standings(correct[:, pairing.review.sound], confidence)[0]
-        if pairing.review.sound.any()
-        else None
+    reviewed, clean = (
+        _standings(correct[:, rows], confidence)[0] if rows.any() else None
+        for rows in pairing.review.for_scores
     )
+    subjects = pairing.questions.subjects
+    adjusted = [adjusted_score(subjects, pairing.review, own, confidence) for own in correct]
     entries = [
         Entry(
             pairing.runs[i].info,
             pairing.names[i],
             len(pairing.runs[i]),
             standings[place],
+            reviewed[place] if reviewed else None,
             clean[place] if clean else None,
+            estimate if isinstance(estimate := adjusted[place], Score) else None,
         )
         for place, i in enumerate(order)
     ]

@@ -1,7 +1,7 @@
 """A run's samples with their labels, and the checks on how well the two fit."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,11 +14,13 @@ from mmlu_post.model.findings import Finding, note, warning
 from mmlu_post.model.run import Benchmark
 from mmlu_post.model.samples import Mask, Samples
 from mmlu_post.model.subjects import SIZES, TEST_SIZE
-from mmlu_post.phrases import counted, listed
+from mmlu_post.phrases import counted, listed, percent
+from mmlu_post.stats.association import mantel_haenszel_z
 
 # How few joins are too few, as a share of the number expected and given that many are expected.
 _MIN_JOINED_SHARE = 0.25
 _MIN_EXPECTED = 5
+MAX_SELECTION_Z = 3.5  # A random review passes it once in 2,000 runs.
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Review:
     origin: LabelOrigin | None
     labels: Sequence[Label | None]  # One for each sample.
     findings: list[Finding]
+    random: bool = True  # False if the reviewed questions seem chosen. They then feed no score.
 
     @cached_property
     def reviewed(self) -> Mask:
@@ -41,12 +44,20 @@ class Review:
         """Those that are labelled ok."""
         return self.reviewed & ~self.flagged
 
+    @property
+    def for_scores(self) -> tuple[Mask, Mask]:
+        """The reviewed rows and the sound ones among them; none, unless the review was random."""
+        return self.reviewed & self.random, self.sound & self.random
+
     def of(self, rows: Mask) -> list[Label]:
         """The labels of those of these rows that have one."""
         return [label for row in np.flatnonzero(rows).tolist() if (label := self.labels[row])]
 
 
-def review(samples: Samples, benchmark: Benchmark, labelling: Labelling) -> Review:
+def review(
+    samples: Samples, hits: Iterable[Mask], benchmark: Benchmark, labelling: Labelling
+) -> Review:
+    """`hits` are those of each run that answered these samples' questions."""
     if labelling.labels is None:
         code = "labels_unavailable" if labelling.status == "unavailable" else "no_labels"
         said = [note(code, f"No label audit. {labelling.reason}")] if samples else []
@@ -56,7 +67,8 @@ def review(samples: Samples, benchmark: Benchmark, labelling: Labelling) -> Revi
         *_few_joined(samples, joined, labelling.labels, benchmark),
         *_other_keys(samples, joined),
     ]
-    return Review(labelling.status, labelling.labels.origin, joined, findings)
+    bias = list(_not_random(samples, hits, joined))
+    return Review(labelling.status, labelling.labels.origin, joined, findings + bias, not bias)
 
 
 def picked_corrections(samples: Samples, joined: Review) -> list[bool | None]:
@@ -100,6 +112,25 @@ def _few_joined(
         f"{facts}. Labels match by subject, question and options: check that they are for these "
         "questions and saved as UTF-8, and that the task does not reword or shuffle them.",
     )
+
+
+def _not_random(
+    samples: Samples, hits: Iterable[Mask], joined: Sequence[Label | None]
+) -> Iterator[Finding]:
+    count, reviewed = samples.subjects.count, np.array([label is not None for label in joined])
+    for own in hits:
+        columns = (count(), count(own), count(reviewed), count(reviewed & own))
+        z = mantel_haenszel_z(zip(*(column.values() for column in columns), strict=True))
+        if abs(z) > MAX_SELECTION_Z:
+            yield warning(
+                "labels_not_random",
+                f"The reviewed questions do not look like a random sample: within their subjects "
+                f"they are {'easier' if z > 0 else 'harder'} than the rest (in all, "
+                f"{percent(own[reviewed].mean())} right against {percent(own[~reviewed].mean())}). "
+                "The labels mark questions, but no score is made from them. For that, review a "
+                "random sample of each subject.",
+            )
+            return
 
 
 def _other_keys(samples: Samples, joined: Sequence[Label | None]) -> Iterator[Finding]:

@@ -1,23 +1,18 @@
 """An accuracy with its interval, and the six that an audit gives."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from mmlu_post.errors import InputError
 from mmlu_post.model.run import Run
-from mmlu_post.phrases import percent
 from mmlu_post.stats.intervals import (
-    ReviewedStratum,
-    accuracy_without_flagged,
     stratified_mean,
     wilson,
 )
 
-MIN_REVIEWED_FOR_ADJUSTED = 1000
-MAX_SHARE_WITHOUT_REVIEW = 0.05
 ALL_SUBJECTS = "all"  # Stands for the subject of a task that does not break its score down.
 
 
@@ -69,17 +64,3 @@ def tally_by_subject(run: Run) -> dict[str, Tally]:
 
 def macro_score(tallies: Mapping[str, Tally], confidence: float) -> Score:
     return Score(*stratified_mean(list(tallies.values()), confidence), total(tallies.values()).n)
-
-
-def adjusted_score(subjects: Sequence[ReviewedStratum], confidence: float) -> Score | str:
-    """The estimate for all sound questions, or why it would be too unstable to give."""
-    n, reviewed = sum(s.n for s in subjects), sum(s.reviewed for s in subjects)
-    uncovered = sum(s.n for s in subjects if not s.reviewed) / n
-    if reviewed < MIN_REVIEWED_FOR_ADJUSTED:
-        return (
-            f"it needs {MIN_REVIEWED_FOR_ADJUSTED:,} reviewed samples, and there are {reviewed:,}"
-        )
-    if uncovered > MAX_SHARE_WITHOUT_REVIEW:
-        return f"{percent(uncovered)} of the run is in subjects with no reviewed sample"
-    estimate = accuracy_without_flagged(subjects, confidence)
-    return Score(*estimate, n) if estimate else "every reviewed sample is flagged"

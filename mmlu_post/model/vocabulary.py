@@ -4,6 +4,7 @@ WARNING_CODES = (
     *("partial_run", "missing_samples", "score_mismatch", "not_test_split", "tied_scores"),
     *("unanswered", "extraction_loss", "near_chance", "letter_bias", "secret_in_logs"),
     *("unexpected_size", "key_mismatch", "few_labels_joined", "unpaired_questions"),
+    "labels_not_random",
 )
 NOTE_CODES = (
     *("no_samples", "no_results_file", "no_labels", "labels_unavailable", "inflated_stderr"),

@@ -59,22 +59,47 @@ def accuracy_without_flagged(
     for a flagged item, the estimate is the ratio Σ y(1 − wf) / Σ (1 − wf), and the delta method
     gives se = √Σ [(y − estimate)(1 − wf)]² / Σ (1 − wf). None if nothing sound is left.
     """
+    ratio = _ratio_without_flagged(strata, [s._replace(hits=0, flagged_hits=0) for s in strata])
+    if ratio is None:
+        return None
+    estimate, error, sound = ratio
+    if error == 0:  # All hits or all misses, where the delta method claims certainty.
+        return wilson(estimate, sound, confidence)
+    return _around(estimate, critical_z(confidence) * error, 0.0)
+
+
+def difference_without_flagged(
+    gained: Sequence[ReviewedStratum], lost: Sequence[ReviewedStratum], confidence: float
+) -> Interval | None:
+    """The same estimate with y = 1 for the hits of `gained`, and y = −1 for those of `lost`."""
+    ratio = _ratio_without_flagged(gained, lost)
+    if ratio is None:
+        return None
+    estimate, error, sound = ratio
+    # Without any spread, Tango's interval for no disagreement stands in.
+    half = critical_z(confidence) * error or wilson(0, sound, confidence).high
+    return _around(estimate, half, -1.0)
+
+
+def _ratio_without_flagged(
+    plus: Sequence[ReviewedStratum], minus: Sequence[ReviewedStratum]
+) -> tuple[float, float, float] | None:
+    """The estimate, its standard error, and the estimated number of sound items."""
     cells: list[tuple[int, int, float]] = []  # How many items, their y, and their 1 − wf.
-    for s in strata:
-        share = 1 - s.n / s.reviewed if s.reviewed else 1.0
-        other_hits = s.hits - s.flagged_hits
-        cells += [
-            (other_hits, 1, 1.0),
-            (s.n - s.flagged - other_hits, 0, 1.0),
-            (s.flagged_hits, 1, share),
-            (s.flagged - s.flagged_hits, 0, share),
-        ]
+    for up, down in zip(plus, minus, strict=True):
+        for n, ups, downs, share in (
+            (up.n - up.flagged, up.hits - up.flagged_hits, down.hits - down.flagged_hits, 1.0),
+            (up.flagged, up.flagged_hits, down.flagged_hits, 1 - up.n / max(up.reviewed, 1)),
+        ):
+            cells += [(ups, 1, share), (downs, -1, share), (n - ups - downs, 0, share)]
     sound = math.fsum(count * share for count, _, share in cells)
     if sound < 1:
         return None
     estimate = math.fsum(count * y * share for count, y, share in cells) / sound
     squares = math.fsum(count * ((y - estimate) * share) ** 2 for count, y, share in cells)
-    if squares == 0:  # All hits or all misses, where the delta method claims certainty.
-        return wilson(estimate, sound, confidence)
-    half = critical_z(confidence) * math.sqrt(squares) / sound
-    return Interval(*(min(max(x, 0.0), 1.0) for x in (estimate, estimate - half, estimate + half)))
+    return estimate, math.sqrt(squares) / sound, sound
+
+
+def _around(estimate: float, half: float, lowest: float) -> Interval:
+    bounds = (estimate, estimate - half, estimate + half)
+    return Interval(*(min(max(x, lowest), 1.0) for x in bounds))

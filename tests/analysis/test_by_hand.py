@@ -61,3 +61,67 @@ def test_error_rates_weight_subjects_by_their_size_in_mmlu():
     rows += logs.label_rows(logs.questions(4, "virology"), {0: FAULTY, 1: FAULTY})
     rates = load_labels(write_labels("labels.csv", rows)).weighted_error_rates()
     assert sum(rates.values()) == rates[FAULTY[0]] == pytest.approx((153.4 + 83) / (1534 + 166))
+
+
+@pytest.fixture
+def unequal_subjects():
+    """The candidate gains 100 in law, which is reviewed by half, and loses 20 faulty ones."""
+    law, misc = logs.questions(1200, "professional_law"), logs.questions(400, "miscellaneous")
+    faulty = range(0, 400, 20)
+    rows = logs.label_rows(law[:600]) + logs.label_rows(misc, dict.fromkeys(faulty, FAULTY))
+    docs = law + misc
+    baseline = write_run("a", docs, logs.picks(docs, range(0, 1200, 12)), model="a")
+    candidate = write_run("b", docs, logs.picks(docs, [1200 + n for n in faulty]), model="b")
+    return baseline, candidate, write_labels("labels.csv", rows)
+
+
+def test_a_comparison_holds_like_against_like(command, unequal_subjects):
+    summary = compare(*unequal_subjects).summary
+    differences = [summary[name]["difference"]["value"] for name in ("reviewed", "clean")]
+    assert differences == pytest.approx([30 / 1000, 50 / 980])
+    value = 100 / 1580
+    half = 1.959964 * math.sqrt(100 * (1 - value) ** 2 + 1480 * value**2) / 1580
+    expected = {"value": value, "low": value - half, "high": value + half}
+    assert summary["adjusted"] == pytest.approx(expected)
+    assert (
+        "an estimated +6.33 points" in command("compare", "a", "b", "--labels", "labels.csv").said
+    )
+
+
+def test_a_ranking_holds_like_against_like(unequal_subjects):
+    ranks = rank(["a", "b"], "labels.csv").ranks
+    assert ranks.adjusted_accuracy.tolist() == pytest.approx([1, 1480 / 1580])
+    assert ranks.reviewed_accuracy.tolist() == pytest.approx([0.98, 0.95])
+    assert not ranks.moved.any()
+
+
+def test_only_faulty_questions_change_the_conclusion_not_the_mix_of_subjects(command):
+    docs = logs.questions(200, "professional_law") + logs.questions(100)
+    runs = [
+        write_run(m, docs, logs.picks(docs, range(n)), model=m) for m, n in (("a", 30), ("b", 0))
+    ]
+    elsewhere = write_labels("elsewhere.csv", logs.label_rows(docs[200:], {0: FAULTY}))
+    result = compare(*runs, elsewhere)
+    assert (result.verdict, result.summary["clean"]["verdict"]) == ("better", "inconclusive")
+    assert "conclusion_changes" not in logs.codes(result, "note")
+    assert not rank(runs, elsewhere).ranks.moved.any()
+    flips = write_labels("flips.csv", logs.label_rows(docs, dict.fromkeys(range(30), FAULTY)))
+    said = command("compare", *runs, "--labels", flips).said
+    assert "it is better with them, and inconclusive without" in said
+    assert "difference is +10.00 points" in said
+    assert "without the 30 flagged ones 0.00" in said
+
+
+def test_labels_that_were_chosen_feed_no_score(command, unequal_subjects):
+    missed = logs.questions(1200, "professional_law")[::12]
+    labels = write_labels("misses.csv", logs.label_rows(missed, {0: FAULTY}))
+    result = audit("a", labels)
+    assert (set(result.scores), len(result.flagged_misses)) == ({"all", "macro"}, 1)
+    assert result.margins.clean_accuracy.isna().all()
+    said = command("audit", "a", "--labels", labels).said
+    assert "harder than the rest" in said
+    assert "1 of the 100 reviewed misses" in said
+    summary = compare("b", "a", labels).summary
+    assert "labels_not_random" in logs.codes(summary)
+    assert [summary[name] for name in ("reviewed", "clean", "adjusted")] == [None] * 3
+    assert rank(["a", "b"], labels).ranks.clean_accuracy.isna().all()

@@ -155,12 +155,12 @@ def test_custom_labels_are_named_even_without_flips(command):
 def test_flips_clean_figures_and_stored_runs(command):
     runs = two_runs(200, 20, 2)
     flags = dict.fromkeys(range(18), ("wrong_groundtruth", ""))
-    labels = write_labels("l.csv", logs.label_rows(logs.questions(100, "professional_law"), flags))
+    labels = write_labels("l.csv", logs.label_rows(logs.questions(180, "professional_law"), flags))
     result = compare(*runs, labels)
     summary, flip = result.summary, result.flips.iloc[0]
     assert (summary["flagged_flips"], summary["clean"]["n"], summary["clean"]["only_baseline"]) == (
         18,
-        82,
+        162,
         2,
     )
     assert "conclusion_changes" in codes(result, "note")

@@ -131,6 +131,16 @@ def test_gpt4o_against_opus(gpt4o, replays, redux):
     assert interval == pytest.approx((-0.003506, 0.007782), abs=1e-6)
     assert ((result.subjects.p_exact < 0.05).sum(), (result.subjects.p_holm < 0.05).sum()) == (6, 2)
     assert (result.verdict, len(result.flips)) == ("tie", 801 + 831)
+    adjusted = summary["adjusted"]
+    margin = adjusted["high"] - adjusted["value"]
+    assert (adjusted["value"], margin) == pytest.approx((0.00519, 0.00794), abs=5e-6)
+
+
+def test_labels_on_gpt4os_misses_alone_give_no_adjusted_score(gpt4o, redux):
+    misses = audit(gpt4o, redux).samples.query("not correct and error_type.notna()")
+    misses[["subject", "question", "choices", "error_type"]].to_parquet("misses.parquet")
+    result = audit(gpt4o, "misses.parquet")
+    assert ("labels_not_random" in codes(result), set(result.scores)) == (True, {"all", "macro"})
 
 
 def test_the_ten_replays_rank_and_raise_no_warning(replays, redux):
@@ -138,6 +148,8 @@ def test_the_ten_replays_rank_and_raise_no_warning(replays, redux):
     assert result.ranks.rank_ub.tolist() == [1, 1, 1, 4, 4, 6, 6, 6, 6, 6]
     assert result.ranks.rank_best.tolist() == [1, 1, 3, 4, 4, 6, 6, 6, 7, 7]
     assert result.ranks.rank_worst.tolist() == [2, 2, 3, 5, 5, 8, 10, 10, 10, 10]
+    moved = result.ranks.query("moved").name.str.removeprefix("replay/openai_").tolist()
+    assert moved == ["gpt-4o-2024-05-13", "gpt-4-0613"]
     assert (len(result.pairs), codes(result)) == (45, set())
 
 

@@ -3,9 +3,16 @@
 import numpy as np
 import pytest
 
+from mmlu_post.analysis.review import MAX_SELECTION_Z
 from mmlu_post.model.subjects import SIZES
 from mmlu_post.stats import paired
-from mmlu_post.stats.intervals import ReviewedStratum, accuracy_without_flagged, stratified_mean
+from mmlu_post.stats.association import mantel_haenszel_z
+from mmlu_post.stats.intervals import (
+    ReviewedStratum,
+    accuracy_without_flagged,
+    difference_without_flagged,
+    stratified_mean,
+)
 
 DRAWS = 4000
 FULL = np.array(list(SIZES.values()))
@@ -69,3 +76,40 @@ def test_holm_keeps_false_alarms_across_57_subjects_below_5_percent():
     print(f"some subject alarms in {raw:.1%} of comparisons, and in {corrected:.1%} with Holm")
     assert corrected <= 0.05
     assert raw > 0.5
+
+
+@pytest.mark.parametrize(("lost", "gained"), [(0.05, 0.06), (0.004, 0.002)])
+def test_the_adjusted_difference_is_unbiased_and_covers(lost, gained):
+    rng = np.random.default_rng(6)
+    flawed = np.append(rng.beta(0.7, 11, len(FULL) - 1), 0.57)
+    # On faulty questions the runs disagree twice as often, and the other way round.
+    sound, faulty = [lost, gained, 1 - lost - gained], [2 * gained, 2 * lost, 0]
+    intervals = []
+    for _ in range(DRAWS):
+        flagged, unseen = rng.binomial(100, flawed), rng.binomial(FULL - 100, flawed)
+        seen = rng.multinomial(flagged, faulty)
+        flips = seen + rng.multinomial(unseen, faulty)
+        flips += rng.multinomial(FULL - flagged - unseen, sound)
+        tables = (np.c_[FULL, flips[:, y], 0 * FULL + 100, flagged, seen[:, y]] for y in (1, 0))
+        strata = ([ReviewedStratum(*row) for row in table.tolist()] for table in tables)
+        intervals.append(difference_without_flagged(*strata, 0.95))
+    estimates, lows, highs = np.array(intervals).T
+    truth = gained - lost
+    bias, coverage = estimates.mean() - truth, np.mean((lows <= truth) & (truth <= highs))
+    print(f"flips {lost + gained:.1%}: bias {100 * bias:.3f} points, coverage {coverage:.2%}")
+    assert abs(bias) < 3 * estimates.std() / np.sqrt(DRAWS)
+    assert 0.935 <= coverage <= 0.97
+
+
+@pytest.mark.parametrize("reviewed", [1, 20, 100])
+def test_a_random_review_is_hardly_ever_called_chosen(reviewed):
+    rng = np.random.default_rng(7)
+    hits = rng.binomial(FULL, rng.uniform(0.5, 0.97, len(FULL)), (DRAWS, len(FULL)))
+    draws = zip(
+        hits.tolist(), rng.hypergeometric(hits, FULL - hits, reviewed).tolist(), strict=True
+    )
+    sizes, chosen = FULL.tolist(), [reviewed] * len(FULL)
+    z = [mantel_haenszel_z(zip(sizes, a, chosen, b, strict=True)) for a, b in draws]
+    alarms = np.mean(np.abs(z) > MAX_SELECTION_Z)
+    print(f"{reviewed} reviewed a subject: {alarms:.2%} false alarms")
+    assert alarms <= 0.002

@@ -6,11 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.stats import binomtest
-from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.contingency_tables import StratifiedTable, mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from mmlu_post.stats import paired
+from mmlu_post.stats.association import mantel_haenszel_z
 from mmlu_post.stats.calibration import reliability, rms_calibration_error, softmax
 from mmlu_post.stats.intervals import (
     ReviewedStratum,
@@ -114,3 +115,11 @@ def test_reliability_bands_and_softmax():
 def test_the_exact_test_holds_for_many_flips(lost, gained):
     expected = binomtest(lost, lost + gained).pvalue
     assert paired.exact_p(lost, gained) == pytest.approx(expected, rel=1e-8, abs=0)
+
+
+def test_mantel_haenszel_against_statsmodels():
+    tables = [[[30, 20], [45, 5]], [[8, 2], [70, 20]], [[1, 6], [9, 9]]]  # Chosen, then the rest.
+    strata = [(a + b + c + d, a + c, a + b, a) for (a, b), (c, d) in tables]
+    expected = StratifiedTable(tables).test_null_odds(correction=True).statistic
+    assert mantel_haenszel_z([*strata, (1, 1, 1, 1)]) == pytest.approx(-math.sqrt(expected))
+    assert mantel_haenszel_z([(10, 5, 10, 5)]) == 0

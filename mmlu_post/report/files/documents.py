@@ -105,7 +105,9 @@ def compare_document(result: CompareResult) -> Document:
         tie=result.tie,
         confidence=result.confidence,
         gate=result.gate,
+        reviewed=result.reviewed,
         clean=result.clean,
+        adjusted=result.adjusted,
         flagged_flips=result.flagged_flips,
         categories={group.name: _group(group) for group in result.categories},
         unpaired={"baseline": lacking.total(), "candidate": extra.total()},
@@ -137,6 +139,11 @@ def rank_row(entry: Entry) -> Document:
         **_standing(entry.clean, "clean_"),
         "n_answered": entry.n_answered,
         "moved": entry.moved,
+        **_standing(entry.reviewed, "reviewed_"),
+        **{
+            f"adjusted_{name}": getattr(entry.adjusted, name, None)
+            for name in ("accuracy", "low", "high")
+        },
     }
 
 

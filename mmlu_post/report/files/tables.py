@@ -102,7 +102,9 @@ _MARGINS = {
 def _margin_row(subject: SubjectRow) -> Row:
     row = asdict(subject) | asdict(subject.score) | {"margin": subject.score.margin}
     if review := subject.review:
-        clean = asdict(review.clean) if review.clean else {"n": 0}
+        clean = (
+            asdict(review.clean) if review.clean else {"n": review.n_reviewed - review.n_flagged}
+        )
         row |= asdict(review) | {f"clean_{name}": value for name, value in clean.items()}
     return row
 
@@ -180,15 +182,19 @@ def compare_tables(result: CompareResult) -> Tables:
     return with_provenance(tables, _paired_provenance(result.pairing, result.confidence))
 
 
+def _standing_columns(prefix: str) -> dict[str, Any]:
+    shares = ("accuracy", "low", "high")
+    return {prefix + name: FLOAT if name in shares else INT for name in STANDING_FIELDS}
+
+
 _RANKS = {
     **_typed(TEXT, "run_id", "name", "model"),
-    **{
-        prefix + name: FLOAT if name in ("accuracy", "low", "high") else INT
-        for prefix in ("", "clean_")
-        for name in STANDING_FIELDS
-    },
+    **_standing_columns(""),
+    **_standing_columns("clean_"),
     "n_answered": INT,
     "moved": BOOL,
+    **_standing_columns("reviewed_"),
+    **_typed(FLOAT, "adjusted_accuracy", "adjusted_low", "adjusted_high"),
 }
 _PAIRS = {
     **_typed(TEXT, "run_id_a", "run_id_b", "name_a", "name_b"),

@@ -135,7 +135,7 @@ class AuditView:
 
     @property
     def has_labels(self) -> bool:
-        return "reviewed" in self.result.scores
+        return bool(self.result.review.reviewed.any())
 
     @property
     def subjects(self) -> Table:

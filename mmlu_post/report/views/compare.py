@@ -5,7 +5,7 @@ from typing import Any
 
 from mmlu_post.analysis.compare import POWER, CompareResult, Group, Paired
 from mmlu_post.model.findings import Finding
-from mmlu_post.phrases import in_points, level, listed, p_value, percent, points, signed
+from mmlu_post.phrases import counted, in_points, level, listed, p_value, percent, points, signed
 from mmlu_post.report.views import parts
 from mmlu_post.report.views.paired import PairedView
 from mmlu_post.report.views.parts import NONE, Column, Mark, Remark, Table, with_margin
@@ -101,12 +101,27 @@ class CompareView(PairedView):
             ),
             "Verdict": lambda f: f.verdict,
         }
-        sets = {"All shared": self.result.overall}
-        if self.result.clean:
-            sets["Labelled ok"] = self.result.clean
         return Table(
-            [Column("", numeric=False), *map(Column, sets)],
-            [[name, *map(fact, sets.values())] for name, fact in facts.items()],
+            [Column("", numeric=False), Column("All shared")],
+            [[name, fact(self.result.overall)] for name, fact in facts.items()],
+        )
+
+    @property
+    def without_faulty(self) -> str:
+        """Like against like: the estimate for all questions, or else the reviewed ones alone."""
+        adjusted, reviewed, clean = self.result.adjusted, self.result.reviewed, self.result.clean
+        if adjusted:
+            return (
+                f"Without faulty questions the difference is an estimated {signed(adjusted.value)} "
+                f"points ({signed(adjusted.low)} to {signed(adjusted.high)})."
+            )
+        if reviewed is None or clean is None:
+            return ""
+        return (
+            f"On the {counted(reviewed.n, 'reviewed question')} the difference is "
+            f"{signed(reviewed.difference.value)} points ({_interval(reviewed)}), and without the "
+            f"{reviewed.n - clean.n:,} flagged ones {signed(clean.difference.value)} "
+            f"({_interval(clean)})."
         )
 
     @property

@@ -3,7 +3,7 @@
 import math
 
 from mmlu_post.analysis.rank import RankResult, Standing
-from mmlu_post.phrases import counted, listed, p_value, signed
+from mmlu_post.phrases import counted, listed, p_value, percent, signed
 from mmlu_post.report.views.paired import PairedView
 from mmlu_post.report.views.parts import Axis, Column, Mark, Table, mark, with_margin
 
@@ -43,36 +43,26 @@ class RankView(PairedView):
 
     @property
     def ranks(self) -> Table:
-        columns = [
-            Column("Run", numeric=False),
-            Column("Accuracy"),
-            Column("Rank"),
-            Column("UB", minor=True),
-        ]
-        if self.result.entries[0].clean:
-            titles = ("On ok", "Ok rank", "Ok UB")
-            columns += [Column(title, minor=True) for title in titles]
+        first = self.result.entries[0]
+        titles = ["UB"]
+        if first.adjusted:
+            titles.append("Without faulty")
+        elif first.clean:
+            titles += ["Reviewed", "Not flagged"]
         rows, marks = [], []
         for entry in self.result.entries:
-            standings = [entry.overall, *([entry.clean] if entry.clean else [])]
-            cells = ([with_margin(s.score), _range(s), str(s.rank_ub)] for s in standings)
-            rows.append([entry.name, *(cell for three in cells for cell in three)])
+            own = entry.overall
+            cells = [entry.name, with_margin(own.score), _range(own), str(own.rank_ub)]
+            if entry.adjusted:
+                cells.append(with_margin(entry.adjusted))
+            elif entry.reviewed and entry.clean:
+                cells += [percent(s.score.accuracy) for s in (entry.reviewed, entry.clean)]
+            rows.append(cells)
             marks.append(
-                [
-                    mark(s.score, style)
-                    for s, style in zip(standings, ("main", "clean"), strict=False)
-                ]
+                [mark(own.score), *([mark(entry.adjusted, "clean")] if entry.adjusted else [])]
             )
-        return Table(columns, rows, marks)
-
-    @property
-    def compact_ranks(self) -> Table:
-        """For 80 columns, where the names need the room."""
-        table = self.ranks
-        kept = [i for i, column in enumerate(table.columns) if column.title != "On ok"]
-        return Table(
-            [table.columns[i] for i in kept], [[row[i] for i in kept] for row in table.rows]
-        )
+        columns = [Column("Run", numeric=False), Column("Accuracy"), Column("Rank")]
+        return Table(columns + [Column(title, minor=True) for title in titles], rows, marks)
 
     @property
     def ranges(self) -> Table:
@@ -91,18 +81,22 @@ class RankView(PairedView):
 
     @property
     def moved(self) -> str:
-        clean = self.result.entries[0].clean
-        if clean is None:
+        first = self.result.entries[0]
+        if first.reviewed is None or first.clean is None:
             return ""
         moves = [
-            f"{entry.name} ({_range(entry.overall)} to {_range(entry.clean)})"
-            if _range(entry.overall) != _range(entry.clean)
-            else f"{entry.name} (UB {entry.overall.rank_ub} to {entry.clean.rank_ub})"
+            f"{entry.name} ({_range(entry.reviewed)} to {_range(entry.clean)})"
+            if _range(entry.reviewed) != _range(entry.clean)
+            else f"{entry.name} (UB {entry.reviewed.rank_ub} to {entry.clean.rank_ub})"
             for entry in self.result.entries
-            if entry.clean and entry.moved
+            if entry.reviewed and entry.clean and entry.moved
         ]
-        where = f"On the {counted(clean.score.n, 'question')} that are ok by {self.labels_name}"
-        return f"{where}, ranks move for {listed(moves)}." if moves else f"{where}, no rank moves."
+        n = first.reviewed.score.n
+        return (
+            f"Among the {counted(n, 'reviewed question')}, leaving out the "
+            f"{n - first.clean.score.n:,} flagged by {self.labels_name} moves "
+            + (f"the rank of {listed(moves)}." if moves else "no rank.")
+        )
 
     @property
     def neighbours(self) -> Table:

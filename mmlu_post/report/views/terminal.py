@@ -80,7 +80,7 @@ def compare_screen(view: CompareView) -> Screen:
     yield _BLANK
     yield grid(view.figures)
     yield _BLANK
-    yield from line(view.flips, view.significant)
+    yield from line(view.without_faulty, view.flips, view.significant)
     yield from _remarks(view.remarks, "note")
     yield from line(MARGIN_LIMITS, style="dim")
 
@@ -90,7 +90,7 @@ def rank_screen(view: RankView) -> Screen:
     yield from _remarks(view.remarks, "warning")
     yield from line(view.shared_settings, style="dim")
     yield _BLANK
-    yield grid(view.compact_ranks)
+    yield grid(view.ranks)
     yield _BLANK
     yield from line(view.moved)
     yield from _remarks(view.remarks, "note")
