@@ -10,7 +10,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from mmlu_post.analysis.adjusted import NOT_RANDOM, adjusted_score
-from mmlu_post.analysis.health import Evidence, check_health, warnings_first
+from mmlu_post.analysis.health import check_health, warnings_first
+from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.letters import LetterRow, pick_probabilities, unanswered_rows
 from mmlu_post.analysis.review import Review, picked_corrections, review
 from mmlu_post.analysis.scope import Scope, signature

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mmlu_post.analysis.health import Evidence, check_health
+from mmlu_post.analysis.health import check_health
+from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.scope import Scope
 from mmlu_post.analysis.scores import check_confidence
 from mmlu_post.errors import InputError

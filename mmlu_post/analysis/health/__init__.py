@@ -1,0 +1,33 @@
+"""Checks for runs that are broken in ways that the score hides.
+
+Each is a small function of the evidence; `CHECKS` lists them in the order that reports show.
+A sound run must raise no warning, so the thresholds lie above what real sound runs reach.
+"""
+
+from collections.abc import Callable, Iterator
+
+from mmlu_post.analysis.health import answers, logs, replies
+from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.model.findings import Finding
+
+CHECKS: tuple[Callable[[Evidence], Iterator[Finding]], ...] = (
+    logs.missing_samples,
+    logs.score_mismatch,
+    logs.picks_explain_scores,
+    logs.partial_run,
+    logs.not_test_split,
+    answers.tied_scores,
+    replies.unanswered,
+    replies.extraction_loss,
+    answers.near_chance,
+    answers.letter_bias,
+    logs.no_samples,
+)
+
+
+def check_health(evidence: Evidence) -> list[Finding]:
+    return [*(found for check in CHECKS for found in check(evidence)), *evidence.run.info.findings]
+
+
+def warnings_first(findings: list[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: finding.severity != "warning"))

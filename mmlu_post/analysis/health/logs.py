@@ -1,0 +1,116 @@
+"""Checks that the logs are whole, agree with each other and follow the usual protocol."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.model.findings import Finding, note, warning
+from mmlu_post.model.subjects import TEST_SIZE
+from mmlu_post.model.variants import is_test_split
+from mmlu_post.phrases import counted, listed, percent
+
+_ROUNDING = 6e-5  # Some results files were saved with four decimals.
+
+
+def partial_run(evidence: Evidence) -> Iterator[Finding]:
+    info, scope = evidence.run.info, evidence.scope
+    if scope.oversized:
+        advice = "Check the task's data set, and that the folder does not mix two runs."
+        yield warning("unexpected_size", f"This run has {scope.phrase}. {advice}")
+    elif not scope.complete:
+        facts = [counted(evidence.overall.n, "question")]
+        n_subjects = len(evidence.subjects)
+        if n_subjects < (info.benchmark.n_subjects or 0) and evidence.run.samples:
+            facts.append(f"{n_subjects} of {info.benchmark.n_subjects} subjects")
+        if info.settings.limit and info.settings.limit < TEST_SIZE / 2:
+            flag = "max_eval_instances" if info.settings.harness == "helm" else "--limit"
+            facts.append(f"{flag} {info.settings.limit:g}")
+        yield warning(
+            "partial_run",
+            f"Only part of {info.benchmark.title} is here: {', '.join(facts)}. "
+            "Use a whole run before you set its score beside published ones.",
+        )
+
+
+def missing_samples(evidence: Evidence) -> Iterator[Finding]:
+    short = {r.task: (r.n or 1) - got.n for r, got in evidence.tasks if got.n < (r.n or 1)}
+    if short:
+        scores = ""
+        if (claimed := evidence.run.info.reported_overall) is not None:
+            ours = percent(evidence.overall.hits / evidence.overall.n)
+            scores = f" It says {percent(claimed)}; the samples that are here give {ours}."
+        yield warning(
+            "missing_samples",
+            f"The results file counts {counted(sum(short.values()), 'sample')} that the logs lack, "
+            f"in {listed(short)}.{scores} Copy those files again, or wait if lm-eval is still "
+            "writing.",
+        )
+
+
+def score_mismatch(evidence: Evidence) -> Iterator[Finding]:
+    advice = "The files were edited or are of different runs; copy them again."
+    wrong = [
+        f"{report.task} ({got.hits} of {got.n}; reported: {percent(report.accuracy)}"
+        + (f" of {report.n})" if report.n else ")")
+        for report, got in evidence.tasks
+        if report.accuracy is not None
+        and got.n >= (report.n or 1)
+        and (report.n not in (None, got.n) or abs(got.hits / got.n - report.accuracy) > _ROUNDING)
+    ]
+    if wrong:
+        yield warning(
+            "score_mismatch",
+            f"The samples do not give the reported score in {listed(wrong, 2)}. {advice}",
+        )
+        return
+    claimed, accuracy = (
+        evidence.run.info.reported_overall,
+        evidence.overall.hits / evidence.overall.n,
+    )
+    all_here = all(got.n >= (report.n or 1) for report, got in evidence.tasks)
+    if claimed is not None and all_here and abs(claimed - accuracy) > _ROUNDING:
+        scores = [r.accuracy for r in evidence.run.info.reported if r.accuracy is not None]
+        facts = f"The results file says {percent(claimed, 2)}, its tasks {percent(accuracy, 2)}"
+        if scores and abs(claimed - math.fsum(scores) / len(scores)) <= _ROUNDING:
+            yield note("unweighted_group", f"{facts}: it gives the mean of the tasks (macro).")
+        else:
+            yield warning("score_mismatch", f"{facts}. {advice}")
+
+
+def picks_explain_scores(evidence: Evidence) -> Iterator[Finding]:
+    """lm-eval does not log its pick, so ours must lead to the score that it logged."""
+    samples = evidence.run.samples
+    explained = samples.correct == (samples.pick == samples.key)
+    rows = np.flatnonzero(samples.has("loglikelihoods") & ~explained)
+    odd = samples.without("reply").take(rows).values("task")
+    if odd:
+        message = (
+            f"In {evidence.share(len(odd))} samples the logged score does not follow from the "
+            "log-likelihoods and the document's key."
+        )
+        confirmed = {report.task for report, _ in evidence.tasks if report.accuracy is not None}
+        if confirmed.issuperset(odd):
+            yield note("pick_mismatch", f"{message} The logged score is used; distrust the picks.")
+        else:
+            yield warning("score_mismatch", f"{message} Check whether the files were edited.")
+
+
+def not_test_split(evidence: Evidence) -> Iterator[Finding]:
+    split = evidence.run.info.settings.split
+    if not is_test_split(split):
+        yield warning(
+            "not_test_split",
+            f"This task runs on the {split} split, and published scores are on test. "
+            "Use a task whose test_split is test.",
+        )
+
+
+def no_samples(evidence: Evidence) -> Iterator[Finding]:
+    if not evidence.run.samples:
+        yield note(
+            "no_samples",
+            "There are no samples, so these are the harness's scores with our margins. "
+            "The label audit, most checks and comparisons need lm_eval --log_samples.",
+        )
