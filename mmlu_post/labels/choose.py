@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mmlu_post.errors import LabelsUnavailableError
-from mmlu_post.labels.hub import Progress, cached_redux_labels, redux_labels
+from mmlu_post.io.download import Progress
+from mmlu_post.labels.hub import cached_redux_labels, redux_labels
 from mmlu_post.labels.label import Labels
 from mmlu_post.labels.parse import labels_at
 from mmlu_post.model.run import Benchmark

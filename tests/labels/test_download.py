@@ -4,6 +4,8 @@ import hashlib
 import json
 import os
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -21,6 +23,12 @@ class Hub(BaseHTTPRequestHandler):
         server = self.server
         server.requests.append(self.path)
         fault = server.fault if server.faulty_subject in self.path else None
+        if fault == "slow" and len(server.requests) == 1:
+            time.sleep(6)
+        if fault == "one 503":
+            fault = 503 if len(server.requests) == 1 else None
+        if self.headers["Authorization"] != server.authorization:
+            fault = 401
         if isinstance(fault, int) or not self.path.startswith(PREFIX):
             self.send_response(fault or 404)
             self.send_header("Retry-After", "240")
@@ -30,6 +38,9 @@ class Hub(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("X-Repo-Commit", REVISION)
         self.send_header("ETag", f'"{hashlib.sha256(content).hexdigest()}"')
+        # As the Hub does, it offers Xet, whose server here is out of reach.
+        self.send_header("X-Xet-Hash", "0" * 64)
+        self.send_header("X-Xet-Refresh-Route", f"{server.env['HF_ENDPOINT']}/xet-token")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         if self.command == "GET":
@@ -45,7 +56,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub(data, tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
     server.folder, server.requests = data / "mmlu-redux-2.0", []
-    server.fault, server.faulty_subject = None, ""
+    server.fault, server.faulty_subject, server.authorization = None, "", None
     server.env = os.environ | {
         "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
         "HF_HOME": str(tmp_path / "hf"),
@@ -79,7 +90,8 @@ def test_two_first_downloads_at_once(command, hub):
     [
         (403, "", "answered 403"),
         (429, "", "rate limit"),
-        (429, "virology", "could not be had"),
+        (429, "virology", "rate limit"),
+        (503, "virology", "answered 503"),
         ("cut", "virology", "could not be had"),
     ],
 )
@@ -111,3 +123,46 @@ def test_a_refused_or_silent_connection(command, hub, listening):
 def test_offline_asks_nothing(command, hub):
     command.process("labels", env=hub.env | {"HF_HUB_OFFLINE": "1"}, status=3)
     assert hub.requests == []
+
+
+@pytest.mark.parametrize("fault", ["slow", "one 503"])
+def test_a_brief_fault_is_overcome(command, hub, fault):
+    hub.fault = fault
+    assert json.loads(command.process("labels", "--json", env=hub.env).stdout)["official"]
+
+
+@pytest.mark.parametrize("wanted", [None, "Bearer made-up"])
+def test_a_token_is_sent_only_where_one_is_wanted(command, hub, wanted):
+    hub.authorization = wanted
+    done = command.process("labels", "--json", env=hub.env | {"HF_TOKEN": "made-up"})
+    assert json.loads(done.stdout)["official"]
+
+
+def test_the_hubs_timeout_variables_are_honoured(command, hub):
+    hub.fault = "slow"
+    short = {"HF_HUB_ETAG_TIMEOUT": "1", "HF_HUB_DOWNLOAD_TIMEOUT": "1"}
+    assert "silent for 1 seconds" in command.process("labels", env=hub.env | short, status=3).stderr
+    command.process("labels", env=hub.env | {"HF_HUB_ETAG_TIMEOUT": "1500000000"})
+
+
+def test_a_proxy_that_is_down_is_named_without_its_password(command, hub):
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        proxy = f"http://user:made-up@127.0.0.1:{port.getsockname()[1]}"
+        env = hub.env | {"http_proxy": proxy, "HTTP_PROXY": proxy, "NO_PROXY": "", "no_proxy": ""}
+        said = command.process("labels", env=env, status=3).stderr
+    assert ("through the proxy" in said, "made-up" in said) == (True, False)
+
+
+def test_an_untrusted_certificate_is_named(command, hub):
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key -out cert"
+    subprocess.run(make.split(), check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("cert", "key")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        env = hub.env | {"HF_ENDPOINT": f"https://127.0.0.1:{server.server_port}"}
+        said = command.process("labels", env=env, status=3).stderr
+        server.shutdown()
+    assert "certificate is not trusted" in said
