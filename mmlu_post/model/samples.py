@@ -4,7 +4,7 @@
 column first, which would double the memory of long replies.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -129,6 +129,11 @@ class Samples:
         values: list[Any] = self.table[column].to_pylist()
         return values
 
+    def replies(self, rows: Integers) -> Iterator[str]:
+        """One at a time, since together they can be gigabytes."""
+        column = self.table["reply"]
+        return (column[row].as_py() for row in rows.tolist())
+
     def rows(self) -> list[Sample]:
         return msgspec.convert(
             list(zip(*map(self.values, SCHEMA.names), strict=True)), list[Sample]
@@ -161,9 +166,9 @@ class Samples:
         """With nulls in these columns, which frees their memory."""
         return self._completed({name: self.table[name] for name in set(SCHEMA.names) - {*columns}})
 
-    def with_picks(self, picks: Sequence[int | None]) -> "Samples":
-        place = SCHEMA.get_field_index("pick")
-        return Samples(self.table.set_column(place, "pick", pa.array(picks, pa.int64())))
+    def replacing(self, **columns: Sequence[object]) -> "Samples":
+        new = {name: pa.array(columns[name], SCHEMA.field(name).type) for name in columns}
+        return self._completed({name: self.table[name] for name in SCHEMA.names} | new)
 
     def has(self, column: str) -> Mask:
         nulls = self.table[column].null_count
@@ -204,7 +209,7 @@ class Samples:
         chunks = [np.diff(chunk.offsets.to_numpy()) for chunk in self.table[column].chunks]
         return np.concatenate([np.zeros(0, np.intp), *chunks])
 
-    @cached_property
+    @property
     def loglikelihoods(self) -> NDArray[np.float64]:
         """A row a sample and a column an option, with −∞ where there is none."""
         lists, lengths = (

@@ -1,0 +1,79 @@
+"""Tell a reply's answer from the reasoning before it."""
+
+import re
+
+import numpy as np
+
+from mmlu_post.model.samples import Mask, Samples
+
+_STARTS = (
+    *("<think", "<reasoning>", "[THINK]", "<seed:think>", "◁think▷", "<thought>"),
+    *("<|begin_of_thought|>", "<|im_start|>think", "<|channel|>analysis"),
+)
+_ENDS = (
+    *("</think>", "</thinking>", "</reasoning>", "[/THINK]", "</seed:think>", "◁/think▷"),
+    *("</thought>", "<|end_of_thought|>", "<|im_start|>answer", "final<|message|>"),
+    "assistantfinal",  # gpt-oss, once its special tokens are stripped.
+)
+_STRIPPED_START = re.compile(r"\s*analysis[A-Z]")  # Likewise.
+_END_TOKENS = (
+    *("<|im_end|>", "<|eot_id|>", "<|endoftext|>", "<|return|>", "<end_of_turn>", "</s>"),
+    "<|end_of_solution|>",
+)
+_LOOKED_AT = 200
+_MIN_SHARE_ENDED = 0.2
+_LONGEST_DIRECT_ANSWER = 200  # Characters.
+
+
+def after_reasoning(reply: str) -> str:
+    """What follows any reasoning; nothing of reasoning that never ends."""
+    for mark in _ENDS:
+        reply = reply.rpartition(mark)[2]
+    for mark in (*_END_TOKENS, *_STARTS):
+        reply = reply.partition(mark)[0]
+    return (
+        "" if _STRIPPED_START.match(reply) else reply.replace("<|begin_of_solution|>", "").strip()
+    )
+
+
+def is_cut_off(reply: str) -> bool:
+    return _starts(reply) and not _ends(reply)
+
+
+def cut_off_rows(samples: Samples) -> Mask:
+    """The replies that are unfinished reasoning, though no mark in them says so.
+
+    Many templates put the opening mark into the prompt. Only the run's other replies, which have an
+    end and no start, then give it away.
+    """
+    rows = np.flatnonzero(samples.has("reply"))
+    some = rows[:: len(rows) // _LOOKED_AT + 1]
+    ended = sum(_ends(reply) and not _starts(reply) for reply in samples.replies(some))
+    cut = np.zeros(len(samples), dtype=bool)
+    if ended and ended >= _MIN_SHARE_ENDED * len(some):
+        cut[rows] = [
+            len(reply) > _LONGEST_DIRECT_ANSWER and not _ends(reply)
+            for reply in samples.replies(rows)
+        ]
+    return cut
+
+
+def without_cut_off_readings(samples: Samples, *, scored_by_us: bool) -> Samples:
+    """Take back the letters that were read from such replies, and any score that rests on them."""
+    cut = cut_off_rows(samples)
+    if not cut.any():
+        return samples
+    read = [
+        None if lost else pick
+        for pick, lost in zip(samples.values("reextracted_pick"), cut, strict=True)
+    ]
+    scored = {"pick": read, "correct": (samples.correct & ~cut).tolist()} if scored_by_us else {}
+    return samples.replacing(reextracted_pick=read, **scored)
+
+
+def _starts(reply: str) -> bool:
+    return any(mark in reply for mark in _STARTS) or _STRIPPED_START.match(reply) is not None
+
+
+def _ends(reply: str) -> bool:
+    return any(mark in reply for mark in _ENDS)
