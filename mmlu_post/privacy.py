@@ -1,6 +1,9 @@
 """Keep credentials and local paths, which lm-eval logs unmasked, out of all that we show."""
 
+import os
 import re
+from collections.abc import Sequence
+from itertools import zip_longest
 
 _SECRET_NAME = (
     r"(?:[a-z]+[_-])*(?:api[_-]?(?:key|token)|(?:access|secret|private|subscription)[_-]key(?:_id)?"
@@ -27,6 +30,12 @@ _LOCAL_PATH = re.compile(
     r"|(?<=:)/(?!/)"
 )
 _HOME = re.compile(r"^.*?/(?:home|users)/[^/]+(?=/|$)|^/root(?=/|$)|^~[^/]*", re.IGNORECASE)
+# On clusters, what lies directly in one of these is named after its owner.
+_SHARED_ROOT = re.compile(
+    r"(?:home|scratch|nobackup|lustre|gpfs|beegfs|fsx|nfs)[\w-]*|\w*scratch|u|users?|usr\d+|work\d*"
+    r"|people|staff|students",
+    re.IGNORECASE,
+)
 _HUB_SNAPSHOT = re.compile(r"models--([^/]+)/snapshots/[0-9a-f]+(.*)")
 # Folder names that every training job has, and that so tell no checkpoint from another.
 _GENERIC_FOLDER = re.compile(
@@ -73,10 +82,19 @@ def path_parts(name: str) -> list[str]:
     return [redact(p) for p in parts if p.strip(".") and not p.endswith(":")] or ["local model"]
 
 
+def without_owners(folders: Sequence[str]) -> tuple[str, ...]:
+    """A path's folders, innermost first, with a blank for each that may be a person's name."""
+    logins = {os.environ.get(name) for name in ("USER", "LOGNAME", "USERNAME")}
+    return tuple(
+        "" if depth and (folder in logins or _SHARED_ROOT.fullmatch(parent)) else folder
+        for depth, (folder, parent) in enumerate(zip_longest(folders, folders[1:], fillvalue=""))
+    )
+
+
 def public_name(name: str) -> str:
     """A Hub name as it is; of a path or URL, only the tail that tells a checkpoint apart."""
-    parts = path_parts(name)
+    folders = without_owners(path_parts(name)[::-1])
     kept = 1
-    while kept < len(parts) and _GENERIC_FOLDER.fullmatch(parts[-kept]):
+    while kept < len(folders) and folders[kept] and _GENERIC_FOLDER.fullmatch(folders[kept - 1]):
         kept += 1
-    return "/".join(parts[-kept:]) or redact(name)
+    return "/".join(folders[:kept][::-1]) or redact(name)
