@@ -1,5 +1,6 @@
 """A run's samples with their labels, and the checks on how well the two fit."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -95,8 +96,14 @@ def _few_joined(
     too_few = expected >= _MIN_EXPECTED and found + 1 < _MIN_JOINED_SHARE * expected
     # Where the run has a whole subject, every label of that subject must find its question.
     whole = {subject for subject, n in asked.items() if n == sizes.get(subject)}
+    unused = [row for row in labels.rows if row.question_id not in used]
+    if not labels.official:
+        whole |= asked.keys() if len(samples) == benchmark.size else set()
+    near = set() if labels.official or not unused else _gists(samples, joined)
     stray = [
-        row.subject for row in labels.rows if row.question_id not in used and row.subject in whole
+        row.subject
+        for row in unused
+        if row.subject in whole or (near and _gist(row.subject, row.question, row.choices) in near)
     ]
     if too_few or not found:
         facts = f"{found:,} of {counted(len(samples), 'sample')} match a label"
@@ -112,6 +119,20 @@ def _few_joined(
         f"{facts}. Labels match by subject, question and options: check that they are for these "
         "questions and saved as UTF-8, and that the task does not reword or shuffle them.",
     )
+
+
+def _gists(samples: Samples, joined: Sequence[Label | None]) -> set[str]:
+    """Of the questions without a label, for telling a label that was meant for one of them."""
+    rows = zip(*map(samples.values, ("subject", "question", "choices")), joined, strict=True)
+    return {
+        _gist(subject, text, choices)
+        for subject, text, choices, label in rows
+        if text and not label
+    }
+
+
+def _gist(subject: str, question: str, choices: Sequence[str]) -> str:
+    return re.sub(r"[\W_]+", "", "".join((subject, question, *choices))).lower()
 
 
 def _not_random(

@@ -26,6 +26,14 @@ ERRATA = {
 # among them, since MMLU uses it as a minus sign.
 _FRAGILE = re.compile("[‘’“”—\ufffd\x80-\x9f]")
 
+# What a word processor or spreadsheet makes of a hyphen, a quote or three dots.
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("‐‑‒–—−", "-")
+    | dict.fromkeys("‘’", "'")
+    | dict.fromkeys("“”", '"')
+    | {"…": "..."}
+)
+
 # These write "?" for what they lack, so little is left of a text that is not mostly ASCII.
 _LEGACY_ENCODINGS = ("cp1252", "latin-1", "mac-roman", "cp1250")
 _MIN_SURVIVING = 0.8
@@ -44,6 +52,10 @@ def join(samples: Samples, labels: Labels) -> list[Label | None]:
     lookalikes: dict[str, list[Label]] = defaultdict(list)
     for row in exact.values():
         lookalikes[_id_after(_ascii_only, row)].append(row)
+    retyped: dict[str, list[Label]] = defaultdict(list)
+    # Redux was never retyped, and MMLU has pairs of questions that differ only in this way.
+    for row in () if labels.official else exact.values():
+        retyped[_id_after(_as_typed, row)].append(row)
     for redux_id, mmlu_id in ERRATA.items():
         if redux_id in exact:
             exact.setdefault(mmlu_id, exact[redux_id])
@@ -54,9 +66,11 @@ def join(samples: Samples, labels: Labels) -> list[Label | None]:
     for place, (text, choices) in enumerate(texts):
         if found[place] or text is None:
             continue
-        if ids[place] in lookalikes or not (text.isascii() and "".join(choices).isascii()):
+        plain = text.isascii() and "".join(choices).isascii()
+        if not plain or ids[place] in lookalikes or ids[place] in retyped:
             question = _Question(subjects.names[subjects.index[place]], ids[place], text, choices)
-            found[place] = _despite_damage(question, lookalikes)
+            twins = retyped.get(_id_after(_as_typed, question), [])
+            found[place] = twins[0] if len(twins) == 1 else _despite_damage(question, lookalikes)
             if not labels.official:
                 found[place] = found[place] or _as_saved(question, exact)
     return found
@@ -89,6 +103,10 @@ def _id_after(clean: Callable[[str], str], item: _Question | Label) -> str:
     if item.question.isascii() and "".join(item.choices).isascii():
         return item.question_id
     return question_id(item.subject, clean(item.question), [*map(clean, item.choices)])
+
+
+def _as_typed(text: str) -> str:
+    return text if text.isascii() else text.translate(_TYPOGRAPHY)
 
 
 def _ascii_only(text: str) -> str:

@@ -107,6 +107,8 @@ def test_unfinished_rows_are_unreviewed_aloud(command, monkeypatch):
     [
         ("Is x > 1?", " Is  x\xa0> 1?\r\n", True),
         ("It’s “so”", "It\ufffds \ufffdso\ufffd", True),
+        ("Is x - 1 well-known?", "Is x – 1 well—known?", True),
+        ('It\'s "so"...', "It’s “so”…", True),
         ("Is x > 1?", "Is x < 1?", False),
         ("Is x ≤ 1?", "Is x ≥ 1?", False),
         ("Is x –1?", "Is x 1?", False),
@@ -153,3 +155,10 @@ def test_a_label_that_finds_no_question_in_a_whole_subject_is_a_warning():
     labels = write_labels("a.csv", logs.label_rows([*docs[:50], logs.question(999)]))
     assert "No question matches 1 label" in repr(audit(write_run("whole", docs), labels))
     assert "few_labels_joined" not in logs.codes(audit(write_run("part", docs[:-1]), labels))
+
+
+def test_a_label_that_just_misses_its_question_is_reported():
+    docs = logs.questions(40)
+    retyped = [docs[0] | {"question": docs[0]["question"].upper()}, *docs[1:], logs.question(99)]
+    result = audit(write_run("run", docs), write_labels("a.csv", logs.label_rows(retyped)))
+    assert "warning few_labels_joined: No question matches 1 label, in virology" in repr(result)
