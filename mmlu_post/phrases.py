@@ -44,3 +44,12 @@ def in_points(share: float) -> str:
 
 def yes_or_no(value: bool | None) -> str | None:
     return None if value is None else "yes" if value else "no"
+
+
+def mended(text: str) -> str:
+    """Python keeps bytes of names and arguments that are not in the locale's encoding as lone
+    surrogates, which no file can hold. They are nearly always UTF-8."""
+    try:
+        return text.encode(errors="surrogateescape").decode(errors="replace")
+    except UnicodeError:
+        return text.encode(errors="replace").decode()

@@ -70,6 +70,11 @@ def public(data):
 
 
 @pytest.fixture(scope="session")
+def more(data):
+    return reference.unpacked("more_runs")
+
+
+@pytest.fixture(scope="session")
 def replays(data):
     return reference.unpacked("full_runs")
 

@@ -26,6 +26,11 @@ def full_size():
     return [doc for subject, n in SIZES.items() for doc in questions(n, subject)]
 
 
+def spread(docs):
+    """Right answers, but for every fifth question, so that each subject and letter fares alike."""
+    return picks(docs, range(0, len(docs), 5))
+
+
 def picks(docs, wrong=()):
     """The key, except at the positions in `wrong`."""
     wrong = set(wrong)

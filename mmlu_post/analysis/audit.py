@@ -27,9 +27,11 @@ from mmlu_post.labels.choose import Labelling
 from mmlu_post.labels.label import ERROR_TYPES, OK
 from mmlu_post.model.findings import Finding
 from mmlu_post.model.run import Run
-from mmlu_post.model.samples import Integers, Samples
+from mmlu_post.model.samples import NO_OPTION, Integers, Samples
 from mmlu_post.model.subjects import category_of, category_order
 from mmlu_post.stats.calibration import Band, reliability, rms_calibration_error
+
+MAX_UNREAD = 0.02
 
 
 class SubjectReview(Struct, frozen=True):
@@ -88,7 +90,15 @@ class AuditResult:
     misses: Misses
     letters: Sequence[LetterRow]
     calibration: Calibration | None
+    unread_replies: int | None  # In which we found no answer; None unless answers were generated.
     findings: Sequence[Finding]
+
+    @property
+    def reextracted_is_lower_bound(self) -> bool:
+        """Whether the unread replies, which count as wrong, could lift it out of its interval."""
+        ours = self.scores.get("reextracted")
+        unread = self.unread_replies or 0
+        return ours is not None and unread > min(ours.margin, MAX_UNREAD) * ours.n
 
     @property
     def flagged_miss_rows(self) -> Integers:
@@ -124,6 +134,9 @@ def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
         misses=_misses(run.samples, subjects, joined),
         letters=evidence.letters,
         calibration=_calibration(run.samples, probabilities),
+        unread_replies=int((run.samples.reextracted_pick == NO_OPTION).sum())
+        if _is_generated(run)
+        else None,
         findings=warnings_first([*check_health(evidence), *joined.findings]),
     )
 

@@ -19,6 +19,11 @@ class Wanted(NamedTuple):
     metric: str | None = None
     task: str | None = None  # A single task of the run's, such as "mmlu_virology".
 
+    @classmethod
+    def of(cls, filter: str | None, metric: str | None, task: str | None) -> "Wanted":
+        """An empty text, such as a script's unset variable, asks for nothing."""
+        return cls(filter or None, metric or None, task or None)
+
 
 @dataclass(frozen=True)
 class Source:
@@ -29,6 +34,7 @@ class Source:
     read: Callable[[Wanted], Run]  # Can be pickled, for reading in another process.
     time: str = ""  # Sorts by age.
     rerun_key: str | None = None  # Equal for reruns of one model with the same settings.
+    reported: tuple[float, int] | None = None  # Its accuracy and size, if known without reading.
     files: tuple[Location, ...] = ()  # Those that hold its samples.
 
 

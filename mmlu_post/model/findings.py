@@ -1,5 +1,6 @@
 """What a check or a reader has to say of a run."""
 
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -12,11 +13,16 @@ class Finding(Struct, frozen=True):
     severity: Literal["note", "warning"]
     message: str
     run: str | None = None  # Whose finding it is, in a report on several runs.
+    voids_score: bool = False  # The score then says nothing of the model, and no gate may pass.
 
 
 def note(code: str, message: str) -> Finding:
     return Finding(code, "note", message)
 
 
-def warning(code: str, message: str) -> Finding:
-    return Finding(code, "warning", message)
+def warning(code: str, message: str, *, voids_score: bool = False) -> Finding:
+    return Finding(code, "warning", message, voids_score=voids_score)
+
+
+def voiding(findings: Iterable[Finding], ignored: Collection[str]) -> list[Finding]:
+    return [finding for finding in findings if finding.voids_score and finding.code not in ignored]

@@ -41,6 +41,7 @@ def _facts(s: Settings, arguments: Sequence[str], generation: Sequence[str]) -> 
         },
         "seeds": _pair("seed", ",".join(map(str, dict.fromkeys(s.seeds.values()))) or None),
         "commit": _pair("commit", s.commit and s.commit[:8]),
+        "batch_size": _pair("batch_size", s.batch_size),
         "harness_backend": _pair("backend", s.backend),
         "harness_version": _pair(s.harness, s.harness_version),
     }

@@ -10,9 +10,11 @@ from mmlu_post.io.location import Location
 from mmlu_post.model.findings import Finding
 from mmlu_post.model.ids import run_id
 from mmlu_post.model.samples import Samples
+from mmlu_post.privacy import without_owners
 
 METADATA_KEY = b"mmlu_post"  # Under which our parquet files hold their provenance, as JSON.
 LM_OBJECT = "LM object"  # The backend of a run that got its model through lm-eval's Python API.
+ADAPTER_KEYS = ("peft", "delta", "lora_local_path")  # Among the model's arguments.
 OTHER_GENERATION_SETTINGS = "other_settings_digest"  # Stands for those that may not be shown.
 
 
@@ -83,6 +85,25 @@ class OtherScore(Struct, frozen=True):
     n: int
 
 
+class PromptFacts(Struct, frozen=True, kw_only=True):
+    """What the reader saw of the prompts, which are too large to keep."""
+
+    ask_for_letter: bool | None = None  # As opposed to scoring the options' texts.
+    have_examples: bool | None = None
+    max_tokens: int | None = None  # What the model was allowed, if some prompts may not fit that.
+    n_too_long: int = 0
+    n_too_long_correct: int = 0
+    too_long_in: tuple[str, ...] = ()  # The subjects, the worst hit first.
+
+
+class Dataset(Struct, frozen=True):
+    """Where a run's questions came from."""
+
+    name: str  # On the Hub; of a local one, only the tail of its path.
+    on_hub: bool
+    config: str | None = None  # Its subset, if all tasks read the same one.
+
+
 class RunInfo(Struct, frozen=True, kw_only=True):
     """All of a run but its samples. Audits store it, so new fields need defaults."""
 
@@ -96,6 +117,9 @@ class RunInfo(Struct, frozen=True, kw_only=True):
     templates: dict[str, str] = {}  # A digest of each task's prompt template.
     fewshot_layout: str | None = None  # How the examples were chosen and laid out.
     picks_known: bool = True  # False if the logs do not tell which option a miss picked.
+    dataset: Dataset | None = None
+    prompts: PromptFacts = PromptFacts()
+    thinking: str | None = None  # A digest of the arguments that steer a model's chat template.
     findings: tuple[Finding, ...] = ()  # What only the reader of the files could see.
 
 
@@ -120,6 +144,10 @@ class Run:
     def renamed(self, name: str | None) -> "Run":
         return replace(self, info=msgspec.structs.replace(self.info, name=name or self.name))
 
+    def with_finding(self, finding: Finding) -> "Run":
+        findings = (*self.info.findings, finding)
+        return replace(self, info=msgspec.structs.replace(self.info, findings=findings))
+
     def __repr__(self) -> str:
         return f"<Run {self.run_id}: {self.name}, {len(self.samples):,} samples>"
 
@@ -128,9 +156,26 @@ def build_run(info: RunInfo, samples: Samples, model_folders: tuple[str, ...] = 
     """Give a run its id and name."""
     identity = run_id(info.settings, info.reported, model_folders, samples.digest)
     named = msgspec.structs.replace(info, run_id=identity, name=default_name(info.settings))
-    return Run(named, samples, model_folders)
+    return Run(named, samples, without_owners(model_folders))
+
+
+def thinks(settings: Settings) -> bool | None:
+    """Whether the run turned a model's thinking on or off; None if it left it alone."""
+    switch = settings.model_args.get("enable_thinking", "").lower()
+    return {"true": True, "false": False}.get(switch)
 
 
 def default_name(settings: Settings) -> str:
     model = settings.model or settings.backend or "unnamed model"
     return f"{model} + {settings.adapter}" if settings.adapter else model
+
+
+def weights_of(settings: Settings) -> tuple[str | None, ...]:
+    """Equal for runs that claim to be of the very same model."""
+    revision = settings.commit or settings.revision or "main"
+    return (
+        default_name(settings),
+        revision,
+        settings.model_args.get("subfolder"),
+        settings.quantization,
+    )

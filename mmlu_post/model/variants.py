@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mmlu_post.model.run import Benchmark
+from mmlu_post.model.run import Benchmark, Settings
 from mmlu_post.model.subjects import PRO_SIZE, SIZES, TEST_SIZE, VALIDATION_SIZE
 
 MMLU = Benchmark("MMLU", TEST_SIZE, len(SIZES), "cais/mmlu")
@@ -140,3 +140,7 @@ def on_split(benchmark: Benchmark, split: str | None) -> Benchmark:
 def is_test_split(split: str | None) -> bool:
     """Custom data sets name their test split freely, so only the known others are ruled out."""
     return split is None or not split.startswith(("val", "dev", "train", "auxiliary"))
+
+
+def is_old_protocol(settings: Settings) -> bool:
+    return settings.task == "hendrycksTest" and "0" in settings.task_versions.values()

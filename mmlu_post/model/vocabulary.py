@@ -4,7 +4,9 @@ WARNING_CODES = (
     *("partial_run", "missing_samples", "score_mismatch", "not_test_split", "tied_scores"),
     *("unanswered", "extraction_loss", "near_chance", "letter_bias", "secret_in_logs"),
     *("unexpected_size", "key_mismatch", "few_labels_joined", "unpaired_questions"),
-    "labels_not_random",
+    *("labels_not_random", "constant_answer", "subject_below_chance", "options_unlikely"),
+    *("prompts_truncated", "shots_missing", "old_protocol", "other_dataset", "reruns_disagree"),
+    "identical_answers",
 )
 NOTE_CODES = (
     *("no_samples", "no_results_file", "no_labels", "labels_unavailable", "inflated_stderr"),

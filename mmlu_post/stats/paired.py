@@ -5,15 +5,17 @@ Differences are second minus first.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from statistics import NormalDist
 
+from mmlu_post.stats.binomial import lower_tail
 from mmlu_post.stats.intervals import Interval, critical_z
 
 _BISECTIONS = 60  # Enough to exhaust a double's precision on [−1, 1].
 
 
-def _tango_low(lost: int, gained: int, n: int, z: float) -> float:
+def _tango_low(lost: float, gained: float, n: int, z: float) -> float:
     def rejected(delta: float) -> bool:
         # The likeliest share of lost items, given delta, is the root of a quadratic.
         linear = (2 * n - gained + lost) * delta - gained - lost
@@ -43,28 +45,11 @@ def score_p(lost: int, gained: int) -> float:
     return math.erfc(abs(gained - lost) / math.sqrt(2 * flips)) if flips else 1.0
 
 
-def _fair_coin_cdf(heads: int, tosses: int) -> float:
-    """The binomial's lower tail, for at most half the tosses, summed from its largest term down.
-
-    SciPy has it, but importing that takes as long as reading a run.
-    """
-    if heads < 0:
-        return 0.0
-    ways = math.lgamma(tosses + 1) - math.lgamma(heads + 1) - math.lgamma(tosses - heads + 1)
-    total = term = 1.0
-    for k in range(heads, 0, -1):
-        term *= k / (tosses - k + 1)
-        total += term
-        if term < 1e-17:
-            break
-    return total * math.exp(ways - tosses * math.log(2))
-
-
 def exact_p(lost: int, gained: int) -> float:
     """McNemar's exact conditional test: twice the smaller binomial tail."""
     if abs(gained - lost) <= 1:
         return 1.0
-    return 2 * _fair_coin_cdf(min(lost, gained), lost + gained)
+    return 2 * lower_tail(min(lost, gained), lost + gained, 0.5)
 
 
 def mid_p(lost: int, gained: int) -> float:
@@ -72,7 +57,7 @@ def mid_p(lost: int, gained: int) -> float:
     fewer, flips = min(lost, gained), lost + gained
     if not flips:
         return 1.0
-    up_to, below = _fair_coin_cdf(fewer, flips), _fair_coin_cdf(fewer - 1, flips)
+    up_to, below = lower_tail(fewer, flips, 0.5), lower_tail(fewer - 1, flips, 0.5)
     return 1 - (up_to - below) / 2 if lost == gained else up_to + below
 
 
@@ -89,6 +74,26 @@ def detectable_difference(flips: int, n: int, confidence: float, power: float) -
         return None
     difference = math.sqrt(rate) * (z * math.sqrt(n) + z_power * math.sqrt(scale - z * z)) / scale
     return difference if 0 < difference <= rate else None
+
+
+def drop_ruled_out(flip_rate: float, n: int, confidence: float, power: float) -> float:
+    """The drop that Tango's interval rules out this often for two equally good runs.
+
+    Their net loss is about normal with the variance n × flip_rate, so this is the lower bound at
+    that distribution's `power` quantile.
+    """
+    flips = flip_rate * n
+    net_loss = min(NormalDist().inv_cdf(power) * math.sqrt(flips), flips)
+    return -_tango_low((flips + net_loss) / 2, (flips - net_loss) / 2, n, critical_z(confidence))
+
+
+def size_to_rule_out(drop: float, flip_rate: float, confidence: float, power: float) -> int:
+    """The fewest items on which two equally good runs rule out this drop with this power."""
+    sizes = range(1, 1 << 62)
+    enough = bisect_left(
+        sizes, True, key=lambda n: drop_ruled_out(flip_rate, n, confidence, power) <= drop
+    )
+    return enough + 1
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

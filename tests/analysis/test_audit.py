@@ -147,7 +147,10 @@ def test_only_a_whole_run_is_called_mmlu(command, run):
     partial = command("audit", run, "--no-labels").said
     assert "on MMLU" not in partial
     assert "n:40 (partial)" in partial
-    whole = command("audit", write_run("full", logs.full_size()), "--no-labels", "--strict").said
+    docs = logs.full_size()
+    whole = command(
+        "audit", write_run("full", docs, logs.spread(docs)), "--no-labels", "--strict"
+    ).said
     assert "on MMLU (n = 14,042, 0-shot)" in whole
 
 

@@ -1,12 +1,15 @@
 """Each check fires just past its threshold, and not just short of it."""
 
 import math
+import shutil
+from pathlib import Path
 
 import logs
 import pytest
 from logs import codes, edit_results, edit_rows, write_labels, write_run
 
 from mmlu_post import audit
+from mmlu_post.model.subjects import SIZES
 
 DOCS = logs.questions(1000, "professional_law")
 RIGHT = logs.picks(DOCS)
@@ -63,12 +66,13 @@ def test_letter_bias():
 
 
 def test_partial_run_and_unexpected_size():
+    def found(name, docs):
+        return codes(audit(write_run(name, docs, logs.spread(docs)), False))
+
     docs = logs.full_size()
-    assert codes(audit(write_run("full", docs), False)) == set()
-    assert codes(audit(write_run("short", docs[1:]), False)) == {"partial_run"}
-    assert codes(audit(write_run("long", [*docs, logs.question(999)]), False)) == {
-        "unexpected_size"
-    }
+    assert found("full", docs) == set()
+    assert found("short", docs[1:]) == {"partial_run"}
+    assert found("long", [*docs, logs.question(999)]) == {"unexpected_size"}
 
 
 def test_missing_samples_is_not_also_a_mismatch():
@@ -140,3 +144,147 @@ def test_key_mismatch_and_few_labels_joined():
     assert warnings(run, write_labels("other.csv", logs.label_rows(shuffled))) == {
         "few_labels_joined"
     }
+
+
+def message(folder, code):
+    return next(f.message for f in audit(folder, False).findings if f.code == code)
+
+
+def test_constant_answer():
+    assert "constant_answer" not in warnings(write_run("under", DOCS, [0] * 933 + RIGHT[933:]))
+    run = write_run("over", DOCS, [0] * 934 + RIGHT[934:])
+    assert "The pick is A in 950 of 1,000" in message(run, "constant_answer")
+    assert "constant_answer" not in warnings(write_run("few", DOCS[:19], [0] * 19))
+    assert warnings(write_run("keys", DOCS[::4], [0] * 250)) == {"near_chance"}  # All keys are A.
+
+
+def test_one_letter_throughout_is_not_told_to_run_more_questions():
+    docs = DOCS[1:502]  # B is the commonest key.
+    said = repr(audit(write_run("run", docs, [0] * 501), False))
+    assert "pick is A in 501 of 501" in said
+    assert not any(text in said for text in ("answering B", "run more"))
+
+
+def test_subject_below_chance():
+    def run(name, right):
+        maths = logs.questions(270, "high_school_mathematics")
+        return write_run(name, DOCS + maths, RIGHT + logs.picks(maths, range(right, 270)))
+
+    assert warnings(run("low", 38)) == set()
+    assert "high_school_mathematics (13.7% of 270)" in message(
+        run("far", 37), "subject_below_chance"
+    )
+    few = logs.questions(20, "anatomy")
+    assert warnings(write_run("few", DOCS + few, RIGHT + logs.picks(few, range(20)))) == set()
+
+
+def test_options_unlikely():
+    def run(name, top, **options):
+        answers = [[top - 9 * (option != pick) for option in range(4)] for pick in RIGHT]
+        return write_run(name, DOCS, answers, **options)
+
+    assert warnings(run("likely", -9.9)) == set()
+    assert "--apply_chat_template" in message(run("plain", -10.1), "options_unlikely")
+    assert "template" not in message(run("chat", -15, chat_template="{{ x }}"), "options_unlikely")
+    cloze = run("cloze", -15, task="mmlu_{}_continuation")
+    edit_rows(cloze, lambda rows: rows[0]["arguments"]["gen_args_0"].update(arg_1=" red 0"))
+    assert warnings(cloze) == set()
+
+
+@pytest.mark.parametrize("limit", [{"args": {"max_length": 1024}}, {"max_length": 1024}])
+def test_prompts_truncated(limit):
+    docs = [doc | {"question": "Long. " * 800 + doc["question"]} for doc in DOCS[:100]] + DOCS[100:]
+    harmed = write_run("harmed", docs, logs.picks(docs, range(75)), **limit)
+    assert "100 of 1,000 (10.0%) prompts do not fit" in message(harmed, "prompts_truncated")
+    assert "prompts_truncated" in warnings(audit(harmed, False).save("stored"))
+    unharmed = audit(write_run("unharmed", docs, logs.spread(docs), **limit), False)
+    assert "prompts_truncated" in codes(unharmed, "note")
+    roomy = write_run("roomy", docs, logs.picks(docs, range(75)), max_length=1100)
+    assert "prompts_truncated" not in repr(audit(roomy, False))
+
+
+def test_shots_missing(root):
+    def claiming_five_shots(name, examples):
+        run = shutil.copytree(root / "sample_runs/runs/google__flan-t5-base", Path(name))
+        edit_results(
+            run, lambda results: results["n-shot"].update(dict.fromkeys(results["n-shot"], 5))
+        )
+
+        def prepend(rows):
+            for request in (request for row in rows for request in row["arguments"].values()):
+                request["arg_0"] = (
+                    "Is it?\nA. yes\nB. no\nC. so\nD. oh\nAnswer: A\n\n" * examples
+                    + request["arg_0"]
+                )
+
+        edit_rows(run, prepend)
+        return warnings(run)
+
+    assert claiming_five_shots("none", 0) == {"shots_missing"}
+    assert claiming_five_shots("five", 5) == set()
+
+
+@pytest.mark.parametrize(("version", "is_old"), [(0, True), (1, False)])
+def test_old_protocol(command, version, is_old):
+    docs, names = logs.full_size(), [f"hendrycksTest-{subject}" for subject in SIZES]
+    run = write_run(
+        "run",
+        docs,
+        logs.spread(docs),
+        task="hendrycksTest-{}",
+        versions=dict.fromkeys(names, version),
+    )
+    card = command.json("card", run, "--no-labels")
+    assert (codes(card) == {"old_protocol"}, card["model_index"] is None) == (is_old, is_old)
+
+
+def test_gemma_at_chance_is_told_of_its_first_token():
+    def advice(name, **options):
+        return message(
+            write_run(name, DOCS, logs.picks(DOCS, range(760)), **options), "near_chance"
+        )
+
+    assert "add_bos_token=True" in advice("without", model="google/gemma-2-9b")
+    assert "bos" not in advice("with", model="google/gemma-2-9b", args={"add_bos_token": True})
+    assert "bos" not in advice("other")
+
+
+@pytest.mark.parametrize(
+    ("reply", "options", "said", "unsaid"),
+    [
+        ("<think>", {"until": ["\n"]}, "stops at a line break, before the reasoning", "tokens"),
+        ("<think>Let me see", {}, "The reasoning never ends", "template"),
+        ("To", {}, "50 of them are “To”", "line"),
+        ("", {}, "50 of them are empty", "tokens"),
+    ],
+)
+def test_advice_on_unanswered_replies_fits_them(reply, options, said, unsaid):
+    run = write_run(
+        "run", DOCS, [reply] * 50 + LETTERS[50:], task_config={"generation_kwargs": options}
+    )
+    assert said in message(run, "unanswered")
+    assert unsaid not in message(run, "unanswered")
+
+
+def test_nobody_is_advised_what_they_already_do():
+    biased = logs.picks(DOCS, range(0, 400, 4))
+    assert "few-shot" in message(write_run("zero", DOCS, biased), "letter_bias")
+    assert "few-shot" not in message(write_run("five", DOCS, biased, shots=5), "letter_bias")
+    terse = ["To"] * 50 + LETTERS[50:]
+    assert "chat template" in message(write_run("plain", DOCS, terse), "unanswered")
+    assert "template" not in message(
+        write_run("chat", DOCS, terse, chat_template="x"), "unanswered"
+    )
+    tied = write_run("tied", DOCS, [[-1.0, -1.0, -2.0, -3.0]] * 1000, args={"dtype": "float32"})
+    assert "float32" not in message(tied, "tied_scores")
+
+
+def test_a_stock_task_on_another_data_set_is_not_called_mmlu(command):
+    docs = logs.full_size()
+    run = write_run("run", docs, logs.spread(docs), task_config={"dataset_path": "someone/mmlu"})
+    summary = audit(run, False).summary
+    assert (codes(summary), summary["run"]["dataset"]) == ({"other_dataset"}, "someone/mmlu")
+    card = command.json("card", run, "--no-labels")
+    assert card["model_index"] is None
+    assert "## The data set someone/mmlu" in card["section"]
+    assert card["key"] != "mmlu-0shot"

@@ -113,3 +113,12 @@ def test_a_random_review_is_hardly_ever_called_chosen(reviewed):
     alarms = np.mean(np.abs(z) > MAX_SELECTION_Z)
     print(f"{reviewed} reviewed a subject: {alarms:.2%} false alarms")
     assert alarms <= 0.002
+
+
+@pytest.mark.parametrize(("flip_rate", "drop"), [(0.06, 0.01), (0.004, 0.005), (0.15, 0.05)])
+def test_equal_models_pass_a_gate_of_the_advised_size(flip_rate, drop):
+    n = paired.size_to_rule_out(drop, flip_rate, 0.95, 0.8)
+    draws = np.random.default_rng(8).multinomial(n, [flip_rate / 2, flip_rate / 2, 0], DRAWS)
+    passed = np.mean([paired.tango(b, c, n, 0.95).low >= -drop for b, c, _ in draws.tolist()])
+    print(f"flips {flip_rate:.1%}, limit {drop:.1%}: {n} questions pass {passed:.1%}")
+    assert 0.77 <= passed <= 0.84

@@ -12,6 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from mmlu_post.stats import paired
 from mmlu_post.stats.association import mantel_haenszel_z
+from mmlu_post.stats.binomial import lower_tail
 from mmlu_post.stats.calibration import reliability, rms_calibration_error, softmax
 from mmlu_post.stats.intervals import (
     ReviewedStratum,
@@ -123,3 +124,9 @@ def test_mantel_haenszel_against_statsmodels():
     expected = StratifiedTable(tables).test_null_odds(correction=True).statistic
     assert mantel_haenszel_z([*strata, (1, 1, 1, 1)]) == pytest.approx(-math.sqrt(expected))
     assert mantel_haenszel_z([(10, 5, 10, 5)]) == 0
+
+
+@pytest.mark.parametrize(("hits", "n", "p"), [(25, 270, 0.25), (0, 40, 0.1), (10, 100, 0.1)])
+def test_the_binomial_tail(hits, n, p):
+    expected = binomtest(hits, n, p, alternative="less").pvalue
+    assert lower_tail(hits, n, p) == pytest.approx(expected, rel=1e-9, abs=0)

@@ -6,7 +6,7 @@ A sound run must raise no warning, so the thresholds lie above what real sound r
 
 from collections.abc import Callable, Iterator
 
-from mmlu_post.analysis.health import answers, logs, replies
+from mmlu_post.analysis.health import answers, logs, prompts, replies
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.model.findings import Finding
 
@@ -16,10 +16,16 @@ CHECKS: tuple[Callable[[Evidence], Iterator[Finding]], ...] = (
     logs.picks_explain_scores,
     logs.partial_run,
     logs.not_test_split,
+    logs.old_protocol,
+    prompts.shots_missing,
+    prompts.prompts_truncated,
     answers.tied_scores,
+    answers.constant_answer,
+    answers.options_unlikely,
     replies.unanswered,
     replies.extraction_loss,
     answers.near_chance,
+    answers.subject_below_chance,
     answers.letter_bias,
     logs.no_samples,
 )

@@ -10,7 +10,11 @@ from mmlu_post.analysis.scope import Scope, scope_of
 from mmlu_post.analysis.scores import Tally, tally_by_subject, total
 from mmlu_post.model.findings import Finding, note, warning
 from mmlu_post.model.run import Run, TaskReport
+from mmlu_post.model.samples import NO_OPTION
 from mmlu_post.phrases import percent
+
+ONE_LETTER_SHARE = 0.95  # Sound models give their favourite letter up to 45%.
+MIN_FOR_ONE_LETTER = 20
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,25 @@ class Evidence:
         reports = self.run.info.reported if samples else ()
         return [(report, Tally(hits[report.task], sizes[report.task])) for report in reports]
 
+    @cached_property
+    def one_letter(self) -> LetterRow | None:
+        """The letter that the run picked throughout, if it did so although the keys vary."""
+        answered = sum(row.n_picked for row in self.letters)
+        top = max(self.letters, key=lambda row: row.n_picked, default=None)
+        if top is None or answered < MIN_FOR_ONE_LETTER or top.key_share > 0.6:
+            return None
+        return top if top.n_picked >= ONE_LETTER_SHARE * answered else None
+
+    @property
+    def mostly_unscored(self) -> bool:
+        """Whether the harness found no letter in most replies."""
+        samples = self.run.samples
+        unread = samples.has("reply") & (samples.pick == NO_OPTION)
+        return self.run.info.picks_known and 2 * int(unread.sum()) > len(samples)
+
     def share(self, count: int) -> str:
         return f"{count:,} of {self.overall.n:,} ({percent(count / self.overall.n)})"
 
 
-def graded(code: str, message: str, *, serious: bool) -> Finding:
-    return warning(code, message) if serious else note(code, message)
+def graded(code: str, message: str, *, serious: bool, voids_score: bool = False) -> Finding:
+    return warning(code, message, voids_score=voids_score) if serious else note(code, message)

@@ -8,7 +8,7 @@ import numpy as np
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.model.findings import Finding, note, warning
 from mmlu_post.model.subjects import TEST_SIZE
-from mmlu_post.model.variants import is_test_split
+from mmlu_post.model.variants import is_old_protocol, is_test_split
 from mmlu_post.phrases import counted, listed, percent
 
 _ROUNDING = 6e-5  # Some results files were saved with four decimals.
@@ -63,6 +63,7 @@ def score_mismatch(evidence: Evidence) -> Iterator[Finding]:
         yield warning(
             "score_mismatch",
             f"The samples do not give the reported score in {listed(wrong, 2)}. {advice}",
+            voids_score=True,
         )
         return
     claimed, accuracy = (
@@ -76,7 +77,7 @@ def score_mismatch(evidence: Evidence) -> Iterator[Finding]:
         if scores and abs(claimed - math.fsum(scores) / len(scores)) <= _ROUNDING:
             yield note("unweighted_group", f"{facts}: it gives the mean of the tasks (macro).")
         else:
-            yield warning("score_mismatch", f"{facts}. {advice}")
+            yield warning("score_mismatch", f"{facts}. {advice}", voids_score=True)
 
 
 def picks_explain_scores(evidence: Evidence) -> Iterator[Finding]:
@@ -94,7 +95,8 @@ def picks_explain_scores(evidence: Evidence) -> Iterator[Finding]:
         if confirmed.issuperset(odd):
             yield note("pick_mismatch", f"{message} The logged score is used; distrust the picks.")
         else:
-            yield warning("score_mismatch", f"{message} Check whether the files were edited.")
+            advice = "Check whether the files were edited."
+            yield warning("score_mismatch", f"{message} {advice}", voids_score=True)
 
 
 def not_test_split(evidence: Evidence) -> Iterator[Finding]:
@@ -104,6 +106,16 @@ def not_test_split(evidence: Evidence) -> Iterator[Finding]:
             "not_test_split",
             f"This task runs on the {split} split, and published scores are on test. "
             "Use a task whose test_split is test.",
+        )
+
+
+def old_protocol(evidence: Evidence) -> Iterator[Finding]:
+    if is_old_protocol(evidence.run.info.settings):
+        yield warning(
+            "old_protocol",
+            "Version 0 of hendrycksTest scores the options' texts, not their letters, under "
+            "another prompt than the paper's. Its scores are often far lower than published "
+            "ones. Run the task mmlu of lm-eval 0.4.",
         )
 
 

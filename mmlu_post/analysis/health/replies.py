@@ -1,25 +1,60 @@
 """Checks on generated answers."""
 
+from collections import Counter
 from collections.abc import Iterator
+
+import numpy as np
 
 from mmlu_post.analysis.health.evidence import Evidence, graded
 from mmlu_post.analysis.letters import unanswered_rows
+from mmlu_post.formats.reasoning import cut_off_rows, is_cut_off
 from mmlu_post.model.findings import Finding
+from mmlu_post.model.run import Settings
 from mmlu_post.model.samples import NO_OPTION
+from mmlu_post.privacy import redact
 
 MAX_UNANSWERED = 0.02
 MAX_MISREAD = 0.01
+_SHOWN = 24  # Characters of a reply: too few to give a question away on a model card.
 
 
 def unanswered(evidence: Evidence) -> Iterator[Finding]:
-    count = int(unanswered_rows(evidence.run.samples).sum())
-    if count and evidence.run.info.picks_known:
-        yield graded(
-            "unanswered",
-            f"{evidence.share(count)} replies hold no letter to be found, and score as wrong. "
-            "Read them in samples.parquet; more tokens or a chat template often help.",
-            serious=count > MAX_UNANSWERED * evidence.overall.n,
-        )
+    samples = evidence.run.samples
+    rows = np.flatnonzero(unanswered_rows(samples))
+    if not len(rows) or not evidence.run.info.picks_known:
+        return
+    starts: Counter[str] = Counter()
+    cut_reasoning = int(cut_off_rows(samples)[rows].sum())
+    for reply in samples.replies(rows):
+        starts[redact(reply.strip()[:_SHOWN] + "…" * (len(reply.strip()) > _SHOWN))] += 1
+        cut_reasoning += is_cut_off(reply)
+    commonest, times = starts.most_common(1)[0]
+    shown = f"“{' '.join(commonest.split())}”" if commonest else "empty"
+    example = f" {times:,} of them are {shown}." if times > max(1, len(rows) // 10) else ""
+    advice = _remedy(evidence.run.info.settings, commonest, 2 * cut_reasoning > len(rows))
+    yield graded(
+        "unanswered",
+        f"{evidence.share(len(rows))} replies hold no letter to be found, and score as wrong."
+        f"{example} {advice}",
+        serious=len(rows) > MAX_UNANSWERED * evidence.overall.n,
+        voids_score=evidence.mostly_unscored,
+    )
+
+
+def _remedy(settings: Settings, commonest: str, reasoning_is_cut: bool) -> str:
+    generation = settings.generation or {}
+    stops = generation.get("until") or generation.get("stop") or []
+    stops_at_newline = any(stop in ("\n", "\n\n") for stop in stops)
+    if stops_at_newline and (reasoning_is_cut or not commonest):
+        what = "reasoning" if reasoning_is_cut else "reply"
+        return f"The task stops at a line break, before the {what} is out: change its `until`."
+    if reasoning_is_cut:
+        return "The reasoning never ends: allow more tokens, or turn thinking off."
+    if not commonest:
+        return "Check the backend, and the task's stop sequences."
+    untemplated = ", or use a chat template" if settings.chat_template is False else ""
+    longer = "let them run past the first line" if stops_at_newline else "allow more tokens"
+    return f"Read them in samples.parquet. If they are cut short, {longer}{untemplated}."
 
 
 def extraction_loss(evidence: Evidence) -> Iterator[Finding]:
@@ -41,4 +76,5 @@ def extraction_loss(evidence: Evidence) -> Iterator[Finding]:
             "extraction_loss",
             f"{', and '.join(facts)}. See the reextracted score, and mend the task's filter.",
             serious=lost + gifted > MAX_MISREAD * evidence.overall.n,
+            voids_score=evidence.mostly_unscored,
         )

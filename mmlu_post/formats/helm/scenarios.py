@@ -22,6 +22,7 @@ from mmlu_post.formats.helm.structs import (
     read_states,
     text_of,
 )
+from mmlu_post.formats.reasoning import without_cut_off_readings
 from mmlu_post.formats.replies import reextract
 from mmlu_post.formats.scan import FileKind, Found
 from mmlu_post.formats.source import Format, Source, Wanted, not_offered
@@ -44,6 +45,10 @@ _BENCHMARKS = {
     ),
 }
 
+
+# HELM tags every option with the key's text as correct. Four MMLU questions have such twins, and
+# the key is the first of them except in high_school_macroeconomics row 183.
+_LAST_TWIN_IS_THE_KEY = {"b2a92bd287e43b8c"}
 
 _STATE_FILE = FileKind(
     json_holding=rb'"request_states"\s*:', damaged_if_named=r"scenario_state\.json.*"
@@ -164,7 +169,7 @@ class _HelmRun:
             # Methods that score each option apart leave only a hit or a miss to be read.
             picks_known=all(sample.reply is not None for sample in samples),
         )
-        return build_run(info, Samples.of(samples))
+        return build_run(info, without_cut_off_readings(Samples.of(samples), scored_by_us=False))
 
     def _reports(self, files: Sequence[_StateFile]) -> Iterator[TaskReport]:
         for file in sorted(files, key=self.task):
@@ -203,7 +208,9 @@ class _HelmRun:
             raise ValueError("it is no multiple-choice question with a key")
         if score not in (None, 0, 1):
             raise ValueError(f"per_instance_stats.json scores it {score}")
-        reply, pick = None, keys[0] if score else None
+        identity = question_id(file.subject, question, choices)
+        key = keys[-1] if identity in _LAST_TWIN_IS_THE_KEY else keys[0]
+        reply, pick = None, key if score else None
         if state.output_mapping is not None:
             completions = state.result.completions if state.result else []
             best = max(completions, key=lambda c: float(c.logprob or 0), default=None)
@@ -212,7 +219,7 @@ class _HelmRun:
             pick = pick if pick is not None and pick < len(choices) else None
             # HELM compares the options' texts, so a twin of the key is right too.
             if score is None:
-                score = pick is not None and choices[pick] == choices[keys[0]]
+                score = pick is not None and choices[pick] == choices[key]
         elif score is None:
             raise ValueError(f"{file.adapter.method} needs per_instance_stats.json beside it")
         number = re.fullmatch(r"id(\d{1,9})", instance.id)
@@ -220,11 +227,11 @@ class _HelmRun:
         return Sample(
             subject=file.subject,
             doc_id=int(number[1]) if number else None,
-            question_id=question_id(file.subject, question, choices),
+            question_id=identity,
             task=self.task(file),
             question=question,
             choices=choices,
-            key=keys[0],
+            key=key,
             pick=pick,
             correct=bool(score),
             prompt_hash=hashlib.sha256(prompt.encode()).hexdigest() if prompt else None,

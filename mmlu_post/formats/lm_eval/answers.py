@@ -1,13 +1,16 @@
 """What one lm-eval record says that the model answered."""
 
 import hashlib
+import json
 import math
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any
 
 import msgspec
 
 from mmlu_post.formats.replies import bare_letter, reextract
+from mmlu_post.io.opening import decode_text
 
 _NULL = msgspec.Raw(b"null")
 _REWEIGHTING = ("acc_norm", "acc_bytes", "acc_mutual_info")
@@ -101,7 +104,7 @@ def _reweighted(
     n = len(choices)
     if metric == "acc_mutual_info":  # The second half are the scores without the question.
         return tuple(a - b for a, b in zip(scores[:n], scores[n:] + (0.0,) * n, strict=False))
-    continuations = [str(continuation) for _, continuation in _requests(record)] or list(choices)
+    continuations = [str(continuation) for _, continuation in requests(record)] or list(choices)
     ranked = []
     for score, continuation, choice in zip(scores, continuations, choices, strict=False):
         text = choice if continuation.strip() == choice.strip() else continuation.removeprefix(" ")
@@ -119,9 +122,12 @@ def _argmax(scores: tuple[float, ...]) -> int:
     return scores.index(max(scores))
 
 
-def _requests(record: Record) -> list[list[Any]]:
+def requests(record: Record) -> list[list[Any]]:
     """Each request's [context, continuation or settings], from either way of logging them."""
-    arguments = msgspec.json.decode(record.arguments)
+    try:
+        arguments = msgspec.json.decode(record.arguments)
+    except (UnicodeError, msgspec.DecodeError):  # Skipping a prompt checks less than reading it.
+        arguments = json.loads(decode_text(bytes(record.arguments))[0])
     if isinstance(arguments, dict):
         arguments = [list(r.values()) for r in arguments.values() if isinstance(r, dict)]
     if not isinstance(arguments, list):
@@ -129,7 +135,16 @@ def _requests(record: Record) -> list[list[Any]]:
     return [request[:2] for request in arguments if isinstance(request, list) and len(request) > 1]
 
 
+def prompt_of(record: Record) -> str | None:
+    """The first request's context. For a chat API, the texts of its messages."""
+    context = next((context for context, _ in requests(record)), None)
+    if isinstance(context, list):
+        with suppress(ValueError, LookupError, TypeError):
+            return "\n".join(message["content"] for message in json.loads(context[0]))
+    return context if isinstance(context, str) else None
+
+
 def hash_prompt(record: Record) -> str | None:
     """The `prompt_hash` that lm-eval logs from 0.4.3 on, for the versions before."""
-    context = next((context for context, _ in _requests(record)), None)
+    context = next((context for context, _ in requests(record)), None)
     return hashlib.sha256(context.encode()).hexdigest() if isinstance(context, str) else None

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from mmlu_post.formats.lm_eval.fingerprints import rerun_key
 from mmlu_post.formats.lm_eval.identify import STAMP, first_records, identify, task_in_name
 from mmlu_post.formats.lm_eval.reader import LmEvalRun
-from mmlu_post.formats.lm_eval.results_file import Results
+from mmlu_post.formats.lm_eval.results_file import Results, reported_accuracy
 from mmlu_post.formats.lm_eval.samples_file import SamplesFile
 from mmlu_post.formats.lm_eval.settings import (
     logs_hold_secret,
@@ -23,6 +23,7 @@ from mmlu_post.formats.source import Source
 from mmlu_post.io.location import Location
 from mmlu_post.model.run import Settings
 from mmlu_post.model.variants import Task, stock_task
+from mmlu_post.phrases import mended
 from mmlu_post.privacy import holds_secret
 
 _log = logging.getLogger(__name__)
@@ -175,23 +176,24 @@ def _source(
 ) -> Source:
     results = call.results if tasks[0].family else None
     secret = any(holds_secret(file.path.name) for file in files)
-    reruns = None
+    reruns = reported = None
     if results:
         settings = run_settings(results, tasks)
         secret |= logs_hold_secret(results)
         reruns = rerun_key(call.path.parent, results, settings, tasks)
+        reported = reported_accuracy(results, tasks)
     else:
         settings = replace(_settings_in_names(call), task=tasks[0].family, split=tasks[0].split)
     run = LmEvalRun(call.path, results, tasks, files, settings, secret)
     logs = tuple(file.path for file in files)
     time = call.stamp or settings.date or ""
-    return Source(call.path, settings, names, bool(files), run.read, time, reruns, logs)
+    return Source(call.path, settings, names, bool(files), run.read, time, reruns, reported, logs)
 
 
 def _settings_in_names(call: _Invocation) -> Settings:
     """With no results file, the model's name may still be in its folder's name or its files'."""
     pairs = (part.partition("__") for part in call.arguments_in_names.split(",") if part)
-    arguments = {name: value.replace("__", "/") for name, _, value in pairs}
+    arguments = {name: mended(value).replace("__", "/") for name, _, value in pairs}
     if not arguments and "__" in call.path.folder_name:
-        arguments = {"pretrained": call.path.folder_name.replace("__", "/")}
+        arguments = {"pretrained": mended(call.path.folder_name).replace("__", "/")}
     return model_settings(arguments)

@@ -56,3 +56,11 @@ def fewshot_layout(results: Results, task: Task, settings: Settings) -> str | No
     source = digest([config.get("fewshot_split"), config.get("fewshot_delimiter")])[:4]
     turns = "multiturn" if settings.fewshot_as_multiturn else "one turn"
     return f"examples {source}, {turns}" + ("" if seed is None else f", seed {seed}")
+
+
+def thinking(results: Results) -> str | None:
+    arguments = parse_arguments(results.config.get("model_args"))
+    steering = {
+        k: str(arguments[k]) for k in ("chat_template_args", "reasoning_effort") if arguments.get(k)
+    }
+    return digest(steering) if steering else None

@@ -9,7 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from mmlu_post.errors import InputError, bad_file
-from mmlu_post.formats.lm_eval.fingerprints import fewshot_layout, templates
+from mmlu_post.formats.lm_eval.datasets import dataset_of, with_dataset_checked
+from mmlu_post.formats.lm_eval.fingerprints import fewshot_layout, templates, thinking
+from mmlu_post.formats.lm_eval.prompts import CHARACTERS_A_TOKEN, prompt_facts, token_limit
 from mmlu_post.formats.lm_eval.results_file import Results, Scoring, task_reports
 from mmlu_post.formats.lm_eval.samples_file import (
     UNSCORED,
@@ -20,13 +22,14 @@ from mmlu_post.formats.lm_eval.samples_file import (
     read_samples,
 )
 from mmlu_post.formats.lm_eval.settings import model_folders
+from mmlu_post.formats.reasoning import without_cut_off_readings
 from mmlu_post.formats.source import Wanted, not_offered
 from mmlu_post.io.location import Location
 from mmlu_post.io.workers import in_workers
 from mmlu_post.model.findings import Finding, note, warning
 from mmlu_post.model.run import OtherScore, Run, RunInfo, Settings, TaskReport, build_run
 from mmlu_post.model.samples import NO_SAMPLES, Samples
-from mmlu_post.model.variants import Task, on_split
+from mmlu_post.model.variants import Task, is_old_protocol, on_split
 
 _PREFERRED_METRICS = ("acc", "exact_match", "acc_norm")
 _SECRET = warning(
@@ -51,7 +54,8 @@ class LmEvalRun:
         chosen = _choose(offered, wanted)
         info = self._describe(tasks, chosen)
         if not self.files:
-            return build_run(self._without_samples(info, tasks, offered, chosen), NO_SAMPLES)
+            info = self._without_samples(info, tasks, offered, chosen)
+            return build_run(with_dataset_checked(info, NO_SAMPLES), NO_SAMPLES)
 
         files = [
             file
@@ -59,7 +63,10 @@ class LmEvalRun:
             if wanted.task is None
             or any(t.name in (None, wanted.task) for t in file.tasks.values())
         ]
-        read = partial(read_samples, chosen, offered, self.tasks)
+        limit = token_limit(self.results, self.settings)
+        read = partial(
+            read_samples, chosen, offered, self.tasks, limit and limit * CHARACTERS_A_TOKEN
+        )
         size = sum(file.path.size() for file in files)
         with in_workers(read, independent_groups(files), size) as parts:
             harvests = list(parts)
@@ -68,14 +75,22 @@ class LmEvalRun:
             samples = logged.where(np.array(logged.values("task")) == wanted.task)
         if not samples:
             raise InputError(f"{self.path} has no samples of that task.\nChoose another --task.")
+        samples = without_cut_off_readings(samples, scored_by_us=chosen.metric == UNSCORED)
         if chosen.metric == UNSCORED:
             info = _scored_by_us(info, generated=bool(samples.has("reply")[0]))
         if any(harvest.reordered for harvest in harvests):
             info, samples = _without_picks(info, samples)
-        others = tuple(_other_scores(harvests, offered)) if len(samples) == len(logged) else ()
+        if len(samples) == len(logged):  # Else these tallies take in other tasks too.
+            info = replace(
+                info,
+                other_scores=tuple(_other_scores(harvests, offered)),
+                prompts=prompt_facts(files, harvests, self.settings.num_fewshot, limit),
+            )
         findings = (*info.findings, *_oddities(harvests))
         folders = model_folders(self.results) if self.results else ()
-        return build_run(replace(info, other_scores=others, findings=findings), samples, folders)
+        return build_run(
+            with_dataset_checked(replace(info, findings=findings), samples), samples, folders
+        )
 
     def _scorings(self, tasks: Sequence[Task]) -> list[Scoring]:
         filters: list[str] = []
@@ -95,6 +110,8 @@ class LmEvalRun:
             task_versions={k: v for k, v in self.settings.task_versions.items() if k in names},
         )
         benchmark = on_split(tasks[0].benchmark, settings.split)
+        if is_old_protocol(settings):
+            benchmark = replace(benchmark, dataset=None, caveat="This is not the paper's protocol.")
         findings = [_SECRET] if self.has_secret else []
         if self.results is None:
             message = (
@@ -116,6 +133,8 @@ class LmEvalRun:
             reported_overall=self.results.score(str(settings.task), chosen)
             if whole_group
             else None,
+            dataset=dataset_of(self.results, tasks),
+            thinking=thinking(self.results),
             templates=templates(self.results, tasks),
             fewshot_layout=fewshot_layout(self.results, tasks[0], settings),
             findings=(*findings, *_inflated_stderr(self.results, chosen, reported)),
@@ -213,7 +232,7 @@ def _without_picks(info: RunInfo, samples: Samples) -> tuple[RunInfo, Samples]:
     )
     findings = (*info.findings, note("options_reordered", message))
     answers = zip(samples.values("key"), samples.correct, strict=True)
-    unknown = samples.with_picks([key if hit else None for key, hit in answers])
+    unknown = samples.replacing(pick=[key if hit else None for key, hit in answers])
     unknown = unknown.without("loglikelihoods", "reextracted_pick")
     return replace(info, picks_known=False, findings=findings), unknown
 

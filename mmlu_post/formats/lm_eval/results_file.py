@@ -40,6 +40,7 @@ class Results(msgspec.Struct, rename={"n_shot": "n-shot", "n_samples": "n-sample
     chat_template_sha: str | None = None
     system_instruction: Any = msgspec.UNSET
     fewshot_as_multiturn: bool | None = None
+    max_length: Any = None
     samples: list[str] = []  # The tasks whose samples are in this very file.
 
     def task_names(self) -> list[str]:
@@ -140,6 +141,15 @@ def task_reports(results: Results, tasks: Sequence[Task], scoring: Scoring) -> l
                 n = min(full, known.most_common(1)[0][0])
         reports.append(TaskReport(name, task.subject, results.score(name, scoring), n, size))
     return reports
+
+
+def reported_accuracy(results: Results, tasks: Sequence[Task]) -> tuple[float, int] | None:
+    """Over these tasks, under their first scoring, and with the number of questions."""
+    scorings = results.scorings(str(tasks[0].name))
+    reports = task_reports(results, tasks, scorings[0]) if scorings else []
+    scored = [(r.accuracy, r.n) for r in reports if r.n and r.accuracy is not None]
+    n = sum(size for _, size in scored)
+    return (sum(accuracy * size for accuracy, size in scored) / n, n) if n else None
 
 
 def _on_test(results: Results, task: str) -> bool:

@@ -10,6 +10,7 @@ from mmlu_post.errors import bad_file
 from mmlu_post.formats.lm_eval.answers import (
     Record,
     hash_prompt,
+    prompt_of,
     read_answer,
     record_decoder,
     scores_of,
@@ -82,9 +83,10 @@ class Harvest(NamedTuple):
 
     samples: Samples
     other_scores: list[OtherScore]
-    repeats: int  # Rows that repeat another exactly, and count once.
-    not_utf8: bool
-    reordered: bool  # Whether the task showed the options in another order.
+    repeats: int = 0  # Rows that repeat another exactly, and count once.
+    not_utf8: bool = False
+    reordered: bool = False  # Whether the task showed the options in another order.
+    too_long: Sequence[tuple[str, bool]] = ()  # The subject and hit of each overlong prompt.
 
 
 def independent_groups(files: Sequence[SamplesFile]) -> list[list[SamplesFile]]:
@@ -99,14 +101,19 @@ def independent_groups(files: Sequence[SamplesFile]) -> list[list[SamplesFile]]:
 
 
 def read_samples(
-    chosen: Scoring, offered: Sequence[Scoring], tasks: Sequence[Task], files: Sequence[SamplesFile]
+    chosen: Scoring,
+    offered: Sequence[Scoring],
+    tasks: Sequence[Task],
+    longest_prompt: float | None,
+    files: Sequence[SamplesFile],
 ) -> Harvest:
+    """`longest_prompt` is in characters, and None if any prompt fits."""
     task = files[0].tasks.get(None)
     # A task of somebody's own may reorder the options, which only the general reader notices.
-    ordinary = len(files) == 1 and list(offered) == [("acc", "none")]
+    ordinary = len(files) == 1 and list(offered) == [("acc", "none")] and not longest_prompt
     if ordinary and task and task.benchmark.dataset and (bulk := read_in_bulk(files[0].path, task)):
-        return Harvest(bulk, [], repeats=0, not_utf8=False, reordered=False)
-    reader = _SampleReader(chosen, offered, tasks)
+        return Harvest(bulk, [])
+    reader = _SampleReader(chosen, offered, tasks, longest_prompt)
     for file in files:
         reader.read(file)
     return reader.harvest()
@@ -121,12 +128,20 @@ class _Row(Struct, gc=False):
     position: int | None  # Of its sample.
     path: Location
     line: int
+    too_long: tuple[str, bool] | None = None
 
 
 class _SampleReader:
     """Gathers the samples of some files, each once, and tallies the other scorings."""
 
-    def __init__(self, chosen: Scoring, offered: Sequence[Scoring], tasks: Sequence[Task]) -> None:
+    def __init__(
+        self,
+        chosen: Scoring,
+        offered: Sequence[Scoring],
+        tasks: Sequence[Task],
+        longest_prompt: float | None,
+    ) -> None:
+        self._longest_prompt = longest_prompt
         self._chosen, self._offered = chosen, offered
         self._metrics = tuple(dict.fromkeys(scoring.metric for scoring in (chosen, *offered)))
         self._task_of = {task.subject: task for task in tasks}
@@ -155,7 +170,10 @@ class _SampleReader:
         rows = self._rows[self._chosen.filter].values()
         kept = logged.take([row.position for row in rows if row.position is not None]).ordered()
         repeats = len(logged) - len(kept)
-        return Harvest(kept, self._other_scores(), repeats, self._not_utf8, self._reordered)
+        too_long = [row.too_long for row in rows if row.too_long]
+        return Harvest(
+            kept, self._other_scores(), repeats, self._not_utf8, self._reordered, too_long
+        )
 
     def _other_scores(self) -> list[OtherScore]:
         others = []
@@ -246,7 +264,14 @@ class _SampleReader:
             reply,
             reextracted,
         )
-        return _Row(identity, filter_name, scores, self._buffer.append(sample), path, line)
+        too_long = (subject, sample.correct) if self._is_too_long(record) else None
+        return _Row(
+            identity, filter_name, scores, self._buffer.append(sample), path, line, too_long
+        )
+
+    def _is_too_long(self, record: Record) -> bool:
+        most = self._longest_prompt
+        return bool(most and len(record.arguments) > most and len(prompt_of(record) or "") > most)
 
     def _place(self, unnamed: Task, document: Document, record: Record) -> Task:
         """The task of a row in a file whose name does not tell."""

@@ -9,12 +9,11 @@ import msgspec
 
 from mmlu_post.formats.lm_eval.results_file import Results, number
 from mmlu_post.model.ids import digest
-from mmlu_post.model.run import LM_OBJECT, OTHER_GENERATION_SETTINGS, Settings
+from mmlu_post.model.run import ADAPTER_KEYS, LM_OBJECT, OTHER_GENERATION_SETTINGS, Settings
 from mmlu_post.model.variants import Task
 from mmlu_post.privacy import holds_secret, names_secret, path_parts, public_name, redact
 
 _MODEL_KEYS = ("pretrained", "model", "model_name", "model_id", "path", "engine")
-_ADAPTER_KEYS = ("peft", "delta", "lora_local_path")
 _QUANTIZATION_KEYS = (
     *("load_in_4bit", "load_in_8bit", "bnb_4bit_quant_type", "bnb_4bit_compute_dtype"),
     *("bnb_4bit_use_double_quant", "quantization", "autogptq", "gptqmodel", "gguf_file"),
@@ -22,7 +21,7 @@ _QUANTIZATION_KEYS = (
 )
 _MODEL_ARGS = (
     *_MODEL_KEYS,
-    *_ADAPTER_KEYS,
+    *ADAPTER_KEYS,
     *_QUANTIZATION_KEYS,
     *("revision", "subfolder", "dtype", "tokenizer", "tokenizer_backend", "use_fast_tokenizer"),
     *("add_bos_token", "max_length", "max_model_len", "max_gen_toks", "truncation", "backend"),
@@ -75,7 +74,7 @@ def model_settings(arguments: dict[str, Any]) -> Settings:
         revision=allowed.get("revision"),
         dtype=allowed.get("dtype"),
         quantization=",".join(quantization) or None,
-        adapter=_first(allowed.get(key) for key in _ADAPTER_KEYS),
+        adapter=_first(allowed.get(key) for key in ADAPTER_KEYS),
         model_args=allowed,
         shortened_model_args=tuple(key for key in allowed if path_parts(str(arguments[key]))),
         omitted_model_args=tuple(
@@ -89,7 +88,7 @@ def model_settings(arguments: dict[str, Any]) -> Settings:
 def model_folders(results: Results) -> tuple[str, ...]:
     """The folders on a local checkpoint's path, innermost first."""
     arguments = parse_arguments(results.config.get("model_args"))
-    paths = (path_parts(str(arguments.get(key))) for key in (*_ADAPTER_KEYS, *_MODEL_KEYS))
+    paths = (path_parts(str(arguments.get(key))) for key in (*ADAPTER_KEYS, *_MODEL_KEYS))
     return tuple(part for parts in paths for part in reversed(parts))
 
 

@@ -27,7 +27,13 @@ def json_text(content: Document) -> str:
 
 def _run(info: RunInfo, name: str) -> Document:
     settings = msgspec.structs.asdict(info.settings)
-    return {"run_id": info.run_id, "name": name, "benchmark": info.benchmark.title, **settings}
+    return {
+        "run_id": info.run_id,
+        "name": name,
+        "benchmark": info.benchmark.title,
+        **settings,
+        "dataset": info.dataset and info.dataset.name,
+    }
 
 
 def audit_document(result: AuditResult) -> Document:
@@ -44,6 +50,9 @@ def audit_document(result: AuditResult) -> Document:
         labels=result.review.origin,
         labels_status=result.review.status,
         scores=result.scores,
+        reextraction=None
+        if result.unread_replies is None
+        else {"unread": result.unread_replies, "lower_bound": result.reextracted_is_lower_bound},
         omitted_scores=result.omitted_scores,
         other_scores=[
             {"metric": metric, "filter": filter_name, **msgspec.structs.asdict(score)}

@@ -1,0 +1,45 @@
+"""Checks that the model was shown what the settings say."""
+
+from collections.abc import Iterator
+
+from mmlu_post.analysis.health.evidence import Evidence, graded
+from mmlu_post.analysis.scores import score
+from mmlu_post.model.findings import Finding, warning
+from mmlu_post.phrases import listed, percent
+
+MIN_TOO_LONG = 20
+MIN_SHARE_FOR_NOTE = 0.05
+
+
+def prompts_truncated(evidence: Evidence) -> Iterator[Finding]:
+    """Cutting often costs only some of the examples, so the warning needs the harm to show."""
+    prompts, overall = evidence.run.info.prompts, evidence.overall
+    if prompts.n_too_long < MIN_TOO_LONG:
+        return
+    cut = score(prompts.n_too_long_correct, prompts.n_too_long, evidence.confidence)
+    chance = 1 / evidence.run.info.benchmark.options
+    facts, harmed = f"They score {percent(cut.accuracy)}", cut.low <= chance
+    if n_rest := overall.n - cut.n:
+        rest = (overall.hits - prompts.n_too_long_correct) / n_rest
+        facts += f", and the others {percent(rest)}"
+        harmed = rest > chance and cut.high < (chance + rest) / 2
+    if harmed or cut.n >= MIN_SHARE_FOR_NOTE * overall.n:
+        fewer = ", or use fewer shots" if evidence.run.info.settings.num_fewshot else ""
+        yield graded(
+            "prompts_truncated",
+            f"By their length, {evidence.share(cut.n)} prompts do not fit the model's "
+            f"{prompts.max_tokens:,} tokens, so their beginning was cut off (in "
+            f"{listed(prompts.too_long_in)}). {facts}. Raise max_length{fewer}.",
+            serious=harmed,
+        )
+
+
+def shots_missing(evidence: Evidence) -> Iterator[Finding]:
+    info = evidence.run.info
+    shots = info.settings.num_fewshot
+    if isinstance(shots, int) and shots > 0 and info.prompts.have_examples is False:
+        yield warning(
+            "shots_missing",
+            f"The run says {shots}-shot, but its prompts hold no examples, so this is a 0-shot "
+            "score. Check the task's fewshot_split and fewshot_config.",
+        )

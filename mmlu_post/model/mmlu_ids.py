@@ -1,0 +1,29 @@
+"""Recognise MMLU's test questions without holding them, by a Bloom filter of their ids.
+
+`mmlu_ids.bin` is `bloom_filter` of the 14,042 question ids. It knows every one of them, and takes
+about one other question in 25 for one of them.
+"""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+FILTER_FILE = Path(__file__).with_suffix(".bin")
+_BITS = 1 << 17
+
+
+def _bits(question_id: str) -> tuple[int, int]:
+    return int(question_id[:8], 16) % _BITS, int(question_id[8:], 16) % _BITS
+
+
+def bloom_filter(question_ids: Iterable[str]) -> bytes:
+    known = bytearray(_BITS // 8)
+    for question_id in question_ids:
+        for bit in _bits(question_id):
+            known[bit // 8] |= 1 << bit % 8
+    return bytes(known)
+
+
+def mmlu_share(question_ids: Sequence[str]) -> float:
+    known = FILTER_FILE.read_bytes()
+    found = (all(known[bit // 8] >> bit % 8 & 1 for bit in _bits(one)) for one in question_ids)
+    return sum(found) / len(question_ids)
