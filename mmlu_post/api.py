@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from mmlu_post import pipeline
+from mmlu_post.errors import InputError
 from mmlu_post.formats.source import Wanted
 from mmlu_post.io.location import Location
 from mmlu_post.labels.choose import LabelsArgument, load
 from mmlu_post.labels.label import Labels
 from mmlu_post.model.run import Run
+from mmlu_post.model.vocabulary import NOTE_CODES, WARNING_CODES
 from mmlu_post.pipeline import Request
 from mmlu_post.results import Audit, Comparison, Ranking
 
@@ -30,7 +32,7 @@ def load_run(
 
     Raises `InputError` if the files are damaged, or hold several runs and none is chosen.
     """
-    request = Request(runs=_texts(run), names=_texts(name), wanted=Wanted(filter, metric, task))
+    request = Request(runs=_texts(run), names=_texts(name), wanted=Wanted.of(filter, metric, task))
     return pipeline.load_run(_given(path), request)
 
 
@@ -63,8 +65,8 @@ def audit(
         labels=labels,
         runs=_texts(select),
         names=_texts(name),
-        wanted=Wanted(filter, metric, task),
-        confidence=confidence,
+        wanted=Wanted.of(filter, metric, task),
+        confidence=float(confidence),
     )
     return Audit(pipeline.audit(_given(run), request))
 
@@ -81,6 +83,7 @@ def compare(
     name: Texts = None,
     tie: float = 0.01,
     max_drop: float | None = None,
+    ignore: Texts = None,
     allow_mismatch: Collection[str] = (),
     confidence: float = 0.95,
 ) -> Comparison:
@@ -92,12 +95,16 @@ def compare(
         labels=labels,
         runs=_texts(run),
         names=_texts(name),
-        wanted=Wanted(filter, metric, task),
+        wanted=Wanted.of(filter, metric, task),
         allow_mismatch=allow_mismatch,
-        confidence=confidence,
+        ignore=_codes(ignore),
+        confidence=float(confidence),
     )
+    limit = None if max_drop is None else float(max_drop)
     return Comparison(
-        pipeline.compare(_given(baseline), _given(candidate), request, tie=tie, max_drop=max_drop)
+        pipeline.compare(
+            _given(baseline), _given(candidate), request, tie=float(tie), max_drop=limit
+        )
     )
 
 
@@ -118,9 +125,9 @@ def rank(
         labels=labels,
         runs=_texts(run),
         names=_texts(name),
-        wanted=Wanted(filter, metric, task),
+        wanted=Wanted.of(filter, metric, task),
         allow_mismatch=allow_mismatch,
-        confidence=confidence,
+        confidence=float(confidence),
     )
     places = [runs] if isinstance(runs, str | os.PathLike) else runs
     return Ranking(pipeline.rank([_given(place) for place in places], request))
@@ -131,4 +138,18 @@ def _given(run: Run | PathLike) -> pipeline.Given:
 
 
 def _texts(given: Texts) -> Sequence[str]:
-    return [given] if isinstance(given, str) else list(given or ())
+    if given is None:
+        return []
+    # `str` makes NumPy's strings and numbers plain, which the JSON encoder needs.
+    return list(
+        map(str, [given] if isinstance(given, str) or not isinstance(given, Iterable) else given)
+    )
+
+
+def _codes(given: Texts) -> set[str]:
+    codes = {code.lower().replace("-", "_") for code in _texts(given)}
+    if unknown := codes - {*WARNING_CODES, *NOTE_CODES}:
+        raise InputError(
+            f"'{min(unknown)}' is no finding's code.\nChoose from: {', '.join(WARNING_CODES)}."
+        )
+    return codes

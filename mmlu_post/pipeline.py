@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from mmlu_post.analysis.audit import AuditResult, audit_run
@@ -18,10 +19,10 @@ from mmlu_post.analysis.rank import RankResult, rank_runs
 from mmlu_post.errors import InputError, MismatchError
 from mmlu_post.formats.choose import Chosen, choose_all, choose_one
 from mmlu_post.formats.source import Wanted
+from mmlu_post.io.download import Progress
 from mmlu_post.io.location import Location
 from mmlu_post.io.workers import in_workers, while_workers_read
 from mmlu_post.labels.choose import Labelling, LabelsArgument, at_hand, labelling_for
-from mmlu_post.labels.hub import Progress
 from mmlu_post.labels.label import Labels
 from mmlu_post.model.run import Benchmark, Run
 from mmlu_post.report.views.mismatch import mismatch_text
@@ -50,6 +51,7 @@ class Request:
     names: Sequence[str] = ()
     wanted: Wanted = field(default_factory=Wanted)
     allow_mismatch: Collection[str] = ()
+    ignore: Collection[str] = ()  # Codes that no gate fails on.
     confidence: float = 0.95
     feedback: Feedback = field(default_factory=Feedback)
 
@@ -74,13 +76,9 @@ def compare(
 
 
 def rank(places: Sequence[Given], request: Request) -> RankResult:
-    chosen = choose_all(places, request.runs, request.wanted)
-    if request.names and len(request.names) != len(chosen):
-        raise InputError(
-            f"There are {len(chosen)} runs to name.\nGive --name once for each, or not at all."
-        )
+    chosen = choose_all(places, request.runs, request.names, request.wanted)
     labeller = _Labeller(request)
-    runs = _read_and_check(_named(chosen, request.names), labeller, request)
+    runs = _read_and_check(chosen, labeller, request)
     with _explaining_mismatch():
         return rank_runs(
             runs, labeller, allow_mismatch=request.allow_mismatch, confidence=request.confidence
@@ -138,12 +136,8 @@ def _one_from_each(places: Sequence[Given], request: Request) -> list[Chosen]:
             raise InputError(f"{flag} was given more often than there are runs.\nLeave one out.")
     texts = request.runs if len(request.runs) > 1 else ["".join(request.runs)] * len(places)
     pairs = zip(places, texts, strict=True)
-    return _named([choose_one(place, text, request.wanted) for place, text in pairs], request.names)
-
-
-def _named(chosen: Sequence[Chosen], names: Sequence[str]) -> list[Chosen]:
-    named = [run._replace(name=name) for run, name in zip(chosen, names, strict=False)]
-    return [*named, *chosen[len(named) :]]
+    chosen = [choose_one(place, text, request.wanted) for place, text in pairs]
+    return [run._replace(name=name) for run, name in zip_longest(chosen, request.names)]
 
 
 def _read_and_check(
@@ -187,6 +181,7 @@ def _compare(
             candidate,
             labeller,
             allow_mismatch=request.allow_mismatch,
+            ignore=request.ignore,
             tie=tie,
             max_drop=max_drop,
             confidence=request.confidence,

@@ -11,7 +11,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from mmlu_post.analysis.audit import AuditResult
-from mmlu_post.analysis.compare import CompareResult, Difference, Gate
+from mmlu_post.analysis.compare import CompareResult, Difference
+from mmlu_post.analysis.gate import Gate
 from mmlu_post.analysis.rank import RankResult
 from mmlu_post.analysis.scores import Score
 from mmlu_post.model.findings import Finding
@@ -125,7 +126,7 @@ class Comparison(_Result):
 
     @property
     def gate(self) -> Gate | None:
-        """`passed` and `reason`, if `max_drop` was given."""
+        """None without `max_drop`. A gate is true if it passed, and has a `reason`."""
         return self._result.gate
 
     @property

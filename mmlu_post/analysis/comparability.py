@@ -1,9 +1,9 @@
 """Put runs' settings side by side, and stop where a difference would mislead."""
 
-import hashlib
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Literal
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from mmlu_post.analysis.scope import task_version
 from mmlu_post.errors import InputError
 from mmlu_post.model.findings import Finding, note
-from mmlu_post.model.ids import digest
-from mmlu_post.model.run import RunInfo, Settings
+from mmlu_post.model.run import RunInfo, Settings, weights_of
+from mmlu_post.model.samples import Groups
 from mmlu_post.model.vocabulary import BINDING_SETTINGS
-from mmlu_post.phrases import yes_or_no
+from mmlu_post.phrases import counted, listed, yes_or_no
 
 # "differs" is a mere remark; a "mismatch" stops the comparison unless it is "allowed".
 Status = Literal["same", "unknown", "differs", "mismatch", "allowed"]
@@ -25,6 +25,13 @@ class SettingRow(Struct, frozen=True):
     setting: str
     values: tuple[str | None, ...]  # One for each run.
     status: Status
+
+
+class Prompts(NamedTuple):
+    """Of the shared questions."""
+
+    checksums: NDArray[np.uint64]  # A row a run; 0 where not recorded.
+    subjects: Groups
 
 
 class Incomparable(Exception):
@@ -70,11 +77,20 @@ _READERS: dict[str, Callable[[Settings], object]] = {
     "task_version": task_version,
     "dtype": lambda s: s.dtype,
     "quantization": lambda s: s.quantization or (s.backend and "none set"),
+    "backend": lambda s: s.backend,
+    "batch_size": lambda s: s.batch_size,
+}
+# Those that name the model, that have a row above, or that change no answer.
+_UNREMARKABLE_ARGS = {
+    *("pretrained", "model", "model_name", "model_id", "path", "engine", "revision", "subfolder"),
+    *("peft", "delta", "lora_local_path", "tokenizer", "dtype", "trust_remote_code"),
+    "gpu_memory_utilization",
 }
 # Another variant brings these with it, so allowing the variant allows them.
 _PART_OF_VARIANT = ("filter", "metric", "generation", "prompts")
 # These change every prompt, and leave only the templates to be compared.
 _CHANGE_PROMPTS = ("shots", "system_instruction", "chat_template")
+_REFERENCE = "the reference"
 
 
 def allowed_settings(names: Collection[str]) -> set[str]:
@@ -92,14 +108,15 @@ def allowed_settings(names: Collection[str]) -> set[str]:
 def check_comparable(
     runs: Sequence[RunInfo],
     names: Sequence[str],
-    prompts: Sequence[NDArray[np.uint64]],
+    prompts: Prompts,
     allowed: Collection[str],
 ) -> tuple[list[SettingRow], list[Finding]]:
-    """The table of settings and its notes. `prompts` are each run's on the shared questions."""
+    """The table of settings and its notes."""
     table = {
         setting: tuple(None if (v := read(run.settings)) is None else str(v) for run in runs)
         for setting, read in _READERS.items()
     }
+    table |= _model_arguments([run.settings for run in runs])
     table["prompts"] = _prompts(runs, prompts, {s for s in _CHANGE_PROMPTS if _differ(table[s])})
     if not any(run.settings.chat_template for run in runs):
         del table["own_chat_template"]
@@ -110,8 +127,22 @@ def check_comparable(
     order = sorted(table, key=lambda setting: setting not in BINDING_SETTINGS)
     rows = [SettingRow(s, table[s], _status(s, table[s], permitted)) for s in order]
     if blocking := [row.setting for row in rows if row.status == "mismatch"]:
-        raise Incomparable(rows, names, [s for s in blocking if s not in implied], len(prompts[0]))
-    return rows, list(_notes(rows))
+        raise Incomparable(
+            rows, names, [s for s in blocking if s not in implied], prompts.checksums.shape[1]
+        )
+    one_model = len({weights_of(run.settings) for run in runs}) == 1 and runs[0].settings.model
+    return rows, list(_notes(rows, one_model=bool(one_model)))
+
+
+def _model_arguments(runs: Sequence[Settings]) -> dict[str, tuple[str | None, ...]]:
+    """Those that differ, such as add_bos_token, and that no other row tells of."""
+    told = str([(s.quantization, s.generation) for s in runs])
+    names = {name for s in runs for name in s.model_args if name not in told} - _UNREMARKABLE_ARGS
+    values = {
+        f"model_args.{name}": tuple(s.model_args.get(name, s.backend and "not set") for s in runs)
+        for name in sorted(names)
+    }
+    return {name: own for name, own in values.items() if _differ(own)}
 
 
 def _differ(values: Sequence[str | None]) -> bool:
@@ -127,36 +158,65 @@ def _status(setting: str, values: Sequence[str | None], permitted: Collection[st
 
 
 def _prompts(
-    runs: Sequence[RunInfo], hashes: Sequence[NDArray[np.uint64]], changed: set[str]
+    runs: Sequence[RunInfo], prompts: Prompts, changed: set[str]
 ) -> tuple[str | None, ...]:
+    """How each run's prompts stand to those of the first run that records any."""
     if not changed and not any(run.settings.chat_template for run in runs):
-        recorded = np.logical_and.reduce([own > 0 for own in hashes if own.any()])
-        return tuple(
-            f"hashes {hashlib.sha256(np.sort(own[recorded]).tobytes()).hexdigest()[:8]}"
-            if own.any()
+        known = [own for own in prompts.checksums if own.any()]
+        recorded = np.logical_and.reduce([own > 0 for own in known])
+        return _against_first(
+            [
+                prompts.subjects.count((own != known[0]) & recorded) if own.any() else None
+                for own in prompts.checksums
+            ],
+            lambda n: f"{n:,} of {counted(len(prompts.subjects.index), 'question')} differ",
+        )
+    templates = [run.templates for run in runs if run.templates]
+    subjects = sorted(set.intersection(*map(set, templates))) if templates else []
+    described = _against_first(
+        [
+            {s or "the task": int(run.templates[s] != templates[0][s]) for s in subjects}
+            if run.templates and subjects
             else None
-            for own in hashes
+            for run in runs
+        ],
+        lambda n: f"{counted(n, 'template')} of {len(subjects)} differ",
+    )
+    if changed & {"shots", "chat_template"}:  # The examples then differ as a matter of course.
+        return described
+    return tuple(
+        f"{text}, {run.fewshot_layout}" if text and run.fewshot_layout else text
+        for text, run in zip(described, runs, strict=True)
+    )
+
+
+def _against_first(
+    differences: Sequence[Mapping[str, int] | None], say: Callable[[int], str]
+) -> tuple[str | None, ...]:
+    """From how many differ in each subject, for each run."""
+    counts = [None if own is None else +Counter(own) for own in differences]
+    same = _REFERENCE if any(counts) else "the same"
+    return tuple(
+        f"{say(own.total())}, in {listed(subject for subject, _ in own.most_common())}"
+        if own
+        else None
+        if own is None
+        else same
+        for own in counts
+    )
+
+
+def _notes(rows: Sequence[SettingRow], *, one_model: bool) -> Iterator[Finding]:
+    def values(row: SettingRow) -> str:
+        shown = (value for value in dict.fromkeys(row.values) if value and value != _REFERENCE)
+        return (
+            ""
+            if row.setting in ("generation", "own_chat_template")
+            else f" ({' and '.join(shown)})"
         )
-    known = [set(run.templates) for run in runs if run.templates]
-    subjects = sorted(set.intersection(*known)) if known else []
-    same_examples = not changed & {"shots", "chat_template"}
 
-    def template(run: RunInfo) -> str:
-        layout = f", {run.fewshot_layout}" if same_examples and run.fewshot_layout else ""
-        return f"templates {digest([run.templates[s] for s in subjects])[:8]}{layout}"
-
-    return tuple(template(run) if run.templates and subjects else None for run in runs)
-
-
-def _notes(rows: Sequence[SettingRow]) -> Iterator[Finding]:
     def described(status: Status) -> str:
-        return "; ".join(
-            f"{row.setting} ({' and '.join(v for v in dict.fromkeys(row.values) if v)})"
-            if row.setting not in ("generation", "prompts", "own_chat_template")
-            else row.setting
-            for row in rows
-            if row.status == status
-        )
+        return "; ".join(row.setting + values(row) for row in rows if row.status == status)
 
     if allowed := described("allowed"):
         message = (
@@ -164,4 +224,7 @@ def _notes(rows: Sequence[SettingRow]) -> Iterator[Finding]:
         )
         yield note("allowed_mismatch", message)
     if remarks := described("differs"):
-        yield note("settings_differ", f"The runs also differ in {remarks}.")
+        message = f"The runs also differ in {remarks}."
+        if one_model and not allowed:
+            message = f"These are runs of one model, which differ only in {remarks}."
+        yield note("settings_differ", message)

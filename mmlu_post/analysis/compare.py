@@ -1,6 +1,5 @@
 """The paired comparison of two runs."""
 
-import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from mmlu_post.analysis.adjusted import adjusted_difference
 from mmlu_post.analysis.checked import CheckedRun
+from mmlu_post.analysis.gate import POWER, Counts, Gate, judge
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.letters import pick_probabilities
 from mmlu_post.analysis.pairing import Pairing, pair
@@ -19,14 +19,12 @@ from mmlu_post.analysis.scores import Score, score
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.labels.label import Label
-from mmlu_post.model.findings import Finding, note, warning
+from mmlu_post.model.findings import Finding, note, voiding, warning
 from mmlu_post.model.samples import Groups, Samples
 from mmlu_post.model.subjects import category_of, category_order
-from mmlu_post.phrases import counted, in_points, listed, p_value, points
+from mmlu_post.phrases import counted, listed, p_value
 from mmlu_post.stats import paired
-from mmlu_post.stats.intervals import critical_z
 
-POWER = 0.8
 Verdict = Literal["better", "worse", "tie", "inconclusive"]
 
 
@@ -72,13 +70,6 @@ class Group(Struct, frozen=True):
     significant: bool
 
 
-class Gate(Struct, frozen=True):
-    max_drop: float
-    passed: bool
-    reason: str
-    too_small: bool  # Even with no net difference, this many questions and flips could not pass.
-
-
 @dataclass(frozen=True)
 class Flips:
     """The questions that just one run got right. In each pair the baseline is first."""
@@ -119,6 +110,7 @@ def compare_runs(
     labels_for: LabelsFor,
     *,
     allow_mismatch: Collection[str] = (),
+    ignore: Collection[str] = (),
     tie: float,
     max_drop: float | None,
     confidence: float,
@@ -151,6 +143,11 @@ def compare_runs(
         *_doubts(overall, reviewed, clean),
         *pairing.findings,
     ]
+    gate = None
+    if max_drop is not None:
+        counts = Counts(overall.only_baseline, overall.only_candidate, overall.n, lacking.total())
+        void, size = voiding(findings, ignore), baseline.info.benchmark.size
+        gate = judge(counts, void, overall.n if pairing.complete else size, max_drop, confidence)
     return CompareResult(
         pairing=pairing,
         confidence=confidence,
@@ -164,7 +161,7 @@ def compare_runs(
         flips=_flips(pairing, flipped),
         flagged_flips=flagged if pairing.review.origin else None,
         unpaired=(lacking, extra),
-        gate=None if max_drop is None else _gate(overall, lacking.total(), max_drop, confidence),
+        gate=gate,
         findings=warnings_first(findings),
     )
 
@@ -245,30 +242,3 @@ def _doubts(overall: Paired, reviewed: Paired | None, clean: Paired | None) -> I
             f"Faulty questions change the conclusion among the {reviewed.n:,} that were reviewed: "
             f"it is {reviewed.verdict} with them, and {clean.verdict} without.",
         )
-
-
-def _gate(figures: Paired, lacking: int, max_drop: float, confidence: float) -> Gate:
-    difference, limit = figures.difference, in_points(max_drop)
-    half = math.ceil(figures.flips / 2)
-    even_low = paired.tango(half, half, max(figures.n, 2 * half), confidence).low
-    passed = difference.low >= -max_drop and not lacking
-    too_small = difference.low < -max_drop <= difference.high and even_low < -max_drop
-    too_small &= max_drop > 1e-9  # With no drop allowed, no size would do.
-    if lacking:
-        reason = f"The candidate lacks {lacking:,} of the baseline's questions."
-    elif passed:
-        reason = f"The interval rules out a drop of more than {limit}."
-    elif difference.high < -max_drop:
-        reason = f"The drop is at least {points(-difference.high, 2)} points; the limit is {limit}."
-    else:
-        reason = (
-            f"A drop of {points(-difference.low, 2)} points is not ruled out; the limit is {limit}."
-        )
-    if too_small and not lacking:
-        z_squared = critical_z(confidence) ** 2
-        needed = max(z_squared * figures.flip_rate / max_drop**2, z_squared / max_drop)
-        reason += (
-            " The run is too small to pass, even with equal scores: at this flip rate it takes "
-            f"about {math.ceil(max(needed, figures.n + 1)):,} questions."
-        )
-    return Gate(max_drop, passed, reason, too_small)

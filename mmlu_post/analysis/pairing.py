@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from mmlu_post.analysis.checked import CheckedRun
-from mmlu_post.analysis.comparability import SettingRow, check_comparable
+from mmlu_post.analysis.comparability import Prompts, SettingRow, check_comparable
 from mmlu_post.analysis.review import Review, review
+from mmlu_post.analysis.twins import identical_answers
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.model.findings import Finding, warning
@@ -73,14 +74,16 @@ def pair(
     items = [checked.items for checked in runs]
     shared = reduce(lambda a, b: a[np.isin(a, b, assume_unique=True)], items)
     rows = [_positions(own, shared) for own in items]
-    prompts = list(_side_by_side([checked.prompts for checked in runs], rows))
+    questions = runs[0].run.samples.take(rows[0])
+    prompts = Prompts(
+        _side_by_side([checked.prompts for checked in runs], rows), questions.subjects
+    )
     settings, notes = check_comparable([checked.info for checked in runs], names, prompts, allowed)
     if not len(shared):
         raise InputError(
             f"These runs have no question in common: {listed(names, 5)}.\n"
             "They must be of the same subjects, split and language; --task and --run choose."
         )
-    questions = runs[0].run.samples.take(rows[0])
     benchmarks = [checked.info.benchmark for checked in runs]
     correct = _side_by_side([checked.run.samples.correct for checked in runs], rows)
     joined = review(questions, correct, benchmarks[0], labels_for(benchmarks))
@@ -98,7 +101,13 @@ def pair(
         review=joined,
         n_asked=len(reduce(np.union1d, (own for own in items if len(own) > len(shared)), shared)),
         settings=settings,
-        findings=[*notes, *_keys_differ(keys), *health, *joined.findings],
+        findings=[
+            *notes,
+            *_keys_differ(keys),
+            *identical_answers(runs, names, rows),
+            *health,
+            *joined.findings,
+        ],
     )
 
 

@@ -1,5 +1,6 @@
 """The commands' arguments and help. Each one's work is in the module of its name."""
 
+import logging
 from dataclasses import fields
 from importlib import import_module
 from typing import Any
@@ -9,16 +10,23 @@ import click
 from mmlu_post.cli import options
 from mmlu_post.cli.notices import show_notices
 
+_log = logging.getLogger(__name__)
+
 
 def _run(command: str, given: dict[str, Any]) -> None:
     names = {field.name for field in fields(options.Options)} & given.keys()
     shared = options.Options(**{name: given.pop(name) for name in names})
     show_notices(quiet=shared.quiet)
+    for flag in click.get_current_context().meta[options.REPEATED]:
+        _log.warning("%s was given more than once; only the last counts.", flag)
     # Imported only now, so that `--help` and usage errors do not wait for NumPy and Arrow.
     import_module(f"mmlu_post.cli.{command}").run(shared, **given)
 
 
-@click.command(short_help="Check a run, score it, and find its misses on faulty questions.")
+@click.command(
+    cls=options.Command,
+    short_help="Check a run, score it, and find its misses on faulty questions.",
+)
 @click.argument("path", metavar="RUN", type=options.PATH)
 @options.output
 @options.reading_runs(
@@ -33,7 +41,7 @@ def audit(**given: Any) -> None:
     _run("audit", given)
 
 
-@click.command(short_help="Test whether one run is better than another.")
+@click.command(cls=options.Command, short_help="Test whether one run is better than another.")
 @click.argument("baseline", type=options.PATH)
 @click.argument("candidate", type=options.PATH)
 @options.output
@@ -54,7 +62,9 @@ def compare(**given: Any) -> None:
     _run("compare", given)
 
 
-@click.command(short_help="Rank runs, claiming only what the evidence supports.")
+@click.command(
+    cls=options.Command, short_help="Rank runs, claiming only what the evidence supports."
+)
 @click.argument("paths", metavar="RUN...", nargs=-1, required=True, type=options.PATH)
 @options.output
 @options.allow_mismatch
@@ -67,7 +77,7 @@ def rank(**given: Any) -> None:
     _run("rank", given)
 
 
-@click.command(short_help="Write a run's section for a model card.")
+@click.command(cls=options.Command, short_help="Write a run's section for a model card.")
 @click.argument("path", metavar="RUN", type=options.PATH)
 @click.option(
     "--readme",
@@ -90,7 +100,7 @@ def card(**given: Any) -> None:
     _run("card", given)
 
 
-@click.command(short_help="Put margins on published scores that have no logs.")
+@click.command(cls=options.Command, short_help="Put margins on published scores that have no logs.")
 @click.argument(
     "scores",
     metavar="SCORE...",
@@ -112,7 +122,9 @@ def margin(**given: Any) -> None:
     _run("margin", given)
 
 
-@click.command(short_help="Fetch the labels, show their counts, or export them.")
+@click.command(
+    cls=options.Command, short_help="Fetch the labels, show their counts, or export them."
+)
 @click.option(
     "--export",
     type=options.PATH,

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,22 @@ from mmlu_post.model.vocabulary import BINDING_SETTINGS, NOTE_CODES, WARNING_COD
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
+REPEATED = "mmlu_post.repeated"
+
+
+class Command(click.Command):
+    """Notes the options that take one value and were given several. Click keeps the last."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        given = Counter(self.make_parser(ctx).parse_args(list(args))[2])
+        ctx.meta[REPEATED] = [
+            option.opts[-1]
+            for option, times in given.items()
+            if times > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ]
+        return super().parse_args(ctx, args)
 
 
 class Number(click.types.FloatParamType):
@@ -135,7 +152,7 @@ def reading_runs(run_help: str, name_help: str) -> Callable[[F], F]:
             type=Name([*WARNING_CODES, *NOTE_CODES]),
             multiple=True,
             metavar="CODE",
-            help="A warning that --strict lets pass. Repeatable.",
+            help="A warning that --strict and --max-drop let pass. Repeatable.",
         ),
         confidence,
         printing,

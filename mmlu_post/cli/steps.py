@@ -21,8 +21,9 @@ def request(options: Options) -> Request:
         labels=False if options.no_labels else options.labels,
         runs=options.runs,
         names=options.names,
-        wanted=Wanted(options.filter, options.metric, options.task),
+        wanted=Wanted.of(options.filter, options.metric, options.task),
         allow_mismatch=options.allow_mismatch,
+        ignore=options.ignore,
         confidence=options.confidence,
         feedback=Feedback(
             progress=partial(progress_bar, quiet=options.quiet),

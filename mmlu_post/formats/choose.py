@@ -3,17 +3,20 @@
 import logging
 import re
 import shlex
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.formats.find import find_sources
+from mmlu_post.formats.reruns import disagreement, preferred, rerun_groups
 from mmlu_post.formats.source import Source, Wanted, loaded_source
 from mmlu_post.io.location import Location
+from mmlu_post.model.findings import Finding
 from mmlu_post.model.naming import distinguishing_facts
 from mmlu_post.model.run import Run, default_name
-from mmlu_post.phrases import NOT_RECORDED
+from mmlu_post.phrases import NOT_RECORDED, mended
 
 _log = logging.getLogger(__name__)
 _MOST_LISTED = 40
@@ -22,10 +25,12 @@ _MOST_LISTED = 40
 class Chosen(NamedTuple):
     source: Source
     wanted: Wanted
+    doubt: Finding | None = None  # About the choice.
     name: str | None = None  # What the user calls it.
 
     def read(self) -> Run:
-        return self.source.read(self.wanted).renamed(self.name)
+        run = self.source.read(self.wanted).renamed(self.name and mended(self.name))
+        return run.with_finding(self.doubt) if self.doubt else run
 
 
 def _sources(
@@ -44,41 +49,88 @@ def choose_one(given: Location | Run, run: str | None, wanted: Wanted) -> Chosen
         if not (fitting := _matching(sources, run, path)):
             raise InputError(f"No run in {path} fits '{run}'. It holds:\n{_menu(sources, path)}")
         sources = fitting
-    sources = _latest_of_reruns(sources)
+    groups = rerun_groups(sources)
+    sources = [preferred(group) for group in groups]
     if len(sources) > 1:
         raise InputError(f"{path} holds {len(sources)} runs. Choose one:\n{_menu(sources, path)}")
-    return _chosen(sources[0], wanted)
+    return _chosen(sources[0], wanted, disagreement(groups[0]))
+
+
+class _Pick(NamedTuple):
+    """A run, and where the user's words put it."""
+
+    chosen: Chosen
+    place: int  # Which RUN holds it.
+    texts: list[int]  # Which --run texts fit it.
 
 
 def choose_all(
-    places: Sequence[Location | Run], runs: Sequence[str], wanted: Wanted
+    places: Sequence[Location | Run], runs: Sequence[str], names: Sequence[str], wanted: Wanted
 ) -> list[Chosen]:
-    """Every run with samples under these paths that fits any of the `runs` texts."""
-    chosen = []
-    for given in places:
-        sources, path = _sources(given, mention_audits=True)
-        sources = _with_task(sources, wanted.task, path)
-        if runs:
-            matches = {id(source) for text in runs for source in _matching(sources, text, path)}
-            sources = [source for source in sources if id(source) in matches]
-        if not sources:
-            _log.warning("Left out %s: no run in it fits --run.", path)
-        elif not any(source.has_samples for source in sources):
-            fix = "Rank without it, or give the bare scores to `mmlu-post margin`."
-            raise bad_file(path, "without --log_samples there are no answers to pair", fix)
-        for source in _latest_of_reruns(sources):
+    """Every run with samples in these places that fits any of the `runs` texts."""
+    picks: list[_Pick] = []
+    menus, used = [], set()
+    for place, given in enumerate(places):
+        found, path = _sources(given, mention_audits=True)
+        sources = _with_task(found, wanted.task, path)
+        menus.append(partial(_menu, sources, path))
+        fits = [{id(source) for source in _matching(sources, text, path)} for text in runs]
+        used |= {text for text, fitting in zip(runs, fits, strict=True) if fitting}
+        sources = [s for s in sources if not runs or any(id(s) in fitting for fitting in fits)]
+        for chosen in _with_samples(sources, path, wanted):
+            texts = [index for index, fitting in enumerate(fits) if id(chosen.source) in fitting]
+            picks.append(_Pick(chosen, place, texts))
+
+    def choices() -> str:
+        return "\n".join(menu() for menu in menus)
+
+    if unused := [text for text in runs if text not in used]:
+        raise InputError(f"No run fits --run '{unused[0]}'. These are there:\n{choices()}")
+    if not picks:
+        raise InputError("No run is left to rank.\nName two or more.")
+    if not names:
+        return [pick.chosen for pick in picks]
+    if len(names) != len(picks):
+        raise InputError(
+            f"There are {len(picks)} runs to name.\nGive --name once for each, or not at all."
+        )
+    if (ordered := _as_typed(picks)) is None:
+        raise InputError(
+            "It is not clear which --name goes with which run.\nName each run's own folder, or "
+            f"give a --run for each, in the order of the names:\n{choices()}"
+        )
+    return [run._replace(name=name) for run, name in zip(ordered, names, strict=True)]
+
+
+def _as_typed(picks: Sequence[_Pick]) -> list[Chosen] | None:
+    """In the order of their RUNs or of their --run texts if that is one and the same."""
+    by_place = sorted(picks, key=lambda pick: (pick.place, pick.texts))
+    by_text = sorted(picks, key=lambda pick: (pick.texts, pick.place))
+    unambiguous = len({(pick.place, *pick.texts) for pick in picks}) == len(picks)
+    if unambiguous and by_place == by_text and all(len(pick.texts) < 2 for pick in picks):
+        return [pick.chosen for pick in by_place]
+    return None
+
+
+def _with_samples(sources: Sequence[Source], path: Location, wanted: Wanted) -> Iterator[Chosen]:
+    if not sources:
+        _log.warning("Left out %s: no run in it fits --run.", path)
+    elif not any(source.has_samples for source in sources):
+        fix = "Rank without it, or give the bare scores to `mmlu-post margin`."
+        raise bad_file(path, "without --log_samples there are no answers to pair", fix)
+    for group in rerun_groups(sources):
+        doubt = disagreement(group)
+        for source in group if doubt else [preferred(group)]:
             if source.has_samples:
-                chosen.append(_chosen(source, wanted))
+                yield _chosen(source, wanted, doubt)
             else:
                 _log.warning("Left out %s: it has no samples to pair.", source.path)
-    if not chosen:
-        raise InputError("No run is left to rank.\nCheck --run.")
-    return chosen
 
 
-def _chosen(source: Source, wanted: Wanted) -> Chosen:
+def _chosen(source: Source, wanted: Wanted, doubt: Finding | None) -> Chosen:
     """A --task that named the variant has done its job; one that names a task narrows the run."""
-    return Chosen(source, wanted if wanted.task in source.tasks else wanted._replace(task=None))
+    narrows = wanted.task in source.tasks
+    return Chosen(source, wanted if narrows else wanted._replace(task=None), doubt)
 
 
 def _first_that_fits(sources: Sequence[Source], *tests: Callable[[Source], bool]) -> list[Source]:
@@ -115,11 +167,13 @@ def _terms(source: Source, root: Location) -> list[str]:
         *(f"{name}={value}" for name, value in settings.model_args.items()),
         *str(settings.task).split("_")[1:],
     ]
-    return [term.lower() for term in (*terms, *source.tasks) if term]
+    return [mended(term).lower() for term in (*terms, *source.tasks) if term]
 
 
 def _matching(sources: Sequence[Source], text: str, root: Location) -> list[Source]:
-    text = re.sub(r"(?<=\d\d):(?=\d\d)", "-", text.lower().strip())  # Times, as files spell them.
+    text = re.sub(
+        r"(?<=\d\d):(?=\d\d)", "-", mended(text).lower().strip()
+    )  # Times, as files spell them.
     terms = {id(source): _terms(source, root) for source in sources}
 
     def narrowed(candidates: Sequence[Source], word: str) -> list[Source]:
@@ -136,27 +190,6 @@ def _matching(sources: Sequence[Source], text: str, root: Location) -> list[Sour
     for word in text.split():
         sources = narrowed(sources, word)
     return list(sources)
-
-
-def _latest_of_reruns(sources: Sequence[Source]) -> list[Source]:
-    reruns: dict[object, list[Source]] = defaultdict(list)
-    for source in sources:
-        reruns[source.rerun_key or id(source)].append(source)
-    latest = []
-    for group in reruns.values():
-        best = max(group, key=lambda source: (source.has_samples, source.time))
-        if len(group) > 1:
-            newer = any(source.time > best.time for source in group)
-            _log.warning(
-                "%s has %d runs with the same settings. Using the newest%s, %s; "
-                "--run TIME chooses another.",
-                default_name(best.settings),
-                len(group),
-                " that has samples" if newer else "",
-                best.time or best.path.name,
-            )
-        latest.append(best)
-    return latest
 
 
 def _menu(sources: Sequence[Source], root: Location) -> str:

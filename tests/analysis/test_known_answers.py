@@ -4,14 +4,17 @@ import csv
 import json
 import random
 from collections import Counter
+from pathlib import Path
 
 import pandas as pd
 import pytest
+from helm_logs import state, write_state
 from logs import codes, contents
 
 from benchmarks.measure import peak_mib
 from mmlu_post import audit, compare, load_run, rank
 from mmlu_post.labels.join import join
+from mmlu_post.model.mmlu_ids import FILTER_FILE, bloom_filter
 from mmlu_post.model.subjects import SIZES
 
 GPT_4O = "mmlu/replay__openai_gpt-4o-2024-05-13"
@@ -143,20 +146,24 @@ def test_labels_on_gpt4os_misses_alone_give_no_adjusted_score(gpt4o, redux):
     assert ("labels_not_random" in codes(result), set(result.scores)) == (True, {"all", "macro"})
 
 
-def test_the_ten_replays_rank_and_raise_no_warning(replays, redux):
+def test_the_ten_replays_rank_and_raise_no_false_alarm(replays, redux):
     result = rank(replays / "mmlu", redux)
     assert result.ranks.rank_ub.tolist() == [1, 1, 1, 4, 4, 6, 6, 6, 6, 6]
     assert result.ranks.rank_best.tolist() == [1, 1, 3, 4, 4, 6, 6, 6, 7, 7]
     assert result.ranks.rank_worst.tolist() == [2, 2, 3, 5, 5, 8, 10, 10, 10, 10]
     moved = result.ranks.query("moved").name.str.removeprefix("replay/openai_").tolist()
     assert moved == ["gpt-4o-2024-05-13", "gpt-4-0613"]
-    assert (len(result.pairs), codes(result)) == (45, set())
+    assert len(result.pairs) == 45
+    twins, maths = (finding.message for finding in result.findings)
+    assert all(word in twins for word in ("unicorn", "palmyra", "99.9%"))
+    assert "high_school_mathematics (9.3% of 270)" in maths
 
 
 def test_the_generative_replay(replays, redux):
     result = audit(replays / "mmlu_generative", redux)
     assert result.summary["misses"]["unanswered"] == 749
-    assert codes(result) == {"unanswered"}
+    assert codes(result) == {"unanswered", "subject_below_chance"}
+    assert "628 of them are “To”" in repr(result)
 
 
 def test_public_llama_and_metamath(public, redux):
@@ -185,7 +192,9 @@ def test_public_helm_suite(public, redux, model, hits, warnings):
 
 def test_other_public_runs(public, redux):
     assert len(load_run(public / "helm-states", run="4o").samples) == 1079
-    assert audit(public / "ollama-generative", redux).summary["misses"]["unanswered"] == 15
+    ollama = audit(public / "ollama-generative", redux)
+    # Of the 15 replies in which the harness found no letter, nine are an option's own text.
+    assert (ollama.samples.pick.isna().sum(), ollama.summary["misses"]["unanswered"]) == (15, 6)
     german = audit(load_run(public / "global-mmlu-unscored", task="de"), redux)
     assert german.scores["all"].accuracy == 0 < 0.5 < german.scores["reextracted"].accuracy
     assert (german.flagged_misses, "extraction_loss" in codes(german)) == (None, True)
@@ -193,3 +202,49 @@ def test_other_public_runs(public, redux):
     reported = json.loads((public / "results-only/solar/mmlu_5.json").read_text())["results"]
     assert solar.scores["all"].accuracy == pytest.approx(reported["mmlu"]["acc,none"])
     assert (solar.summary["run"]["num_fewshot"], codes(solar)) == (5, set())
+
+
+def test_quantised_copies_raise_no_alarm(more, redux):
+    assert codes(rank(more / "quantised", redux)) == {"partial_run"}
+
+
+def test_published_scores_of_broken_runs(more):
+    assert "old_protocol" in codes(audit(more / "pythia-12b", select="step143000"))
+    gemma = [file for file in (more / "scores-only").rglob("*.json") if "gemma" in str(file)]
+    results = [audit(file) for file in gemma]
+    advised = {round(r.scores["all"].accuracy, 3): "add_bos_token=True" in repr(r) for r in results}
+    assert (advised[0.233], advised[0.686]) == (True, False)
+
+
+def test_a_mirror_of_mmlu_is_mmlu(replays, redux):
+    mirror = Path("mirror")
+    mirror.mkdir()
+    for file in (replays / GPT_4O).iterdir():
+        if file.name.startswith("results"):
+            (mirror / file.name).write_text(file.read_text().replace("cais/mmlu", "team/exam"))
+        else:
+            (mirror / file.name).symlink_to(file)
+    summary = audit(mirror, redux).summary
+    assert (summary["scope"], summary["run"]["dataset"], summary["findings"]) == (
+        "MMLU",
+        "team/exam",
+        [],
+    )
+
+
+def test_the_filter_of_mmlus_ids_is_made_from_them(gpt4o):
+    assert bloom_filter(gpt4o.samples.values("question_id")) == FILTER_FILE.read_bytes()
+
+
+def test_helm_gives_every_question_with_twin_options_mmlus_key(gpt4o):
+    twins = [s for s in gpt4o.samples.rows() if s.choices.count(s.choices[s.key]) > 1]
+    for twin in twins:
+        references = [
+            {"output": text, "tags": ["correct"] * (text == twin.choices[twin.key])}
+            for text in twin.choices
+        ]
+        write_state(
+            f"mmlu:subject={twin.subject}",
+            [state(0, "A", input=twin.question, references=references)],
+        )
+    assert load_run("suite").samples.values("key") == [twin.key for twin in twins] == [0, 3, 0, 2]

@@ -7,6 +7,7 @@ from typing import Any
 from mmlu_post.analysis.audit import AuditResult, SubjectRow
 from mmlu_post.analysis.scope import task_version
 from mmlu_post.labels.label import ERROR_TYPES
+from mmlu_post.model.run import thinks
 from mmlu_post.phrases import NOT_RECORDED, counted, level, listed, percent, points, yes_or_no
 from mmlu_post.report.views import parts
 from mmlu_post.report.views.parts import NONE, Column, Remark, Table, interval, mark, with_margin
@@ -45,6 +46,7 @@ class AuditView:
             s.task if s.task != "mmlu" else None,
             "shots not recorded" if s.num_fewshot is None else f"{s.num_fewshot}-shot",
             "chat template" if s.chat_template else None,
+            {True: "thinking on", False: "thinking off", None: None}[thinks(s)],
             s.metric if s.metric not in ("acc", "exact_match") else None,
             f"filter {s.filter}" if self.has_other_filters else None,
         ]
@@ -59,6 +61,10 @@ class AuditView:
         )
         sentence = f"{r.run.name} scores {with_margin(overall)} on {r.scope.phrase}{detail}."
         return f"{sentence} {caveat}" if caveat else sentence
+
+    @property
+    def real_models(self) -> str:
+        return parts.real_models([(self.result.run.name, self.result.run.info)])
 
     @cached_property
     def remarks(self) -> list[Remark]:
@@ -75,7 +81,12 @@ class AuditView:
     @property
     def scores(self) -> Table:
         r = self.result
-        scored = [(name, score, _SCORE_MEANINGS[name]) for name, score in r.scores.items()]
+        meanings = dict(_SCORE_MEANINGS)
+        if r.reextracted_is_lower_bound:
+            meanings["reextracted"] = f"a lower bound: {r.unread_replies:,} replies unread"
+            if r.run.info.settings.scored_by == "mmlu-post":
+                meanings["all"] = meanings["reextracted"]
+        scored = [(name, score, meanings[name]) for name, score in r.scores.items()]
         for metric, filter_name, score in r.other_scores:
             if filter_name == r.run.info.settings.filter:
                 scored.append((metric, score, "another --metric"))

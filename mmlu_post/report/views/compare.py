@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from mmlu_post.analysis.compare import POWER, CompareResult, Group, Paired
+from mmlu_post.analysis.compare import CompareResult, Group, Paired
+from mmlu_post.analysis.gate import POWER
 from mmlu_post.model.findings import Finding
 from mmlu_post.phrases import counted, in_points, level, listed, p_value, percent, points, signed
 from mmlu_post.report.views import parts
@@ -72,7 +73,7 @@ class CompareView(PairedView):
     @property
     def gate(self) -> str:
         gate = self.result.gate
-        return f"Gate {'passed' if gate.passed else 'failed'}. {gate.reason}" if gate else ""
+        return "" if gate is None else f"Gate {'passed' if gate else 'failed'}. {gate.reason}"
 
     @property
     def agreement(self) -> Table:

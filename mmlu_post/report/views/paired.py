@@ -21,6 +21,11 @@ class PairedView:
         return parts.remarks(self._findings, len(self.pairing.names))
 
     @property
+    def real_models(self) -> str:
+        infos = (checked.info for checked in self.pairing.runs)
+        return parts.real_models(zip(self.pairing.names, infos, strict=True))
+
+    @property
     def caveats(self) -> str:
         """What must be said in the same breath as the result; empty or with a leading space."""
         allowed = [row.setting for row in self.pairing.settings if row.status == "allowed"]

@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from mmlu_post.analysis.scores import Score
 from mmlu_post.labels.label import LabelOrigin
 from mmlu_post.model.findings import Finding
+from mmlu_post.model.run import RunInfo, default_name
 from mmlu_post.phrases import listed, percent, points
 
 MARGIN_LIMITS = (
@@ -135,3 +136,10 @@ def labels_credit(origin: LabelOrigin | None) -> str:
 
 def correction_name(origin: LabelOrigin | None) -> str:
     return "annotators' correction" if origin and origin.official else "label's correction"
+
+
+def real_models(runs: Iterable[tuple[str, RunInfo]]) -> str:
+    """Says which model is behind each name that does not say so itself."""
+    models = ((name, default_name(info.settings)) for name, info in runs if info.settings.model)
+    facts = [f"{name} is {model}" for name, model in models if name.partition(" (")[0] != model]
+    return f"{'; '.join(facts)}." if facts else ""

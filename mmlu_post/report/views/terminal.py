@@ -56,6 +56,7 @@ def audit_screen(view: AuditView) -> Screen:
     warnings = list(_remarks(view.remarks, "warning"))
     yield from [*line(view.health, style="bold yellow"), *warnings, _BLANK] if warnings else []
     yield from line(view.headline, style="bold")
+    yield from line(view.real_models, style="dim")
     yield from [] if warnings else line(view.health, style="green")
     yield _BLANK
     yield grid(view.scores)
@@ -76,7 +77,7 @@ def compare_screen(view: CompareView) -> Screen:
     passed = view.result.gate is not None and view.result.gate.passed
     yield from line(view.gate, style="bold green" if passed else "bold red")
     yield from _remarks(view.remarks, "warning")
-    yield from line(view.shared_settings, style="dim")
+    yield from line(view.real_models, view.shared_settings, style="dim")
     yield _BLANK
     yield grid(view.figures)
     yield _BLANK
@@ -88,7 +89,7 @@ def compare_screen(view: CompareView) -> Screen:
 def rank_screen(view: RankView) -> Screen:
     yield from line(view.headline, style="bold")
     yield from _remarks(view.remarks, "warning")
-    yield from line(view.shared_settings, style="dim")
+    yield from line(view.real_models, view.shared_settings, style="dim")
     yield _BLANK
     yield grid(view.ranks)
     yield _BLANK

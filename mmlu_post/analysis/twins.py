@@ -1,0 +1,67 @@
+"""Runs that claim to be of different models, and hold the same model's answers."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmlu_post.analysis.checked import CheckedRun
+from mmlu_post.model.findings import Finding, warning
+from mmlu_post.model.run import Run, default_name, weights_of
+from mmlu_post.model.samples import NO_OPTION
+from mmlu_post.phrases import percent
+
+MIN_SAME_PICKS = 0.998  # An 8-bit copy keeps 99.0% of its model's picks.
+MIN_SAME_MISSES = 100  # Two models that are always right have the same picks too.
+MIN_SAME_SCORES = 0.25  # Different weights share next to none.
+MIN_DISTINCT_SCORES = 10
+
+
+def identical_answers(
+    runs: Sequence[CheckedRun], names: Sequence[str], rows: Sequence[NDArray[np.intp]]
+) -> Iterator[Finding]:
+    """`rows` are where each run has the shared questions."""
+    answers = [_Answers(checked.run, own) for checked, own in zip(runs, rows, strict=True)]
+    # Runs that pick one letter throughout agree anyway, and have their warning.
+    sound = [
+        i for i, checked in enumerate(runs) if not any(f.voids_score for f in checked.findings)
+    ]
+    for a, b in combinations(sound, 2):
+        if evidence := answers[a].shared_with(answers[b]):
+            yield warning(
+                "identical_answers",
+                f"{names[a]} and {names[b]} have {evidence}, which different models do not. Unless "
+                "they are copies of one model, check for a shared --use_cache, or a server that "
+                "answered both with the same model.",
+                voids_score=True,
+            )
+
+
+class _Answers:
+    def __init__(self, run: Run, rows: NDArray[np.intp]) -> None:
+        settings, samples = run.info.settings, run.samples
+        self.model, self.weights = default_name(settings), weights_of(settings)
+        self.picks, self.missed = samples.pick[rows].astype(np.int8), ~samples.correct[rows]
+        # One number for a sample's log-likelihoods; NaN, which equals nothing, if it has none.
+        scores = samples.loglikelihoods[rows]
+        self.scores = np.where(np.isinf(scores), 0, scores) @ np.sqrt(
+            2 + np.arange(scores.shape[1])
+        )
+        self.scores[~samples.has("loglikelihoods")[rows]] = np.nan
+
+    def shared_with(self, other: "_Answers") -> str | None:
+        n, same = len(self.picks), self.scores == other.scores
+        # Distinct ones, since a backend that rounds coarsely gives every model the same few.
+        enough = max(MIN_DISTINCT_SCORES, MIN_SAME_SCORES * n)
+        if self.weights != other.weights and len(set(self.scores[same].tolist())) >= enough:
+            return f"the very same log-likelihoods in {int(same.sum()):,} of {n:,} questions"
+        same = self.picks == other.picks
+        same_misses = (same & self.missed & (self.picks != NO_OPTION)).sum()
+        if (
+            self.model != other.model
+            and same.mean() >= MIN_SAME_PICKS
+            and same_misses >= MIN_SAME_MISSES
+        ):
+            return f"the same pick in {percent(same.mean())} of the questions"
+        return None

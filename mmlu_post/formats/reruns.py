@@ -1,0 +1,65 @@
+"""Runs in one folder with the same model and settings: repeats, unless their scores say no."""
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from mmlu_post.formats.source import Source
+from mmlu_post.model.findings import Finding, warning
+from mmlu_post.model.run import default_name
+from mmlu_post.phrases import listed, percent
+
+_log = logging.getLogger(__name__)
+
+# Reruns agree within three standard errors, if rounding flips this share of the answers.
+_ROUNDING_FLIP_RATE = 0.05
+_STANDARD_ERRORS = 3
+
+
+def rerun_groups(sources: Sequence[Source]) -> list[list[Source]]:
+    """In each group the one to prefer is first: the newest, of those with samples if any has."""
+    groups: dict[object, list[Source]] = defaultdict(list)
+    for source in sources:
+        groups[source.rerun_key or id(source)].append(source)
+    return [
+        sorted(group, key=lambda source: (source.has_samples, source.time), reverse=True)
+        for group in groups.values()
+    ]
+
+
+def preferred(group: Sequence[Source]) -> Source:
+    best = group[0]
+    if len(group) > 1:
+        _log.warning(
+            "%s has %d runs with the same settings. Using the newest%s, %s; "
+            "--run TIME chooses another.",
+            default_name(best.settings),
+            len(group),
+            " that has samples" if any(source.time > best.time for source in group) else "",
+            _when(best),
+        )
+    return best
+
+
+def disagreement(group: Sequence[Source]) -> Finding | None:
+    scored = sorted((source.reported, _when(source)) for source in group if source.reported)
+    if len(scored) < 2:
+        return None
+    (low, n), (high, _) = scored[0][0], scored[-1][0]
+    generation = group[0].settings.generation or {}
+    samples_replies = generation.get("do_sample", True) and generation.get("temperature")
+    flip_rate = max(_ROUNDING_FLIP_RATE, low + high - 2 * low * high if samples_replies else 0)
+    if high - low <= _STANDARD_ERRORS * math.sqrt(flip_rate / n):
+        return None
+    scores = (f"{percent(accuracy)} at {when}" for (accuracy, _), when in scored)
+    return warning(
+        "reruns_disagree",
+        f"Runs of {default_name(group[0].settings)} with the same settings score too differently "
+        f"to be of one model: {listed(scores, 4)}. A server may have answered with several models "
+        "under one name. Choose with --run TIME, and name them with --name.",
+    )
+
+
+def _when(source: Source) -> str:
+    return source.time or source.path.name
