@@ -1,6 +1,9 @@
 """Results, on stdout."""
 
+import codecs
 import io
+import json
+import re
 import sys
 from collections.abc import Iterable
 
@@ -11,6 +14,13 @@ from rich.text import Text
 from mmlu_post.cli.exits import discard
 from mmlu_post.errors import OutputError
 from mmlu_post.report.escape import printable
+
+
+def write_json(text: str) -> None:
+    """JSON is UTF-8, whatever the locale. Where stdout is not, escapes keep every character."""
+    if codecs.lookup(getattr(sys.stdout, "encoding", None) or "ascii").name != "utf-8":
+        text = re.sub(r"[^\x00-\x7f]", lambda match: json.dumps(match[0])[1:-1], text)
+    write(text)
 
 
 def write(text: str) -> None:

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from logs import contents, write_labels, write_run
 
-from mmlu_post.report.card.readme import CardError, edit_card
+from mmlu_post.report.card.readme import CardError, Filing, edit_card, read_card
 
 THEIRS = """\
 ---
@@ -81,7 +81,8 @@ def test_a_card_is_edited_in_place_once_for_each_setting(command, full, newline,
     command("card", full[0], *arguments, "--confidence", 0.99)
     text = readme.read_text(encoding=encoding)
     results = ModelCard(text).data.eval_results
-    assert [result.dataset_config for result in results] == [None, "mmlu-0shot", "mmlu-5shot"]
+    assert [result.dataset_config for result in results] == [None, "all", "all"]
+    assert [result.dataset_name for result in results[1:]] == ["MMLU (0-shot)", "MMLU (5-shot)"]
     assert (results[1].metric_value, results[1].metric_args["confidence"]) == (0.75, 0.99)
     assert results[2].metric_args["low"] == pytest.approx(0.7428, abs=1e-4)
     assert results[2].dataset_args["num_few_shot"] == 5
@@ -121,12 +122,17 @@ def entry(value):
     return {"dataset": {"config": "k"}, "metrics": [metric]}
 
 
+FILING = Filing(["m", "None"])  # A model without a name counts as ours here.
+
+
 def check_edit(text):
     """A second edit leaves what a single one would."""
-    once = edit_card(text, "k", "new\n", "m", entry(0.5))
-    assert edit_card(once, "k", "new\n", "m", entry(0.5)) == once
+    once = edit_card(text, "k", "new\n", FILING, entry(0.5))
+    assert edit_card(once, "k", "new\n", FILING, entry(0.5)) == once
     assert (
-        edit_card(edit_card(text, "k", "old\n", "m", entry(0.25)), "k", "new\n", "m", entry(0.5))
+        edit_card(
+            edit_card(text, "k", "old\n", FILING, entry(0.25)), "k", "new\n", FILING, entry(0.5)
+        )
         == once
     )
     return once
@@ -177,7 +183,8 @@ LINES += ["<!-- mmlu-post:start k -->", "<!-- mmlu-post:end k -->", "  <<: {resu
 def test_any_card_is_edited_soundly_or_refused(lines, newline):
     text = newline.join(["---", *lines, "---", *lines[:2]])
     try:
-        edit_card(text, "k", "new\n", "m", entry(0.5))
+        read_card(text)
+        edit_card(text, "k", "new\n", FILING, entry(0.5))
     except CardError:
         return
     assert check_edit(text).count("mmlu-post:start k") >= 1

@@ -1,9 +1,10 @@
 """The `lm_eval` command that repeats a run."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mmlu_post.model.run import LM_OBJECT, OTHER_GENERATION_SETTINGS, RunInfo, Settings
 from mmlu_post.model.variants import stock_task
@@ -31,7 +32,7 @@ def repeat_command(info: RunInfo, *, complete: bool) -> Command:
     whole_group = len(s.task_versions) == info.benchmark.n_subjects
     stock = all(stock_task(name) for name in s.task_versions) and s.task != "mmlu_sample"
     arguments = dict(s.model_args)
-    if s.commit and "pretrained" in arguments:  # A branch moves; the commit does not.
+    if s.commit and _can_pin(s):  # A branch moves; the commit does not.
         arguments["revision"] = s.commit
     seeds = list(s.seeds.values())
     options: dict[str, object] = {
@@ -39,10 +40,10 @@ def repeat_command(info: RunInfo, *, complete: bool) -> Command:
         "--model_args": ",".join(f"{name}={value}" for name, value in arguments.items()),
         "--tasks": s.task if whole_group and stock else ",".join(s.task_versions),
         "--num_fewshot": s.num_fewshot if isinstance(s.num_fewshot, int) else None,
-        "--apply_chat_template": s.chat_template,
+        "--apply_chat_template": s.chat_template and _harness(s) >= (0, 4, 3),
         "--fewshot_as_multiturn": _multiturn(s),
         "--system_instruction": "SYSTEM_INSTRUCTION" if s.system_instruction else None,
-        "--gen_kwargs": _generation(s.generation_overrides),
+        "--gen_kwargs": _generation(s),
         "--limit": s.limit and f"{s.limit:g}",
         "--seed": ",".join(map(str, seeds)) if seeds != _DEFAULT_SEEDS else None,
         "--batch_size": s.batch_size if s.batch_size != "1" else None,
@@ -55,16 +56,37 @@ def repeat_command(info: RunInfo, *, complete: bool) -> Command:
         for flag, value in options.items()
         if value is not None and value is not False and value != ""
     ]
-    return Command(_wrapped(["lm_eval", *words]), list(_remarks(s, stock=stock, complete=complete)))
+    remarks = list(_remarks(s, stock=stock, complete=complete))
+    if info.dataset and any(finding.code == "other_dataset" for finding in info.findings):
+        remarks.append(f"Point the tasks at the data set {info.dataset.name}, as the run did.")
+    return Command(_wrapped(["lm_eval", *words]), remarks)
+
+
+def _can_pin(settings: Settings) -> bool:
+    """lm-eval asks for the same revision of an adapter, a delta and a tokenizer, which lack it."""
+    arguments = settings.model_args
+    shares_revision = settings.adapter or arguments.get("tokenizer") not in (None, settings.model)
+    return "pretrained" in arguments and not shares_revision
+
+
+def _harness(settings: Settings) -> tuple[int, ...]:
+    """The oldest version that can have made the run. It is only recorded from 0.4.9 on."""
+    if version := re.match(r"(\d+)\.(\d+)\.(\d+)", settings.harness_version or ""):
+        return tuple(map(int, version.groups()))
+    return (0, 4, 0) if settings.system_instruction is None else (0, 4, 3)
 
 
 def _remarks(settings: Settings, *, stock: bool, complete: bool) -> Iterator[str]:
+    if settings.commit and not _can_pin(settings):
+        yield f"The model was at commit {settings.commit}."
     if settings.omitted_model_args:
         names = listed(settings.omitted_model_args, 9)
         yield f"Model arguments that may be private are left out: {names}."
     if settings.shortened_model_args:
         yield f"Local paths are cut to their tails in {listed(settings.shortened_model_args, 9)}."
-    if OTHER_GENERATION_SETTINGS in settings.generation_overrides:
+    overrides = settings.generation_overrides
+    has_lists = any(isinstance(value, list) for value in overrides.values())
+    if OTHER_GENERATION_SETTINGS in overrides or (has_lists and not _takes_json(settings)):
         yield "Some generation settings are left out."
     if settings.system_instruction:
         yield "Put the run's system instruction in place of SYSTEM_INSTRUCTION."
@@ -79,16 +101,21 @@ def _remarks(settings: Settings, *, stock: bool, complete: bool) -> Iterator[str
 
 def _multiturn(settings: Settings) -> bool | str:
     if settings.chat_template and settings.num_fewshot:
-        # From 0.4.10 it is on by default, so "off" must be spelled out.
-        return settings.fewshot_as_multiturn or "false"
+        # From 0.4.10 it is on by default, so "off" must be spelled out. Before, it takes no value.
+        return settings.fewshot_as_multiturn or (_harness(settings) >= (0, 4, 10) and "false")
     return False
 
 
-def _generation(overrides: dict[str, Any]) -> str:
+def _generation(settings: Settings) -> str:
+    overrides = settings.generation_overrides
     shown = {name: value for name, value in overrides.items() if name != OTHER_GENERATION_SETTINGS}
-    if any(isinstance(value, list) for value in shown.values()):
+    if any(isinstance(value, list) for value in shown.values()) and _takes_json(settings):
         return json.dumps(shown)
-    return ",".join(f"{name}={value}" for name, value in shown.items())
+    return ",".join(f"{k}={v}" for k, v in shown.items() if not isinstance(v, list))
+
+
+def _takes_json(settings: Settings) -> bool:
+    return _harness(settings) >= (0, 4, 9)
 
 
 def _wrapped(words: list[str], width: int = 76) -> str:

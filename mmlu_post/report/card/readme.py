@@ -3,10 +3,12 @@
 import copy
 import re
 import warnings
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, TypeGuard
 
 from ruamel.yaml.error import YAMLError
 
+from mmlu_post.report.card.entry import Entry, key_of
 from mmlu_post.report.card.yaml_splice import Node, Splicer, load, locate
 
 _MARKER = re.compile(r"^[ \t]*<!-- mmlu-post:(start|end) ([\w-]+) -->(?=[ \t]*\r?$)", re.MULTILINE)
@@ -23,9 +25,25 @@ class CardError(ValueError):
         self.fix, self.line = fix, line
 
 
-def edit_card(text: str, key: str, section: str, model: str, entry: dict[str, Any] | None) -> str:
+class Filing(NamedTuple):
+    """Where in `model-index` an entry belongs."""
+
+    names: Sequence[str]  # What its model may be called there. A new model gets the first.
+    own_keys: Collection[str] = ()  # Of the card's sections on the same model.
+
+
+def read_card(text: str) -> tuple[dict[str, str], list[Any]]:
+    """Our sections by key, and the models in `model-index`."""
     if "\r" in text and "\n" not in text:
         raise CardError("its lines end in bare carriage returns", "Save it with LF or CRLF.")
+    opening, matter, rest = _split(text)
+    models = _read_matter(matter).get(_INDEX)
+    spans = _spans(rest, (opening + matter).count("\n"))
+    sections = {key: rest[start:end] for key, (start, end) in spans.items()}
+    return sections, models if _is_index(models) else []
+
+
+def edit_card(text: str, key: str, section: str, filing: Filing, entry: Entry | None) -> str:
     first_break = re.search(r"\r?\n", text)
     newline = first_break[0] if first_break else "\n"
     opening, matter, rest = _split(text)
@@ -35,7 +53,27 @@ def edit_card(text: str, key: str, section: str, model: str, entry: dict[str, An
         return opening + matter + rest
     if not opening:
         opening, rest = f"---{newline}", f"---{newline}{rest}"
-    return opening + _with_entry(matter, data, model, entry, newline) + rest
+    return opening + _with_entry(matter, data, filing, entry, newline) + rest
+
+
+def place_of(models: Sequence[Any], filing: Filing) -> int | None:
+    """Which of the listed models is this one, by its name or by our earlier entries."""
+    names = {_plain(name) for name in filing.names}
+    for place, listed in enumerate(models):
+        if _plain(str(listed.get("name"))) in names:
+            return place
+    keys = ({key_of(result) for result in listed.get("results") or []} for listed in models)
+    return next((place for place, own in enumerate(keys) if own & {*filing.own_keys}), None)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).lower()
+
+
+def _is_index(models: object) -> TypeGuard[list[Any]]:
+    return isinstance(models, list) and all(
+        isinstance(m, dict) and isinstance(m.get("results"), list | None) for m in models
+    )
 
 
 def _split(text: str) -> tuple[str, str, str]:
@@ -54,6 +92,14 @@ def _split(text: str) -> tuple[str, str, str]:
 def _with_section(body: str, key: str, section: str, newline: str, lines_above: int) -> str:
     block = f"<!-- mmlu-post:start {key} -->\n{section}<!-- mmlu-post:end {key} -->"
     block = block.replace("\n", newline)
+    spans = _spans(body, lines_above)
+    if key in spans:
+        return body[: spans[key][0]] + block + body[spans[key][1] :]
+    gap = "" if not body else newline if body.endswith("\n") else 2 * newline
+    return body + gap + block + newline
+
+
+def _spans(body: str, lines_above: int) -> dict[str, tuple[int, int]]:
     spans: dict[str, tuple[int, int]] = {}
     markers = iter(_MARKER.finditer(body))
     for start in markers:
@@ -66,10 +112,7 @@ def _with_section(body: str, key: str, section: str, newline: str, lines_above: 
                 lines_above + body.count("\n", 0, start.start()) + 1,
             )
         spans[start[2]] = (body.index("<", start.start()), end.end())
-    if key in spans:
-        return body[: spans[key][0]] + block + body[spans[key][1] :]
-    gap = "" if not body else newline if body.endswith("\n") else 2 * newline
-    return body + gap + block + newline
+    return spans
 
 
 def _read_matter(matter: str) -> dict[Any, Any]:
@@ -97,29 +140,16 @@ def _read_matter(matter: str) -> dict[Any, Any]:
     return data or {}
 
 
-def _is_earlier_entry(result: object, entry: dict[str, Any]) -> bool:
-    try:
-        same_setting = result["dataset"]["config"] == entry["dataset"]["config"]  # type: ignore[index]
-        metrics = result["metrics"]  # type: ignore[index]
-        return bool(same_setting and metrics) and all(
-            "mmlu-post:" in metric["args"]["signature"] for metric in metrics
-        )
-    except (TypeError, LookupError):
-        return False
-
-
 def _with_entry(
-    matter: str, data: dict[Any, Any], model: str, entry: dict[str, Any], newline: str
+    matter: str, data: dict[Any, Any], filing: Filing, entry: Entry, newline: str
 ) -> str:
     models = [] if data.get(_INDEX) is None else data[_INDEX]
-    if not isinstance(models, list) or not all(
-        isinstance(m, dict) and isinstance(m.get("results"), list | None) for m in models
-    ):
+    if not _is_index(models):
         raise CardError("model-index is not a list of {name, results}", "Correct it, or remove it.")
     expected = copy.deepcopy(data)
     splicer = Splicer(matter, newline)
     try:
-        edited = _splice(splicer, expected, model, entry)
+        edited = _splice(splicer, expected, filing, entry)
         # Anchors, merges and odd layouts can defeat a splice, so the result is read back.
         if _same(_read_matter(edited), expected):
             return edited
@@ -135,23 +165,22 @@ def _same(a: object, b: object) -> bool:
     return a == b or repr(a) == repr(b)  # .nan differs from itself.
 
 
-def _splice(splicer: Splicer, data: dict[Any, Any], model: str, entry: dict[str, Any]) -> str:
+def _splice(splicer: Splicer, data: dict[Any, Any], filing: Filing, entry: Entry) -> str:
     """The edited text. `data` is changed to what that text should read as."""
     root = locate(splicer.text)
     models = data.get(_INDEX) or []
-    if not models:
-        return _append(splicer, root, data, _INDEX, {"name": model, "results": [entry]})
-    model_nodes = _value(root, _INDEX).children
+    key, own = key_of(entry), place_of(models, filing)
     for place, listed in enumerate(models):
         for index, result in enumerate(listed.get("results") or []):
-            if _is_earlier_entry(result, entry):
+            if key_of(result) == key and (place == own or key in filing.own_keys):
                 if result == entry:
                     return splicer.text
                 listed["results"][index] = entry
-                return splicer.replace_item(_value(model_nodes[place], "results"), index, entry)
-    names = (model, model.rpartition("/")[2])
-    place = next((i for i, listed in enumerate(models) if listed.get("name") in names), 0)
-    return _append(splicer, model_nodes[place], models[place], "results", entry)
+                results = _value(_value(root, _INDEX).children[place], "results")
+                return splicer.replace_item(results, index, entry)
+    if own is None:
+        return _append(splicer, root, data, _INDEX, {"name": filing.names[0], "results": [entry]})
+    return _append(splicer, _value(root, _INDEX).children[own], models[own], "results", entry)
 
 
 def _value(mapping: Node | None, key: str) -> Node:

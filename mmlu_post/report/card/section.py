@@ -1,27 +1,46 @@
 """What goes on a model card. It holds no question text, since cards get crawled for training."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from mmlu_post.model.ids import digest
-from mmlu_post.phrases import NOT_RECORDED
+from mmlu_post.model.run import ADAPTER_KEYS, default_name, thinks
 from mmlu_post.report.card.command import repeat_command
-from mmlu_post.report.escape import printable
+from mmlu_post.report.escape import markdown, printable
 from mmlu_post.report.views.audit import AuditView
 from mmlu_post.report.views.compare import CompareView
 from mmlu_post.report.views.pages import render_markdown
 from mmlu_post.report.views.parts import Table
+
+_SIGNED = "<!-- mmlu-post:of"
 
 
 @dataclass(frozen=True)
 class Card:
     view: AuditView
     comparison: CompareView | None
+    ignored: Collection[str] = ()  # Codes of warnings that the user knows to be harmless.
 
     @property
     def key(self) -> str:
         """Names the setting. Cards hold it in their markers, so it must never change."""
+        return "-".join([self.first_key, *self._later_marks])
+
+    @property
+    def _later_marks(self) -> list[str]:
+        info = self.view.result.run.info
+        is_other = any(finding.code == "other_dataset" for finding in info.findings)
+        marks = [
+            {True: "think", False: "nothink", None: None}[thinks(info.settings)],
+            info.thinking and f"template-{info.thinking[:6]}",
+            f"data-{digest(info.benchmark.title)[:6]}" if is_other else None,
+        ]
+        return list(filter(None, marks))
+
+    @property
+    def first_key(self) -> str:
+        """The key as release 0.1.0 made it."""
         result = self.view.result
         s = result.run.info.settings
         parts = [
@@ -44,10 +63,51 @@ class Card:
         return re.sub(r"[^A-Za-z0-9_]+", "-", "-".join(filter(None, parts))).strip("-")[:160]
 
     @property
-    def figure_name(self) -> str:
-        return f"mmlu-post-{self.key}.png"
+    def model_name(self) -> str:
+        return printable(self.view.result.run.name)
 
-    def section(self, *, with_figure: bool) -> str:
+    @property
+    def signature(self) -> str:
+        """A line for the section, by which a later call knows whose it is."""
+        return f"<!-- mmlu-post:of {self._model_digest} {self.key} -->"
+
+    @property
+    def _model_digest(self) -> str:
+        return digest(default_name(self.view.result.run.info.settings))
+
+    def key_among(self, sections: Mapping[str, str]) -> str:
+        """The key of this run's earlier section, or else one that is free."""
+        with_model = f"{self.key}-{self._model_digest[:6]}"
+        for key in (with_model, self.key, self.first_key):
+            if key in sections and self._is_earlier(sections[key]):
+                return key
+        return with_model if self.key in sections else self.key
+
+    def _is_earlier(self, section: str) -> bool:
+        if _SIGNED in section:
+            return self.signature in section
+        switch = re.search(r"enable_thinking=(true|false)", _model_arguments(section).lower())
+        thought = switch and switch[1] == "true"
+        same_thinking = thought == thinks(self.view.result.run.info.settings)
+        return (
+            self.is_of_this_model(section)
+            and (same_thinking or not _model_arguments(section))
+            and not any(mark.startswith("data-") for mark in self._later_marks)
+        )
+
+    def is_of_this_model(self, section: str) -> bool:
+        """Release 0.1.0 did not sign its sections, so their headline or command must tell."""
+        if _SIGNED in section:
+            return f"{_SIGNED} {self._model_digest} " in section
+        settings = self.view.result.run.info.settings
+        names = (self.view.result.run.name, default_name(settings))
+        arguments = dict(pair.partition("=")[::2] for pair in _model_arguments(section).split(","))
+        adapter = next((arguments[key] for key in ADAPTER_KEYS if key in arguments), None)
+        return any(f"**{markdown(name)} scores " in section for name in names) or (
+            settings.model in arguments.values() and settings.adapter == adapter
+        )
+
+    def section(self, figure: str | None = None) -> str:
         result, subjects = self.view.result, self.view.subjects
         title = result.run.info.benchmark.title
         heading = title[0].upper() + title[1:] if result.scope.complete else f"Part of {title}"
@@ -57,65 +117,14 @@ class Card:
             view=self.view,
             heading=f"{heading} ({self.view.protocol})",
             comparison=self.comparison,
-            figure=self.figure_name if with_figure else None,
+            figure=figure,
             subjects=Table(
                 subjects.columns[:kept], sorted(list(row[:kept]) for row in subjects.rows)
             ),
             command=repeat_command(result.run.info, complete=result.scope.complete),
         )
 
-    @property
-    def why_not_indexed(self) -> str | None:
-        """`model-index` feeds leaderboards, which show the number without any caveat."""
-        result = self.view.result
-        if result.scope.complete and result.run.info.benchmark.dataset:
-            return None
-        return f"a score on {result.scope.phrase} is not a benchmark result"
 
-    @property
-    def model_name(self) -> str:
-        return printable(self.view.result.run.name)
-
-    def index_entry(self) -> dict[str, Any] | None:
-        """The Hub merges results that differ only in `args`, so the setting is in `config` too."""
-        if self.why_not_indexed:
-            return None
-        result = self.view.result
-        info, score = result.run.info, result.scores["all"]
-        s = info.settings
-        settings = {
-            "num_few_shot": s.num_fewshot,
-            "task": s.task,
-            "metric": s.metric,
-            "filter": s.filter,
-            "chat_template": s.chat_template,
-            "harness": s.harness,
-            "harness_version": s.harness_version or NOT_RECORDED,
-        }
-        warnings = [finding.code for finding in result.findings if finding.severity == "warning"]
-        metric = {
-            "type": "accuracy",
-            "name": printable(f"Accuracy ({self.view.protocol})"),
-            "value": round(score.accuracy, 4),
-            "args": {
-                "low": round(score.low, 4),
-                "high": round(score.high, 4),
-                "confidence": result.confidence,
-                "interval": "Wilson",
-                "n": score.n,
-                **({"warnings": ", ".join(warnings)} if warnings else {}),
-                "signature": printable(result.signature),
-            },
-        }
-        dataset = {
-            "type": info.benchmark.dataset,
-            "name": info.benchmark.title,
-            "config": self.key,
-            "split": "test",
-            "args": {
-                name: printable(value) if isinstance(value, str) else value
-                for name, value in settings.items()
-                if value is not None
-            },
-        }
-        return {"task": {"type": "text-generation"}, "dataset": dataset, "metrics": [metric]}
+def _model_arguments(section: str) -> str:
+    command = re.search(r"--model_args '?([^\s']+)", section)
+    return command[1] if command else ""

@@ -1,17 +1,31 @@
 """Put a card's section, entry and figure on disk."""
 
 import difflib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mmlu_post.errors import bad_file
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
 from mmlu_post.io.opening import detect_encoding
-from mmlu_post.report.card.readme import CardError, edit_card
+from mmlu_post.model.run import default_name
+from mmlu_post.phrases import listed
+from mmlu_post.report.card.entry import Entry, index_entry, key_of, uses_percent, why_not_indexed
+from mmlu_post.report.card.readme import CardError, Filing, edit_card, place_of, read_card
 from mmlu_post.report.card.section import Card
 
 
+class Draft(NamedTuple):
+    """What a run adds to one particular card."""
+
+    key: str
+    section: str
+    entry: Entry | None
+    remarks: list[str]
+
+
 class Update(NamedTuple):
+    draft: Draft
     diff: str
     changed: list[Path]
 
@@ -19,14 +33,14 @@ class Update(NamedTuple):
 def update_readme(path: Path, card: Card, *, dry_run: bool) -> Update:
     if not path.is_file():
         raise bad_file(path, "there is no such file", "Check the path; an empty file will do.")
-    # The figure goes beside the path that was given, and a linked card stays a link.
-    figure, target = path.with_name(card.figure_name), path.resolve()
     # Matplotlib takes longer to import than a card without a figure takes to make.
     from mmlu_post.report.card.figure import subjects_png
 
-    png = subjects_png(card.view)
+    png, target = subjects_png(card.view), path.resolve()
     with writing_in(target.parent):  # Held from the read on, or two calls would lose a section.
-        before, after, edited = _edit(path, card)
+        draft, before, after, edited = _edit(path, card)
+        # The figure goes beside the path that was given, and a linked card stays a link.
+        figure = path.with_name(_figure_name(draft.key))
         writers: dict[str, Writer] = {}
         if not figure.is_file() or figure.read_bytes() != png:
             writers[str(figure.absolute())] = content(png)
@@ -36,21 +50,49 @@ def update_readme(path: Path, card: Card, *, dry_run: bool) -> Update:
             replace_files(target.parent, writers)
     old, new = (text.replace("\r\n", "\n").split("\n") for text in (before, after))
     diff = "\n".join(difflib.unified_diff(old, new, str(path), str(path), lineterm=""))
-    return Update(diff, [path if name == target.name else figure for name in writers])
+    return Update(draft, diff, [path if name == target.name else figure for name in writers])
 
 
-def _edit(path: Path, card: Card) -> tuple[str, str, bytes]:
-    """The text before and after, and the bytes to write, in the card's own encoding."""
+def _figure_name(key: str) -> str:
+    return f"mmlu-post-{key}.png"
+
+
+def _edit(path: Path, card: Card) -> tuple[Draft, str, str, bytes]:
+    """With the text before and after, and the bytes to write, in the card's own encoding."""
     try:
         original = path.read_bytes()
         mark, encoding = detect_encoding(original)
         before = original[len(mark) :].decode(encoding, "surrogateescape")
-        section = card.section(with_figure=True)
-        after = edit_card(before, card.key, section, card.model_name, card.index_entry())
-        return before, after, mark + after.encode(encoding, "surrogateescape")
+        draft, filing = _draft(card, *read_card(before))
+        signed = f"{card.signature}\n{draft.section}"
+        after = edit_card(before, draft.key, signed, filing, draft.entry)
+        return draft, before, after, mark + after.encode(encoding, "surrogateescape")
     except CardError as error:
         raise bad_file(path, f"{error}; nothing was changed", error.fix, error.line) from error
     except UnicodeError as error:
         raise bad_file(
             path, "the text is damaged; nothing was changed", "Save it as UTF-8."
         ) from error
+
+
+def _draft(card: Card, sections: Mapping[str, str], models: Sequence[Any]) -> tuple[Draft, Filing]:
+    key, real = card.key_among(sections), default_name(card.view.result.run.info.settings)
+    names = [card.model_name, real]
+    names += [name.rpartition("/")[2] for name in names]
+    filing = Filing(names, [own for own in sections if card.is_of_this_model(sections[own])])
+    results = [result for model in models for result in model.get("results") or []]
+    entry = index_entry(card, key, in_percent=uses_percent(results))
+    remarks = []
+    if key not in sections and card.key in sections:
+        remarks.append(f"The section {card.key} is of another model or setting, and stays.")
+    if entry is None:
+        remarks.append(f"Not added to model-index: {why_not_indexed(card)}.")
+        if key in map(key_of, results):
+            remarks.append("An earlier entry for this setting is still there; check it.")
+    elif models and place_of(models, filing) is None:
+        others = listed(str(model.get("name")) for model in models)
+        remarks.append(
+            f"model-index lists only {others}, so {card.model_name} gets a place of its own. "
+            "If it is one of those, give that name with --name."
+        )
+    return Draft(key, card.section(_figure_name(key)), entry, remarks), filing
