@@ -56,7 +56,7 @@ def _deliver(
         folder = folder.with_name(f"{folder.name}-again")
     bundle.save(folder)
     if options.as_json:
-        console.write(json_text(bundle.document))
+        console.write_json(json_text(bundle.document))
     elif not options.quiet:
         console.show(screen, [*last_lines, f"Report and tables: {folder / 'report.html'}"])
 

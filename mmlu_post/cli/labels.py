@@ -23,7 +23,7 @@ def run(given: Options, export: Path | None) -> None:
     if export:
         export_labels(view.labels, export)
     if given.as_json:
-        console.write(view.json)
+        console.write_json(view.json)
     elif not given.quiet:
         origin = f"Read from {path or 'the Hugging Face cache'}."
         console.show(view.screen(), [origin, *([f"Exported to {export}."] if export else [])])

@@ -14,6 +14,6 @@ def run(given: Options, scores: tuple[float, ...], questions: str) -> None:
         for finding in result.findings:
             say(finding.message)
     if given.as_json:
-        console.write(view.json)
+        console.write_json(view.json)
     elif not given.quiet:
         console.show(view.screen())

@@ -185,3 +185,12 @@ def test_an_output_folder_inside_the_input(command, output):
 def test_help_imports_nothing_heavy():
     code = "import sys, mmlu_post.cli; print({'numpy', 'rich', 'jinja2'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("closed", [[2], [0, 1, 2]])
+def test_closed_standard_streams(command, closed):
+    for name in "ab":  # Large enough for workers.
+        write_run(name, logs.questions(1000), model=name, prompt="Long. " * 500)
+    words = ("compare", "a", "b", "-o", "out", "--max-drop", 0)
+    command.process(*words, status=1, preexec_fn=lambda: [os.close(number) for number in closed])
+    assert json.loads(Path("out/comparison.json").read_text())["n"] == 1000
