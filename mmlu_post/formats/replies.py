@@ -25,7 +25,11 @@ _LEADING = re.compile(
     rf"(?:{_CLOSE}(?:[.:)\]）]{_CLOSE}(?=\s|$)|[ \t\r]*\n| [-–—] )|\*\*\s)"
 )
 _LISTED_OPTION = re.compile(
-    r"(?:\n[ *(\[-]{0,4}|\s\(|\s(?=[B-Z][.)] ))([A-Za-z])(?:[.:)\]]+\s|$|\n)"
+    r"(?:\n[ *(\[-]{0,4}(?:Option )?|\s\(|\s(?=[B-Z][.)] ))([A-Za-z])(?:[.:)\]]+\s|$|\n)"
+)
+_OPTION_ON_NEXT_LINE = re.compile(r"[^\n]{0,300}\n[ *(-]{0,4}[A-Z][.)] ")
+_MARKUP = re.compile(
+    r"\\(?=\([A-Z]\\\))|(?<=\([A-Z])\\(?=\))|\\textbf(?=\{[A-Z]\})|<\|\w+_of_box\|>|✅"
 )
 _NEXT_QUESTION = re.compile(r"\n\s{0,4}(?:Q|Question ?\d{0,3}):|\n[^\n]{0,300}\?\s{1,4}\(?A[.)] ")
 
@@ -77,16 +81,23 @@ _BOXED_TEXT = re.compile(rf"\\boxed\{{{_TEX_TEXT}(?P<text>[^{{}}]{{1,300}})\}}+[
 # Earlier in its clause, these make a statement a supposition, a denial or an instruction.
 _HEDGE = re.compile(
     r"(?i)(?:(?:\b(?:maybe|perhaps|might|if|whether|suppose|assum\w+|not|incorrect|wrong|tempt\w+"
+    r"|doubt|claims?|argue|(?:some|many|would|may|could) (?:say|think)|each"
     r"|thought|find|determine|choose|select|identify)\b|n['’]t\b|[不错]|如果)"
     r"(?:(?!\bso\b)[^.,;:!?\n。，])*"
     r"|\b(?:initial(?:ly)?|originally|at first(?: \w+)?),?[^.,;:!?\n]*)$"
 )
-_DELIBERATION = r"\b(?:Wait\b|wait[,.!]|(?i:hmm+|on second thought|let me (?:re|double|check)))"
+_DELIBERATION = (
+    r"\b(?:Wait\b|wait[,.!]|(?i:hmm+|on second thought|let me (?:re|double|check|think)))"
+)
 _SECOND_THOUGHTS = re.compile(
-    rf"{_DELIBERATION}|\b(?i:that(?:'s| is) (?:wrong|incorrect))"
+    rf"{_DELIBERATION}|\b(?i:that(?:'s| is) (?:wrong|incorrect)|correction:)"
     r"|\b(?:(?i:actually)|should be|go with|rather|instead),? (?:it(?:'s| is) )?\(?[A-Z](?:[.)]|$)"
 )
 _BUT = re.compile(rf"{_CLOSE}[,;]? (?:but|however|if)\b")
+_DENIED = re.compile(
+    rf"{_CLOSE}(?: is (?:wrong|incorrect|not)\b|[选選]?[项項]?(?:[错錯]|不[正对對]))"
+)
+_ALTERNATIVE = re.compile(r"[\s$,]*(?:or|and|或)[\s$]*\S{1,24}")
 _REVISION = re.compile(rf"{_DELIBERATION}|(?i:\b(?:but|however|actually|instead|correction)\b)")
 _REJECTION = re.compile(r"(?i)\b(?:incorrect|wrong|not (?:correct|right))\b")
 _FINISHED = re.compile(rf"(?:[.!?。]{_CLOSE}|[{_CLOSERS}>])$")
@@ -96,6 +107,7 @@ class _Statement(NamedTuple):
     end: int
     letter: str
     final: bool = False
+    conditional: bool = False  # As in "would be", which may be about another case.
 
 
 def bare_letter(text: str, n_options: int) -> int | None:
@@ -109,12 +121,20 @@ def reextract(reply: str, choices: Sequence[str]) -> int | None:
     text = after_reasoning(reply) if len(reply) > 3 else reply.strip()
     if text == "a":  # The article, in a reply that was cut off.
         return None
+    if "\\" in text or "<|" in text or "✅" in text:
+        text = _MARKUP.sub("", text).strip()
     # A base model may go on to make up another question, and answer that.
     if (run_on := _NEXT_QUESTION.search(text)) and (own := text[: run_on.start()].strip()):
         pick = _read(own, choices)
-        if pick is not None or _LEADING.match(text):
+        if pick is not None or _LEADING.match(text) or _asks_anew(text, run_on.start(), choices):
             return pick
     return _read(text, choices)
+
+
+def _asks_anew(text: str, start: int, choices: Sequence[str]) -> bool:
+    """Whether options are listed here that are not this question's."""
+    listing = text[start : start + _NEARBY]
+    return "B" in _listed(text, start) and not all(c.strip()[:40] in listing for c in choices[:2])
 
 
 def _read(text: str, choices: Sequence[str]) -> int | None:
@@ -144,9 +164,11 @@ def _conclusion(text: str, stated: Sequence[_Statement]) -> _Statement | None:
     """The last statement, if it agrees with the others or plainly overrules them."""
     last = stated[-1]
     rivals = [statement for statement in stated if statement.letter != last.letter]
+    if rivals and _ALTERNATIVE.fullmatch(text, rivals[-1].end, last.end):
+        return None
     if not rivals or any(s.final and s.end > rivals[-1].end for s in stated):
         return last
-    if len(text) - last.end > _CLOSING:
+    if len(text) - last.end > _CLOSING or (last.conditional and not rivals[-1].conditional):
         return None
     # Some models answer the prompt's examples too, between two statements of their own answer.
     framed = stated[0].letter == last.letter
@@ -191,10 +213,14 @@ def _statements(text: str) -> Iterator[_Statement]:
         for match in pattern.finditer(text):
             letter, end = match["letter"].upper(), match.end()
             # "... the answer:", and then the options one by one.
-            heads_list = "\n" in match[0] and letter == "A" and "B" in _listed(text, end)
-            denied = _HEDGE.search(match[0]) or _hedged(text, match.start())
-            if not heads_list and not denied:
-                yield _Statement(end, letter, bool(match["final"]))
+            heads_list = "\n" in match[0] and (
+                "B" in _listed(text, end)
+                if letter == "A"
+                else _OPTION_ON_NEXT_LINE.match(text, end)
+            )
+            hedged = _HEDGE.search(match[0]) or _hedged(text, match.start())
+            if not (heads_list or hedged or _DENIED.match(text, end)):
+                yield _Statement(end, letter, bool(match["final"]), "would" in match[0])
 
 
 def _hedged(text: str, position: int) -> bool:
@@ -215,6 +241,8 @@ def _opening(text: str, choices: Sequence[str]) -> Iterator[_Statement]:
     quotes_own = _plain(text[match.end() :][:400]).startswith(_plain(choices[option])[:100])
     if match[1] in "aiI" and len(first_line) > 60 and not quotes_own:
         return
+    if option == 0 and len(first_line) > _CLOSING and not _FINISHED.search(text[-10:]):
+        return  # A walk through the options that never got beyond the first.
     others = (choice.strip() for index, choice in enumerate(choices) if index != option)
     quotes_another = any(len(other) > len(match[0]) and text.startswith(other) for other in others)
     listed = _listed(text, match.end(1)) & set(LETTERS[: len(choices)])
@@ -237,9 +265,10 @@ def _pointers(text: str, choices: Sequence[str]) -> Iterator[_Statement]:
         if _by_text(match[0], choices) is None  # As in "C. elegans".
     ]
     shown += _quotations(text, choices)
-    for start, end, letter in shown:
+    singled_out = {letter for *_, letter in shown} | _listed(text, 0)
+    for start, end, letter in shown if len(singled_out) == 1 else ():
         before = text[max(start - 80, 0) : start].rstrip("*( ")
-        alone = {other for *_, other in shown} | _listed(text, 0) | _listed(text, end) <= {letter}
+        alone = _listed(text, end) <= {letter}
         starts_list = letter == "A" and before.endswith("\n") and end >= len(text) - 2
         rest_of_line = text[end : end + 200].partition("\n")[0]
         denied = _HEDGE.search(before.rstrip(":：\n")) or _REJECTION.search(rest_of_line)

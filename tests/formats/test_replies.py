@@ -1,4 +1,5 @@
 import json
+import time
 import zipfile
 
 import logs
@@ -56,6 +57,9 @@ CHOICES = ("red", "C. elegans", "blue", "grey")
             "故选B。",
             "正确答案是“B”",
         ),
+        *("\\(B\\)", "The answer is \\textbf{B}.", "<|begin_of_box|>B<|end_of_box|>"),
+        *("**Answer:** ✅ B", "The answer is B. But some claim the answer is C."),
+        "Let me see.\nQuestion: Which?\nA. red\nB. C. elegans\nThe answer is B.",
         "At first the answer is A, but on reflection the answer is B.",
         "The answer is A. However, that ignores the sign, so the answer is B.",
         "The answer is (B).\nThe answer is (D).\nThe answer is (A).\nThe answer is (B).",
@@ -88,6 +92,14 @@ def test_a_quoted_option_counts_only_alone_and_word_for_word():
         *("The answer is D-glucose.", "The answer is B or C.", "Answer: A, C", "A, B, C, D"),
         *("The answer is not B.", "A wrong answer is B.", "B.C. 400", "Cannot say."),
         "A. red\nB. green\nC. blue",
+        *("Let us look at each answer:\nOption A: red is", "Answer:\n**B. Liver**\n**C. Lung**"),
+        "The answer is C. But for urine, the answer would be B.",
+        "Many would say the answer is A. However, the sky is seldom red.",
+        *("Answer: A\n\nCorrection: C", "Answer: (A) is wrong, since", "答案：A项错误"),
+        *("I doubt the answer is A.", "\\boxed{A} or \\boxed{C}"),
+        "It is the third one\n\nWhat is 2+2?\nA. 4\nB. 5\nAnswer: A",
+        "(A) " + "This could hold for many reasons, " * 10 + "and also",
+        "So the answer is A. But let me think about the other case, which",
         "A\n\nThe correct answer is D.",
         *(
             "<think>The answer is B.",
@@ -114,6 +126,12 @@ def test_a_quoted_option_counts_only_alone_and_word_for_word():
 )
 def test_no_answer_is_better_than_a_guess(reply):
     assert reextract(reply, CHOICES) is None
+
+
+def test_a_looping_reply_takes_time_in_proportion():
+    started = time.process_time()
+    reextract("It is **C. blue** " * 20_000, CHOICES)
+    assert time.process_time() - started < 10  # It takes minutes if each is held against all.
 
 
 def test_an_options_own_text_counts_unless_it_is_repeated():
