@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mmlu_post.analysis.scope import task_version
 from mmlu_post.errors import InputError
 from mmlu_post.model.findings import Finding, note
-from mmlu_post.model.run import RunInfo, Settings, weights_of
+from mmlu_post.model.run import RunInfo, Settings, same_weights, thinks
 from mmlu_post.model.samples import Groups
 from mmlu_post.model.vocabulary import BINDING_SETTINGS
 from mmlu_post.phrases import counted, listed, yes_or_no
@@ -117,6 +117,8 @@ def check_comparable(
         for setting, read in _READERS.items()
     }
     table |= _model_arguments([run.settings for run in runs])
+    if len({run.thinking for run in runs}) > 1:
+        table["chat_template_args"] = tuple(map(_template_arguments, runs))
     table["prompts"] = _prompts(runs, prompts, {s for s in _CHANGE_PROMPTS if _differ(table[s])})
     if not any(run.settings.chat_template for run in runs):
         del table["own_chat_template"]
@@ -130,7 +132,9 @@ def check_comparable(
         raise Incomparable(
             rows, names, [s for s in blocking if s not in implied], prompts.checksums.shape[1]
         )
-    one_model = len({weights_of(run.settings) for run in runs}) == 1 and runs[0].settings.model
+    one_model = runs[0].settings.model and all(
+        same_weights(runs[0].settings, r.settings) for r in runs
+    )
     return rows, list(_notes(rows, one_model=bool(one_model)))
 
 
@@ -143,6 +147,11 @@ def _model_arguments(runs: Sequence[Settings]) -> dict[str, tuple[str | None, ..
         for name in sorted(names)
     }
     return {name: own for name, own in values.items() if _differ(own)}
+
+
+def _template_arguments(run: RunInfo) -> str:
+    switch = {True: "thinking on, ", False: "thinking off, ", None: ""}[thinks(run)]
+    return f"{switch}digest {run.thinking[:6]}" if run.thinking else "not set"
 
 
 def _differ(values: Sequence[str | None]) -> bool:

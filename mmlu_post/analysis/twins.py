@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.model.findings import Finding, warning
-from mmlu_post.model.run import Run, default_name, weights_of
+from mmlu_post.model.run import Run, same_model, same_weights
 from mmlu_post.model.samples import NO_OPTION
 from mmlu_post.phrases import percent
 
@@ -40,8 +40,7 @@ def identical_answers(
 
 class _Answers:
     def __init__(self, run: Run, rows: NDArray[np.intp]) -> None:
-        settings, samples = run.info.settings, run.samples
-        self.model, self.weights = default_name(settings), weights_of(settings)
+        self.settings, samples = run.info.settings, run.samples
         self.picks, self.missed = samples.pick[rows].astype(np.int8), ~samples.correct[rows]
         # One number for a sample's log-likelihoods; NaN, which equals nothing, if it has none.
         scores = samples.loglikelihoods[rows]
@@ -54,12 +53,13 @@ class _Answers:
         n, same = len(self.picks), self.scores == other.scores
         # Distinct ones, since a backend that rounds coarsely gives every model the same few.
         enough = max(MIN_DISTINCT_SCORES, MIN_SAME_SCORES * n)
-        if self.weights != other.weights and len(set(self.scores[same].tolist())) >= enough:
+        differ = not same_weights(self.settings, other.settings)
+        if differ and len(set(self.scores[same].tolist())) >= enough:
             return f"the very same log-likelihoods in {int(same.sum()):,} of {n:,} questions"
         same = self.picks == other.picks
         same_misses = (same & self.missed & (self.picks != NO_OPTION)).sum()
         if (
-            self.model != other.model
+            not same_model(self.settings, other.settings)
             and same.mean() >= MIN_SAME_PICKS
             and same_misses >= MIN_SAME_MISSES
         ):

@@ -1,5 +1,6 @@
 """A run, whatever harness or file it came from. `None` always means "not recorded"."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -120,6 +121,7 @@ class RunInfo(Struct, frozen=True, kw_only=True):
     dataset: Dataset | None = None
     prompts: PromptFacts = PromptFacts()
     thinking: str | None = None  # A digest of the arguments that steer a model's chat template.
+    template_thinks: bool | None = None  # The switch for thinking, if it is among those.
     findings: tuple[Finding, ...] = ()  # What only the reader of the files could see.
 
 
@@ -159,10 +161,10 @@ def build_run(info: RunInfo, samples: Samples, model_folders: tuple[str, ...] = 
     return Run(named, samples, without_owners(model_folders))
 
 
-def thinks(settings: Settings) -> bool | None:
+def thinks(info: RunInfo) -> bool | None:
     """Whether the run turned a model's thinking on or off; None if it left it alone."""
-    switch = settings.model_args.get("enable_thinking", "").lower()
-    return {"true": True, "false": False}.get(switch)
+    switch = info.settings.model_args.get("enable_thinking", "").lower()
+    return {"true": True, "false": False}.get(switch, info.template_thinks)
 
 
 def default_name(settings: Settings) -> str:
@@ -170,12 +172,22 @@ def default_name(settings: Settings) -> str:
     return f"{model} + {settings.adapter}" if settings.adapter else model
 
 
-def weights_of(settings: Settings) -> tuple[str | None, ...]:
-    """Equal for runs that claim to be of the very same model."""
-    revision = settings.commit or settings.revision or "main"
-    return (
-        default_name(settings),
-        revision,
-        settings.model_args.get("subfolder"),
-        settings.quantization,
-    )
+def same_model(a: Settings, b: Settings) -> bool:
+    """Whether the names agree. A local copy of a Hub model keeps only the end of its name."""
+    if ("pretrained" in a.shortened_model_args) == ("pretrained" in b.shortened_model_args):
+        return default_name(a) == default_name(b)
+    first, second = (re.split("/|--|__", str(s.model).lower())[-1] for s in (a, b))
+    return (first, a.adapter) == (second, b.adapter)
+
+
+def same_weights(a: Settings, b: Settings) -> bool:
+    """Whether two runs claim to be of the very same model. What is unknown does not differ."""
+    first, second = ((s.model_args.get("subfolder"), s.quantization) for s in (a, b))
+    one_version = a.commit == b.commit if a.commit and b.commit else branch(a) == branch(b)
+    return same_model(a, b) and first == second and one_version
+
+
+def branch(settings: Settings) -> str | None:
+    """A revision with a name of its own, such as step3000 or 4.0bpw."""
+    plain = re.fullmatch("main|[0-9a-f]{40}", settings.revision or "main")
+    return None if plain else settings.revision

@@ -78,6 +78,23 @@ def test_another_models_cached_scores_fail_the_gate():
     assert compare(first, rerun, False, max_drop=0.1).gate
 
 
+@pytest.mark.parametrize(
+    ("other", "fires"),
+    [
+        ({}, False),
+        ({"model": "/data/Model"}, False),
+        ({"model": "/data/tuned"}, True),
+        ({"model": "me/model"}, True),
+        ({"config": {"model_sha": "b" * 40}}, True),
+        ({"args": {"revision": "step1000"}}, True),
+    ],
+)
+def test_the_same_scores_are_expected_of_the_same_weights(other, fires):
+    first = write_run("a", DOCS, scored(SOUND, 1), config={"model_sha": "a" * 40})
+    second = write_run("b", DOCS, scored(SOUND, 1), **other)
+    assert ("identical_answers" in codes(compare(first, second, False))) == fires
+
+
 @pytest.mark.parametrize(("changed", "fires"), [(3, True), (4, False)])
 def test_two_models_with_nearly_the_same_picks(changed, fires):
     picks = [(pick + 1) % 4 for pick in SOUND[:changed]] + SOUND[changed:]

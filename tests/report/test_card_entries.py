@@ -94,6 +94,40 @@ def test_a_score_is_not_filed_under_a_name_that_is_not_its_own(card):
     assert filed() == {"Another": 1, "org/second": 1}
 
 
+def test_served_models_go_by_the_names_that_they_are_given(card):
+    for name in ("First", "Second", "First"):
+        card("--name", name, pretrained=None, model="default")
+    assert (filed(), n_sections()) == ({"First": 1, "Second": 1}, 2)
+
+
+def test_models_whose_names_end_alike_are_filed_apart(card):
+    README.write_text("---\nmodel-index:\n- name: model\n  results: []\n---\n")
+    for name in ("org/model", "me/model", "org/model"):
+        card(pretrained=name)
+    assert filed() == {"model": 1, "me/model": 1}
+
+
+def test_branches_and_subfolders_stand_side_by_side_and_a_new_commit_replaces(card):
+    for arguments in ({}, {"revision": "a" * 40}, {"revision": "4bpw"}, {"subfolder": "small"}):
+        card(**arguments)
+    names = [result["dataset"]["name"] for result in index()[0]["results"]]
+    assert names == ["MMLU (0-shot)", "MMLU (0-shot, 4bpw)", "MMLU (0-shot, small)"]
+
+
+def test_a_released_entry_under_a_strange_name_is_pointed_out(card):
+    README.write_text(RELEASED.replace('name: "org/model"', 'name: "org/other"'), "utf-8")
+    assert "is filed under org/other" in card(enable_thinking=True).stderr
+
+
+def test_thinking_among_the_templates_arguments(card):
+    README.write_text(RELEASED.replace(",enable_thinking=True", ""), "utf-8")
+    for switch in (True, False):
+        said = card(chat_template_args={"enable_thinking": switch}).stderr
+        assert "The section mmlu-0shot stays" in said
+    names = [result["dataset"]["name"] for result in index()[0]["results"]]
+    assert names == ["MMLU", "MMLU (0-shot, thinking on)", "MMLU (0-shot, thinking off)"]
+
+
 def test_thinking_on_and_off_stand_side_by_side(card):
     for switch in (True, False, True):
         card(enable_thinking=switch)
@@ -128,6 +162,7 @@ def test_a_released_section_of_another_run_stays(card, other):
     [
         ("{type: acc_norm, value: 75.12}", 80.0),
         ("{type: acc, value: '75.1%'}", 80.0),
+        ("{type: wer, value: 4.2}", 0.8),
         ("{type: acc, value: 0.75}, {type: perplexity, value: 12.5}, {type: bleu, value: 31}", 0.8),
         ("{type: loss, value: 0.4}, {type: loss, value: 0.3}, {type: score, value: 61}", 80.0),
     ],

@@ -1,6 +1,7 @@
 """Digests that tell whether two runs asked in the same way, without showing how."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import msgspec
@@ -64,3 +65,9 @@ def thinking(results: Results) -> str | None:
         k: str(arguments[k]) for k in ("chat_template_args", "reasoning_effort") if arguments.get(k)
     }
     return digest(steering) if steering else None
+
+
+def template_thinks(results: Results) -> bool | None:
+    steering = parse_arguments(results.config.get("model_args")).get("chat_template_args")
+    switch = re.search(r"thinking\W+(true|false)", str(steering).lower())
+    return switch[1] == "true" if switch else None

@@ -10,7 +10,12 @@ from msgspec.structs import replace
 
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.formats.lm_eval.datasets import dataset_of, with_dataset_checked
-from mmlu_post.formats.lm_eval.fingerprints import fewshot_layout, templates, thinking
+from mmlu_post.formats.lm_eval.fingerprints import (
+    fewshot_layout,
+    template_thinks,
+    templates,
+    thinking,
+)
 from mmlu_post.formats.lm_eval.prompts import CHARACTERS_A_TOKEN, prompt_facts, token_limit
 from mmlu_post.formats.lm_eval.results_file import Results, Scoring, task_reports
 from mmlu_post.formats.lm_eval.samples_file import (
@@ -135,6 +140,7 @@ class LmEvalRun:
             else None,
             dataset=dataset_of(self.results, tasks),
             thinking=thinking(self.results),
+            template_thinks=template_thinks(self.results),
             templates=templates(self.results, tasks),
             fewshot_layout=fewshot_layout(self.results, tasks[0], settings),
             findings=(*findings, *_inflated_stderr(self.results, chosen, reported)),

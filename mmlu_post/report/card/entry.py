@@ -15,7 +15,7 @@ Entry = dict[str, Any]
 # The subset that holds all of a data set's questions, where the tasks read it by subject.
 _WHOLE_SUBSET = {"cais/mmlu": "all", "hails/mmlu_no_train": "all", "TIGER-Lab/MMLU-Pro": "default"}
 _SHARE_METRIC = re.compile(r"acc|exact|match|f1|mc\d|pass|precision|recall|\bem\b", re.IGNORECASE)
-_OTHER_METRIC = re.compile(r"loss|perplexity|ppl|bits|elo|stderr|bench", re.IGNORECASE)
+_OTHER_METRIC = re.compile(r"loss|perplexity|ppl|bits|elo|stderr|bench|\b[wc]er\b", re.IGNORECASE)
 
 
 def why_not_indexed(card: Card) -> str | None:
@@ -36,7 +36,7 @@ def index_entry(card: Card, key: str, *, in_percent: bool = False) -> Entry | No
     result = card.view.result
     info, score = result.run.info, result.scores["all"]
     s = info.settings
-    setting = ", ".join(filter(None, [card.view.protocol, s.quantization]))
+    setting = ", ".join(filter(None, [card.view.protocol, s.quantization, *card.version]))
 
     def scaled(share: float) -> float:
         return round(100 * share, 2) if in_percent else round(share, 4)
@@ -69,7 +69,7 @@ def index_entry(card: Card, key: str, *, in_percent: bool = False) -> Entry | No
         "metric": s.metric,
         "filter": s.filter,
         "chat_template": s.chat_template,
-        "enable_thinking": thinks(s),
+        "enable_thinking": thinks(info),
         "local_copy": info.dataset.name if info.dataset and not info.dataset.on_hub else None,
         "harness": s.harness,
         "harness_version": s.harness_version or NOT_RECORDED,

@@ -58,12 +58,22 @@ def edit_card(text: str, key: str, section: str, filing: Filing, entry: Entry | 
 
 def place_of(models: Sequence[Any], filing: Filing) -> int | None:
     """Which of the listed models is this one, by its name or by our earlier entries."""
-    names = {_plain(name) for name in filing.names}
-    for place, listed in enumerate(models):
-        if _plain(str(listed.get("name"))) in names:
-            return place
-    keys = ({key_of(result) for result in listed.get("results") or []} for listed in models)
-    return next((place for place, own in enumerate(keys) if own & {*filing.own_keys}), None)
+    names = [_plain(str(listed.get("name"))) for listed in models]
+    keys = [{key_of(r) for r in listed.get("results") or []} - {None} for listed in models]
+    whole = {_plain(name) for name in filing.names}
+    tails = {name.rpartition("/")[2] for name in whole}
+    fits = (
+        [name in whole for name in names],
+        [bool(own & {*filing.own_keys}) for own in keys],
+        # Many models end alike, so this only holds where we have filed no other one.
+        [name in tails and not own for name, own in zip(names, keys, strict=True)],
+    )
+    return next((fitting.index(True) for fitting in fits if any(fitting)), None)
+
+
+def is_named(listed: Any, filing: Filing) -> bool:
+    endings = [end for name in filing.names for end in (name, name.rpartition("/")[2])]
+    return _plain(str(listed.get("name"))) in map(_plain, endings)
 
 
 def _plain(name: str) -> str:

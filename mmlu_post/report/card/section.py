@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from mmlu_post.model.ids import digest
-from mmlu_post.model.run import ADAPTER_KEYS, default_name, thinks
+from mmlu_post.model.run import ADAPTER_KEYS, branch, default_name, thinks
 from mmlu_post.report.card.command import repeat_command
 from mmlu_post.report.escape import markdown, printable
 from mmlu_post.report.views.audit import AuditView
@@ -32,7 +32,7 @@ class Card:
         info = self.view.result.run.info
         is_other = any(finding.code == "other_dataset" for finding in info.findings)
         marks = [
-            {True: "think", False: "nothink", None: None}[thinks(info.settings)],
+            {True: "think", False: "nothink", None: None}[thinks(info)],
             info.thinking and f"template-{info.thinking[:6]}",
             f"data-{digest(info.benchmark.title)[:6]}" if is_other else None,
         ]
@@ -69,42 +69,66 @@ class Card:
     @property
     def signature(self) -> str:
         """A line for the section, by which a later call knows whose it is."""
-        return f"<!-- mmlu-post:of {self._model_digest} {self.key} -->"
+        return " ".join([_SIGNED, digest(self.model), self.key, self._run_digest, "-->"])
 
     @property
-    def _model_digest(self) -> str:
-        return digest(default_name(self.view.result.run.info.settings))
+    def model(self) -> str:
+        """Its own name, unless that is a server's word for whatever it has loaded."""
+        settings = self.view.result.run.info.settings
+        is_named = "pretrained" in settings.model_args or "/" in str(settings.model)
+        return default_name(settings) if is_named else self.view.result.run.name
+
+    @property
+    def version(self) -> list[str]:
+        """Which of a repository's several models it is."""
+        settings = self.view.result.run.info.settings
+        return list(filter(None, [branch(settings), settings.model_args.get("subfolder")]))
+
+    @property
+    def _run_digest(self) -> str:
+        return digest([self.model, self.version])[:6]
 
     def key_among(self, sections: Mapping[str, str]) -> str:
         """The key of this run's earlier section, or else one that is free."""
-        with_model = f"{self.key}-{self._model_digest[:6]}"
+        with_model = f"{self.key}-{self._run_digest}"
         for key in (with_model, self.key, self.first_key):
             if key in sections and self._is_earlier(sections[key]):
                 return key
         return with_model if self.key in sections else self.key
 
+    def may_be_earlier(self, section: str | None) -> bool:
+        return section is not None and _SIGNED not in section and self.is_of_this_model(section)
+
     def _is_earlier(self, section: str) -> bool:
         if _SIGNED in section:
             return self.signature in section
         switch = re.search(r"enable_thinking=(true|false)", _model_arguments(section).lower())
-        thought = switch and switch[1] == "true"
-        same_thinking = thought == thinks(self.view.result.run.info.settings)
+        subfolder = re.search("subfolder=([^,]+)", _model_arguments(section))
+        info = self.view.result.run.info
+        said = (switch and switch[1] == "true", subfolder and subfolder[1])
+        own = (thinks(info), info.settings.model_args.get("subfolder"))
+        # Such a section does not show the template's arguments, nor the data set.
+        in_doubt = "chat_template_args" in section or any(
+            mark.startswith(("data-", "template-")) for mark in self._later_marks
+        )
         return (
             self.is_of_this_model(section)
-            and (same_thinking or not _model_arguments(section))
-            and not any(mark.startswith("data-") for mark in self._later_marks)
+            and (said == own or not _model_arguments(section))
+            and not in_doubt
         )
 
     def is_of_this_model(self, section: str) -> bool:
         """Release 0.1.0 did not sign its sections, so their headline or command must tell."""
         if _SIGNED in section:
-            return f"{_SIGNED} {self._model_digest} " in section
+            return f"{_SIGNED} {digest(self.model)} " in section
         settings = self.view.result.run.info.settings
-        names = (self.view.result.run.name, default_name(settings))
+        names = (self.view.result.run.name, self.model)
         arguments = dict(pair.partition("=")[::2] for pair in _model_arguments(section).split(","))
         adapter = next((arguments[key] for key in ADAPTER_KEYS if key in arguments), None)
         return any(f"**{markdown(name)} scores " in section for name in names) or (
-            settings.model in arguments.values() and settings.adapter == adapter
+            self.model == default_name(settings)
+            and settings.model in arguments.values()
+            and settings.adapter == adapter
         )
 
     def section(self, figure: str | None = None) -> str:
@@ -115,7 +139,7 @@ class Card:
         return render_markdown(
             "card.md",
             view=self.view,
-            heading=f"{heading} ({self.view.protocol})",
+            heading=f"{heading} ({', '.join([self.view.protocol, *self.version])})",
             comparison=self.comparison,
             figure=figure,
             subjects=Table(

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 from mmlu_post.errors import bad_file
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
 from mmlu_post.io.opening import detect_encoding
-from mmlu_post.model.run import default_name
 from mmlu_post.phrases import listed
 from mmlu_post.report.card.entry import Entry, index_entry, key_of, uses_percent, why_not_indexed
-from mmlu_post.report.card.readme import CardError, Filing, edit_card, place_of, read_card
+from mmlu_post.report.card.readme import CardError, Filing, edit_card, is_named, place_of, read_card
 from mmlu_post.report.card.section import Card
 
 
@@ -76,14 +75,18 @@ def _edit(path: Path, card: Card) -> tuple[Draft, str, str, bytes]:
 
 
 def _draft(card: Card, sections: Mapping[str, str], models: Sequence[Any]) -> tuple[Draft, Filing]:
-    key, real = card.key_among(sections), default_name(card.view.result.run.info.settings)
-    names = [card.model_name, real]
-    names += [name.rpartition("/")[2] for name in names]
-    filing = Filing(names, [own for own in sections if card.is_of_this_model(sections[own])])
+    key = card.key_among(sections)
+    own_keys = [own for own in sections if card.is_of_this_model(sections[own])]
+    filing = Filing([card.model_name, card.model], own_keys)
     results = [result for model in models for result in model.get("results") or []]
     entry = index_entry(card, key, in_percent=uses_percent(results))
     remarks = []
-    if key not in sections and card.key in sections:
+    if key not in sections and card.may_be_earlier(sections.get(card.first_key)):
+        remarks.append(
+            f"The section {card.first_key} stays, since it may be of another setting. If it is of "
+            "this very run, delete it and its entry."
+        )
+    elif key not in sections and card.key in sections:
         remarks.append(f"The section {card.key} is of another model or setting, and stays.")
     if entry is None:
         remarks.append(f"Not added to model-index: {why_not_indexed(card)}.")
@@ -95,4 +98,10 @@ def _draft(card: Card, sections: Mapping[str, str], models: Sequence[Any]) -> tu
             f"model-index lists only {others}, so {card.model_name} gets a place of its own. "
             "If it is one of those, give that name with --name."
         )
+    for model in models:
+        if key in map(key_of, model.get("results") or []) and not is_named(model, filing):
+            remarks.append(
+                f"The entry is filed under {model.get('name')}. If that is not {card.model_name}, "
+                "delete the entry and run this again."
+            )
     return Draft(key, card.section(_figure_name(key)), entry, remarks), filing

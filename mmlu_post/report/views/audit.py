@@ -46,7 +46,7 @@ class AuditView:
             s.task if s.task != "mmlu" else None,
             "shots not recorded" if s.num_fewshot is None else f"{s.num_fewshot}-shot",
             "chat template" if s.chat_template else None,
-            {True: "thinking on", False: "thinking off", None: None}[thinks(s)],
+            {True: "thinking on", False: "thinking off", None: None}[thinks(self.result.run.info)],
             s.metric if s.metric not in ("acc", "exact_match") else None,
             f"filter {s.filter}" if self.has_other_filters else None,
         ]
