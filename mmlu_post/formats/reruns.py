@@ -58,6 +58,7 @@ def disagreement(group: Sequence[Source]) -> Finding | None:
         f"Runs of {default_name(group[0].settings)} with the same settings score too differently "
         f"to be of one model: {listed(scores, 4)}. A server may have answered with several models "
         "under one name. Choose with --run TIME, and name them with --name.",
+        voids_score=True,
     )
 
 

@@ -80,6 +80,7 @@ def options_unlikely(evidence: Evidence) -> Iterator[Finding]:
             "The model would not answer with a letter: in the median, all the options together "
             f"have a log-probability of {median:.1f}. The score ranks continuations that it would "
             f"never give, and may be far too low. {advice}",
+            voids_score=_is_near_chance(evidence),
         )
 
 
@@ -102,6 +103,10 @@ def near_chance(evidence: Evidence) -> Iterator[Finding]:
     )
 
 
+def _is_near_chance(evidence: Evidence) -> bool:
+    return score(*evidence.overall, evidence.confidence).low <= _chance(evidence)[0]
+
+
 def _chance(evidence: Evidence) -> tuple[float, str]:
     """The best score that takes no knowledge, and how to get it."""
     benchmark = evidence.run.info.benchmark
@@ -121,7 +126,7 @@ def _likely_cause(settings: Settings) -> str:
 
 
 def subject_below_chance(evidence: Evidence) -> Iterator[Finding]:
-    if score(*evidence.overall, evidence.confidence).low <= _chance(evidence)[0]:
+    if _is_near_chance(evidence):
         return  # The whole run is at fault, and has its warning.
     chance = 1 / evidence.run.info.benchmark.options
     low = {
