@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from mmlu_post.version import __version__
 
 if TYPE_CHECKING:
-    from mmlu_post.analysis.compare import Difference
+    from mmlu_post.analysis.figures import Difference
     from mmlu_post.analysis.gate import Gate
     from mmlu_post.analysis.scores import Score
     from mmlu_post.api import audit, compare, load_labels, load_run, rank

@@ -1,13 +1,12 @@
 """The Python functions. Their keywords are the commands' options, but in fractions, not points."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Union
 
 from mmlu_post import pipeline
 from mmlu_post.errors import InputError
 from mmlu_post.formats.source import Wanted
-from mmlu_post.io.location import Location
 from mmlu_post.labels.choose import LabelsArgument, load
 from mmlu_post.labels.label import Labels
 from mmlu_post.model.run import Run
@@ -15,12 +14,17 @@ from mmlu_post.model.vocabulary import NOTE_CODES, WARNING_CODES
 from mmlu_post.pipeline import Request
 from mmlu_post.results import Audit, Comparison, Ranking
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 PathLike = str | os.PathLike[str]
+# A path or URL, a run that was read or audited, what `simple_evaluate` returns, or a table.
+RunLike = Union[PathLike, Run, Audit, Mapping[str, Any], "pd.DataFrame"]
 Texts = str | Sequence[str] | None  # An option that may be given several times.
 
 
 def load_run(
-    path: PathLike,
+    path: RunLike,
     *,
     run: str | None = None,
     task: str | None = None,
@@ -28,7 +32,7 @@ def load_run(
     metric: str | None = None,
     name: str | None = None,
 ) -> Run:
-    """Read lm-eval's or HELM's output, or an earlier audit.
+    """Read a run in any of the formats, from a path, a URL or memory.
 
     Raises `InputError` if the files are damaged, or hold several runs and none is chosen.
     """
@@ -45,7 +49,7 @@ def load_labels(path: PathLike | None = None) -> Labels:
 
 
 def audit(
-    run: Run | PathLike,
+    run: RunLike,
     labels: LabelsArgument = None,
     *,
     select: str | None = None,
@@ -72,8 +76,8 @@ def audit(
 
 
 def compare(
-    baseline: Run | PathLike,
-    candidate: Run | PathLike,
+    baseline: RunLike,
+    candidate: RunLike,
     labels: LabelsArgument = None,
     *,
     run: Texts = None,
@@ -84,6 +88,7 @@ def compare(
     tie: float = 0.01,
     max_drop: float | None = None,
     ignore: Texts = None,
+    unpaired: bool = False,
     allow_mismatch: Collection[str] = (),
     confidence: float = 0.95,
 ) -> Comparison:
@@ -96,6 +101,7 @@ def compare(
         runs=_texts(run),
         names=_texts(name),
         wanted=Wanted.of(filter, metric, task),
+        unpaired=unpaired,
         allow_mismatch=allow_mismatch,
         ignore=_codes(ignore),
         confidence=float(confidence),
@@ -109,7 +115,7 @@ def compare(
 
 
 def rank(
-    runs: Iterable[Run | PathLike] | PathLike,
+    runs: Iterable[RunLike] | RunLike,
     labels: LabelsArgument = None,
     *,
     run: Texts = None,
@@ -117,6 +123,7 @@ def rank(
     filter: str | None = None,
     metric: str | None = None,
     name: Texts = None,
+    unpaired: bool = False,
     allow_mismatch: Collection[str] = (),
     confidence: float = 0.95,
 ) -> Ranking:
@@ -126,15 +133,21 @@ def rank(
         runs=_texts(run),
         names=_texts(name),
         wanted=Wanted.of(filter, metric, task),
+        unpaired=unpaired,
         allow_mismatch=allow_mismatch,
         confidence=float(confidence),
     )
-    places = [runs] if isinstance(runs, str | os.PathLike) else runs
+    is_one = (
+        isinstance(runs, str | Mapping)
+        or hasattr(runs, "to_json")
+        or not isinstance(runs, Iterable)
+    )
+    places: Any = [runs] if is_one else runs
     return Ranking(pipeline.rank([_given(place) for place in places], request))
 
 
-def _given(run: Run | PathLike) -> pipeline.Given:
-    return run if isinstance(run, Run) else Location(Path(run).expanduser())
+def _given(run: RunLike) -> pipeline.Given:
+    return run._result.run if isinstance(run, Audit) else run
 
 
 def _texts(given: Texts) -> Sequence[str]:

@@ -18,9 +18,10 @@ from mmlu_post.analysis.compare import CompareResult, compare_runs
 from mmlu_post.analysis.rank import RankResult, rank_runs
 from mmlu_post.errors import InputError, MismatchError
 from mmlu_post.formats.choose import Chosen, choose_all, choose_one
+from mmlu_post.formats.given import locate
 from mmlu_post.formats.source import Wanted
 from mmlu_post.io.download import Progress
-from mmlu_post.io.location import Location
+from mmlu_post.io.location import Location, fetch
 from mmlu_post.io.workers import in_workers, while_workers_read
 from mmlu_post.labels.choose import Labelling, LabelsArgument, at_hand, labelling_for
 from mmlu_post.labels.label import Labels
@@ -29,7 +30,7 @@ from mmlu_post.report.views.mismatch import mismatch_text
 
 _log = logging.getLogger(__name__)
 
-Given = Location | Run
+Given = object  # A `Run`, or whatever `locate` takes.
 
 
 class Feedback(NamedTuple):
@@ -51,6 +52,7 @@ class Request:
     names: Sequence[str] = ()
     wanted: Wanted = field(default_factory=Wanted)
     allow_mismatch: Collection[str] = ()
+    unpaired: bool = False  # Compare by the scores alone, even where there are samples.
     ignore: Collection[str] = ()  # Codes that no gate fails on.
     confidence: float = 0.95
     feedback: Feedback = field(default_factory=Feedback)
@@ -76,12 +78,23 @@ def compare(
 
 
 def rank(places: Sequence[Given], request: Request) -> RankResult:
-    chosen = choose_all(places, request.runs, request.names, request.wanted)
+    chosen = choose_all(
+        _located(places, request),
+        request.runs,
+        request.names,
+        request.wanted,
+        unpaired=request.unpaired,
+    )
+    _fetch(chosen, request)
     labeller = _Labeller(request)
     runs = _read_and_check(chosen, labeller, request)
     with _explaining_mismatch():
         return rank_runs(
-            runs, labeller, allow_mismatch=request.allow_mismatch, confidence=request.confidence
+            runs,
+            labeller,
+            allow_mismatch=request.allow_mismatch,
+            unpaired=request.unpaired,
+            confidence=request.confidence,
         )
 
 
@@ -90,7 +103,7 @@ def card(
 ) -> tuple[AuditResult, CompareResult | None]:
     """The run's audit and, with a baseline, what `compare` gives for the two."""
     labeller, comparison = _Labeller(request), None
-    own, *others = _one_from_each([given, *filter(None, [baseline])], request)
+    own, *others = _one_from_each([given] if baseline is None else [given, baseline], request)
     run = own.read()
     if others:
         (first,) = _read_and_check(others, labeller, request)
@@ -135,9 +148,26 @@ def _one_from_each(places: Sequence[Given], request: Request) -> list[Chosen]:
         if len(values) > len(places):
             raise InputError(f"{flag} was given more often than there are runs.\nLeave one out.")
     texts = request.runs if len(request.runs) > 1 else ["".join(request.runs)] * len(places)
-    pairs = zip(places, texts, strict=True)
+    pairs = zip(_located(places, request), texts, strict=True)
     chosen = [choose_one(place, text, request.wanted) for place, text in pairs]
+    _fetch(chosen, request)
     return [run._replace(name=name) for run, name in zip_longest(chosen, request.names)]
+
+
+def _located(places: Sequence[Given], request: Request) -> list[Location | Run]:
+    """The same place twice, as in `compare RUN RUN --run a --run b`, is only looked up once."""
+    known: dict[object, Location | Run] = {}
+    keys = [place if isinstance(place, str) else id(place) for place in places]
+    with request.feedback.progress("Fetching") as progress:
+        for key, place in zip(keys, places, strict=True):
+            if key not in known:
+                known[key] = place if isinstance(place, Run) else locate(place, progress)
+    return [known[key] for key in keys]
+
+
+def _fetch(chosen: Sequence[Chosen], request: Request) -> None:
+    with request.feedback.progress("Fetching") as progress:
+        fetch((file for run in chosen for file in run.source.files), progress)
 
 
 def _read_and_check(
@@ -182,6 +212,7 @@ def _compare(
             labeller,
             allow_mismatch=request.allow_mismatch,
             ignore=request.ignore,
+            unpaired=request.unpaired,
             tie=tie,
             max_drop=max_drop,
             confidence=request.confidence,

@@ -11,7 +11,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from mmlu_post.analysis.audit import AuditResult
-from mmlu_post.analysis.compare import CompareResult, Difference
+from mmlu_post.analysis.compare import CompareResult
+from mmlu_post.analysis.figures import Difference
 from mmlu_post.analysis.gate import Gate
 from mmlu_post.analysis.rank import RankResult
 from mmlu_post.analysis.scores import Score
@@ -134,8 +135,9 @@ class Comparison(_Result):
         return self._frame("subjects")
 
     @property
-    def flips(self) -> "pd.DataFrame":
-        return self._frame("flips")
+    def flips(self) -> "pd.DataFrame | None":
+        """None if the runs were not paired."""
+        return self._optional_frame("flips")
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -28,7 +28,7 @@ from mmlu_post.labels.label import ERROR_TYPES, OK
 from mmlu_post.model.findings import Finding
 from mmlu_post.model.run import Run
 from mmlu_post.model.samples import NO_OPTION, Integers, Samples
-from mmlu_post.model.subjects import category_of, category_order
+from mmlu_post.model.subjects import category_order
 from mmlu_post.stats.calibration import Band, reliability, rms_calibration_error
 
 MAX_UNREAD = 0.02
@@ -159,7 +159,7 @@ def _subject_rows(
     return [
         SubjectRow(
             subject,
-            category_of(subject),
+            evidence.categories[subject],
             score(*tally, evidence.confidence),
             tally.n - tally.hits,
             unanswered[subject] if generated else None,
@@ -232,7 +232,7 @@ def _scores(
 def _categories(evidence: Evidence) -> dict[str, Score]:
     tallies: dict[str, list[Tally]] = defaultdict(list)
     for subject, tally in evidence.subjects.items():
-        tallies[category_of(subject)].append(tally)
+        tallies[evidence.categories[subject]].append(tally)
     ordered = sorted(tallies, key=category_order)
     return {name: score(*total(tallies[name]), evidence.confidence) for name in ordered}
 
@@ -262,6 +262,8 @@ def _misses(samples: Samples, subjects: Sequence[SubjectRow], joined: Review) ->
 
 
 def _calibration(samples: Samples, probabilities: NDArray[np.float64]) -> Calibration | None:
+    if samples.has("stated_confidence").any():
+        probabilities = np.array(samples.values("stated_confidence"), dtype=float)
     known = ~np.isnan(probabilities)
     confidences, hits = probabilities[known], samples.correct[known]
     error = rms_calibration_error(confidences, hits)

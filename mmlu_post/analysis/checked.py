@@ -1,7 +1,7 @@
 """A run that has been checked and is ready for pairing, less the columns that it spares."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from mmlu_post.analysis.health import check_health
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.scope import Scope
-from mmlu_post.analysis.scores import check_confidence
-from mmlu_post.errors import InputError
+from mmlu_post.analysis.scores import Tally, check_confidence, total
 from mmlu_post.model.findings import Finding
 from mmlu_post.model.run import Run, RunInfo
 from mmlu_post.model.samples import Sample, Samples
@@ -26,9 +25,9 @@ class CheckedRun:
     run: Run
     scope: Scope
     findings: Sequence[Finding]
-    items: NDArray[
-        np.uint64
-    ]  # Each sample's question and, if its subject repeats it, which repeat.
+    tallies: Mapping[str, Tally]  # By subject.
+    # Each sample's question and, if its subject repeats it, which repeat.
+    items: NDArray[np.uint64]
     prompts: NDArray[np.uint64]  # A checksum of each sample's prompt; 0 where not recorded.
 
     @property
@@ -36,16 +35,11 @@ class CheckedRun:
         return self.run.info
 
     def __len__(self) -> int:
-        return len(self.run.samples)
+        return total(self.tallies.values()).n
 
 
 def check_run(run: Run, confidence: float, *, keep_questions: bool) -> CheckedRun:
     check_confidence(confidence)
-    if not run.samples:
-        raise InputError(
-            f"{run.name} has scores but no samples, so its answers cannot be paired.\n"
-            "Run lm_eval with --log_samples, or give the bare scores to `mmlu-post margin`."
-        )
     evidence = Evidence(run, confidence)
     hashes = run.samples.values("prompt_hash")
     kept = run.samples.without(*_NEVER_KEPT, *(() if keep_questions else _ABOUT_QUESTIONS))
@@ -53,6 +47,7 @@ def check_run(run: Run, confidence: float, *, keep_questions: bool) -> CheckedRu
         replace(run, samples=kept),
         evidence.scope,
         check_health(evidence),
+        evidence.subjects,
         _items(run.samples),
         np.array(
             [zlib.crc32(digest.encode()) + 1 if digest else 0 for digest in hashes], np.uint64

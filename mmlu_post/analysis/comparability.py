@@ -108,8 +108,9 @@ def allowed_settings(names: Collection[str]) -> set[str]:
 def check_comparable(
     runs: Sequence[RunInfo],
     names: Sequence[str],
-    prompts: Prompts,
+    prompts: Prompts | None,
     allowed: Collection[str],
+    n_shared: int,
 ) -> tuple[list[SettingRow], list[Finding]]:
     """The table of settings and its notes."""
     table = {
@@ -117,6 +118,8 @@ def check_comparable(
         for setting, read in _READERS.items()
     }
     table |= _model_arguments([run.settings for run in runs])
+    if len({run.settings.harness for run in runs}) > 1:
+        table["harness"] = tuple(run.settings.harness for run in runs)
     if len({run.thinking for run in runs}) > 1:
         table["chat_template_args"] = tuple(map(_template_arguments, runs))
     table["prompts"] = _prompts(runs, prompts, {s for s in _CHANGE_PROMPTS if _differ(table[s])})
@@ -129,9 +132,7 @@ def check_comparable(
     order = sorted(table, key=lambda setting: setting not in BINDING_SETTINGS)
     rows = [SettingRow(s, table[s], _status(s, table[s], permitted)) for s in order]
     if blocking := [row.setting for row in rows if row.status == "mismatch"]:
-        raise Incomparable(
-            rows, names, [s for s in blocking if s not in implied], prompts.checksums.shape[1]
-        )
+        raise Incomparable(rows, names, [s for s in blocking if s not in implied], n_shared)
     one_model = runs[0].settings.model and all(
         same_weights(runs[0].settings, r.settings) for r in runs
     )
@@ -167,10 +168,10 @@ def _status(setting: str, values: Sequence[str | None], permitted: Collection[st
 
 
 def _prompts(
-    runs: Sequence[RunInfo], prompts: Prompts, changed: set[str]
+    runs: Sequence[RunInfo], prompts: Prompts | None, changed: set[str]
 ) -> tuple[str | None, ...]:
     """How each run's prompts stand to those of the first run that records any."""
-    if not changed and not any(run.settings.chat_template for run in runs):
+    if prompts and not changed and not any(run.settings.chat_template for run in runs):
         known = [own for own in prompts.checksums if own.any()]
         recorded = np.logical_and.reduce([own > 0 for own in known])
         return _against_first(

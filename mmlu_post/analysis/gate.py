@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from msgspec import Struct
 
+from mmlu_post.analysis.figures import POWER, Figures, Paired
 from mmlu_post.model.findings import Finding
 from mmlu_post.phrases import in_points, listed, percent, points
-from mmlu_post.stats.paired import drop_ruled_out, size_to_rule_out, tango
-
-POWER = 0.8
+from mmlu_post.stats.paired import drop_ruled_out, size_to_rule_out
 
 
 class Gate(Struct, frozen=True):
@@ -26,23 +24,16 @@ class Gate(Struct, frozen=True):
         return self.passed
 
 
-class Counts(NamedTuple):
-    lost: int
-    gained: int
-    n: int
-    lacking: int  # Questions of the baseline's that the candidate did not answer.
-
-
 def judge(
-    counts: Counts,
+    figures: Figures,
+    lacking: int,
     void: Sequence[Finding],
     available: int | None,
     max_drop: float,
     confidence: float,
 ) -> Gate:
-    """`available` is the most questions that a run of this benchmark can have."""
-    lost, gained, n, lacking = counts
-    _, low, high = tango(lost, gained, n, confidence)
+    """The candidate is `lacking` some of the baseline's questions; a run can have `available`."""
+    low, high = figures.difference.low, figures.difference.high
     limit = in_points(max_drop)
     if void:
         return Gate(max_drop, False, _void_reason(void), False)
@@ -55,12 +46,19 @@ def judge(
         reason = f"The drop is at least {points(-high, 2)} points; the limit is {limit}."
         return Gate(max_drop, False, reason, False)
     reason = f"A drop of {points(-low, 2)} points is not ruled out; the limit is {limit}."
-    flip_rate = (lost + gained) / n
-    if drop_ruled_out(flip_rate, n, confidence, power=0.5) <= max_drop:
+    if not isinstance(figures, Paired):
+        too_small = (high - low) / 2 > max_drop
+        advice = (
+            " Unpaired, even equal scores could not pass: pair the runs' samples (--log_samples), "
+            f"or allow --max-drop {_rounded_up(-low)}."
+        )
+        return Gate(max_drop, False, reason + advice * too_small, too_small)
+    flip_rate = figures.flip_rate
+    if drop_ruled_out(flip_rate, figures.n, confidence, power=0.5) <= max_drop:
         return Gate(max_drop, False, reason, False)
     # With no drop allowed, no size would do.
     needed = size_to_rule_out(max_drop, flip_rate, confidence, POWER) if max_drop > 1e-9 else None
-    advice = _advice(needed, available, counts, -low, confidence)
+    advice = _advice(needed, available, figures, confidence)
     return Gate(max_drop, False, f"{reason} {advice}", needed is not None, needed)
 
 
@@ -70,21 +68,19 @@ def _void_reason(void: Sequence[Finding]) -> str:
     return f"The scores cannot be trusted: {listed(causes, 9)}. If you know better, pass {flags}."
 
 
-def _advice(
-    needed: int | None, available: int | None, counts: Counts, worst_drop: float, confidence: float
-) -> str:
+def _advice(needed: int | None, available: int | None, figures: Paired, confidence: float) -> str:
     mostly = f"{percent(POWER, 0)} of the time"
     if needed is not None and needed <= (available or needed):
         return (
             "The run is too small to pass, even with equal scores: at this flip rate, equal models "
             f"need about {needed:,} questions to pass {mostly}."
         )
-    most = max(available or 0, counts.n)
-    usual = drop_ruled_out((counts.lost + counts.gained) / counts.n, most, confidence, POWER)
+    most = max(available or 0, figures.n)
+    usual = drop_ruled_out(figures.flip_rate, most, confidence, POWER)
     return (
         f"Even the whole benchmark is too small to pass this limit reliably. These runs would pass "
-        f"--max-drop {_rounded_up(worst_drop)}. At this flip rate and on the whole benchmark, "
-        f"equal models pass a limit of {_rounded_up(usual)} points {mostly}."
+        f"--max-drop {_rounded_up(-figures.difference.low)}. At this flip rate and on the whole "
+        f"benchmark, equal models pass a limit of {_rounded_up(usual)} points {mostly}."
     )
 
 

@@ -1,6 +1,6 @@
 """The ranking of several runs on the questions that they share."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -12,7 +12,7 @@ from mmlu_post.analysis.adjusted import adjusted_score
 from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.pairing import Pairing, pair
-from mmlu_post.analysis.scores import Score, score
+from mmlu_post.analysis.scores import Score, Tally, score
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.model.findings import Finding, note, warning
@@ -21,6 +21,8 @@ from mmlu_post.phrases import counted, listed
 from mmlu_post.stats.intervals import Interval
 from mmlu_post.stats.paired import exact_p, holm, tango
 from mmlu_post.stats.ranks import rank_ranges, upper_bound_ranks
+from mmlu_post.stats.unpaired import exact_p as fisher_p
+from mmlu_post.stats.unpaired import newcombe
 
 
 class Standing(Struct, frozen=True):
@@ -54,8 +56,8 @@ class Duel(Struct, frozen=True):
 
     a: int
     b: int
-    only_a: int
-    only_b: int
+    only_a: int | None  # None if the runs are not paired.
+    only_b: int | None
     difference: Interval
     p_exact: float
     p_holm: float
@@ -77,6 +79,7 @@ def rank_runs(
     labels_for: LabelsFor,
     *,
     allow_mismatch: Collection[str] = (),
+    unpaired: bool = False,
     confidence: float,
 ) -> RankResult:
     """The first run must have kept its questions."""
@@ -88,13 +91,17 @@ def rank_runs(
             f"Ranking needs two or more different runs, and there is {len(kept) or 'none'}{same}.\n"
             "Name more, or use `mmlu-post audit` for one."
         )
-    pairing = pair([runs[i] for i in kept], labels_for, allow_mismatch)
-    hits = pairing.correct.sum(axis=1).tolist()
-    order = sorted(range(len(kept)), key=lambda i: (-hits[i], pairing.names[i]))
+    pairing = pair([runs[i] for i in kept], labels_for, allow_mismatch, unpaired=unpaired)
+    accuracies = [hits / n for hits, n in pairing.totals]
+    order = sorted(range(len(kept)), key=lambda i: (-accuracies[i], pairing.names[i]))
     correct = pairing.correct[order]
-    standings, duels = _standings(correct, confidence)
+    standings, duels = (
+        _paired(correct, confidence)
+        if pairing.paired
+        else _unpaired([pairing.totals[i] for i in order], confidence)
+    )
     reviewed, clean = (
-        _standings(correct[:, rows], confidence)[0] if rows.any() else None
+        _paired(correct[:, rows], confidence)[0] if rows.any() else None
         for rows in pairing.review.for_scores
     )
     subjects = pairing.questions.subjects
@@ -119,21 +126,43 @@ def rank_runs(
     return RankResult(pairing, confidence, entries, duels, warnings_first(findings), inputs)
 
 
-def _standings(correct: NDArray[np.bool_], confidence: float) -> tuple[list[Standing], list[Duel]]:
-    count, n = correct.shape
-    hits = correct.astype(np.float64)
+# Of two runs: what each alone got right, a minus b, and the exact test.
+_Test = tuple[int | None, int | None, Interval, float]
+
+
+def _paired(correct: NDArray[np.bool_], confidence: float) -> tuple[list[Standing], list[Duel]]:
+    n, hits = correct.shape[1], correct.astype(np.float64)
     alone = (hits @ (1 - hits).T).astype(int).tolist()  # [a][b]: what a got right and b did not.
-    pairs = list(combinations(range(count), 2))
-    exact = [exact_p(alone[a][b], alone[b][a]) for a, b in pairs]
-    duels = []
-    for (a, b), p, adjusted in zip(pairs, exact, holm(exact), strict=True):
+
+    def test(a: int, b: int) -> _Test:
         only_a, only_b = alone[a][b], alone[b][a]
-        difference = tango(only_b, only_a, n, confidence)
-        duels.append(Duel(a, b, only_a, only_b, difference, p, adjusted, adjusted < 1 - confidence))
-    wins = ((d.a, d.b) if d.only_a > d.only_b else (d.b, d.a) for d in duels if d.significant)
-    scores = [score(own, n, confidence) for own in correct.sum(axis=1).tolist()]
+        return only_a, only_b, tango(only_b, only_a, n, confidence), exact_p(only_a, only_b)
+
+    return _standings([Tally(own, n) for own in correct.sum(axis=1).tolist()], test, confidence)
+
+
+def _unpaired(totals: Sequence[Tally], confidence: float) -> tuple[list[Standing], list[Duel]]:
+    def test(a: int, b: int) -> _Test:
+        return (
+            None,
+            None,
+            newcombe(totals[b], totals[a], confidence),
+            fisher_p(totals[a], totals[b]),
+        )
+
+    return _standings(totals, test, confidence)
+
+
+def _standings(
+    totals: Sequence[Tally], test: Callable[[int, int], _Test], confidence: float
+) -> tuple[list[Standing], list[Duel]]:
+    tests = {(a, b): test(a, b) for a, b in combinations(range(len(totals)), 2)}
+    adjusted = zip(tests.items(), holm([own[-1] for own in tests.values()]), strict=True)
+    duels = [Duel(a, b, *own, p, p < 1 - confidence) for ((a, b), own), p in adjusted]
+    wins = ((d.a, d.b) if d.difference.value > 0 else (d.b, d.a) for d in duels if d.significant)
+    scores = [score(*tally, confidence) for tally in totals]
     by_bounds = upper_bound_ranks([(own.low, own.high) for own in scores])
-    rows = zip(scores, by_bounds, rank_ranges(count, wins), strict=True)
+    rows = zip(scores, by_bounds, rank_ranges(len(totals), wins), strict=True)
     return [Standing(own, rank_ub, *paired) for own, rank_ub, paired in rows], duels
 
 
@@ -143,9 +172,11 @@ def _left_out(pairing: Pairing) -> Iterator[Finding]:
         causes = [
             f"{name} lacks {pairing.n_asked - n:,}" for n, name in short if n < pairing.n_asked
         ]
-        yield warning(
-            "unpaired_questions",
+        message = (
             f"The ranks are about the {counted(pairing.n, 'question')} that all runs share, which "
             f"leaves out {pairing.n_asked - pairing.n:,}: {listed(causes)}. Rank without a short "
-            "run to use more.",
+            "run to use more."
         )
+        if pairing.uneven:
+            message = f"The scores are not all on the same questions: {listed(causes)}."
+        yield warning("unpaired_questions", message)

@@ -8,12 +8,11 @@ from msgspec import Struct
 
 from mmlu_post.errors import InputError
 from mmlu_post.model.run import Run
+from mmlu_post.model.subjects import ALL_SUBJECTS
 from mmlu_post.stats.intervals import (
     stratified_mean,
     wilson,
 )
-
-ALL_SUBJECTS = "all"  # Stands for the subject of a task that does not break its score down.
 
 
 class Score(Struct, frozen=True):

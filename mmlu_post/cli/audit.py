@@ -1,16 +1,13 @@
 """`mmlu-post audit`"""
 
-from pathlib import Path
-
 from mmlu_post import pipeline
 from mmlu_post.cli import steps
 from mmlu_post.cli.exits import Exit
 from mmlu_post.cli.options import Options
-from mmlu_post.io.location import Location
 
 
-def run(given: Options, path: Path) -> None:
-    result = pipeline.audit(Location(path), steps.request(given))
+def run(given: Options, path: str) -> None:
+    result = pipeline.audit(path, steps.request(given))
     from mmlu_post.cli.delivery import deliver_audit
 
     deliver_audit(result, given)

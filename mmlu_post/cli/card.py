@@ -8,7 +8,6 @@ from mmlu_post import pipeline
 from mmlu_post.cli import console, steps
 from mmlu_post.cli.exits import say
 from mmlu_post.cli.options import Options
-from mmlu_post.io.location import Location
 from mmlu_post.phrases import listed, mended
 from mmlu_post.report.card.entry import index_entry
 from mmlu_post.report.card.section import Card
@@ -21,17 +20,17 @@ from mmlu_post.report.views.compare import CompareView
 
 def run(
     given: Options,
-    path: Path,
+    path: str,
     readme: Path | None,
     dry_run: bool,
-    baseline: Path | None,
+    baseline: str | None,
     tie: float,
 ) -> None:
     if dry_run and not readme:
         raise click.UsageError("--dry-run needs --readme.")
     audit, comparison = pipeline.card(
-        Location(path),
-        Location(baseline) if baseline else None,
+        path,
+        baseline,
         steps.request(given),
         tie=tie / 100,
     )

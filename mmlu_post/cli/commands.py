@@ -27,7 +27,7 @@ def _run(command: str, given: dict[str, Any]) -> None:
     cls=options.Command,
     short_help="Check a run, score it, and find its misses on faulty questions.",
 )
-@click.argument("path", metavar="RUN", type=options.PATH)
+@click.argument("path", metavar="RUN")
 @options.output
 @options.reading_runs(
     "Choose among a folder's runs by model, setting or time.", "What to call the run."
@@ -35,15 +35,15 @@ def _run(command: str, given: dict[str, Any]) -> None:
 def audit(**given: Any) -> None:
     """Check a run's health, score it with margins, and find its misses on faulty questions.
 
-    RUN is lm-eval's output folder, a model's folder, a results file, a HELM suite or an earlier
-    audit.
+    RUN is lm-eval's output folder, a model's folder, a results file, a HELM suite, a table or
+    an earlier audit. It may be in an archive, or at an hf://, s3://, gs:// or https:// address.
     """
     _run("audit", given)
 
 
 @click.command(cls=options.Command, short_help="Test whether one run is better than another.")
-@click.argument("baseline", type=options.PATH)
-@click.argument("candidate", type=options.PATH)
+@click.argument("baseline")
+@click.argument("candidate")
 @options.output
 @options.tie
 @click.option(
@@ -52,6 +52,7 @@ def audit(**given: Any) -> None:
     metavar="POINTS",
     help="Exit with 1 unless the interval rules out a larger drop.",
 )
+@options.unpaired
 @options.allow_mismatch
 @options.reading_runs(
     "Choose among a folder's runs. Once for both, or twice: baseline, then candidate.",
@@ -65,8 +66,9 @@ def compare(**given: Any) -> None:
 @click.command(
     cls=options.Command, short_help="Rank runs, claiming only what the evidence supports."
 )
-@click.argument("paths", metavar="RUN...", nargs=-1, required=True, type=options.PATH)
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True)
 @options.output
+@options.unpaired
 @options.allow_mismatch
 @options.reading_runs(
     "Of a folder's runs, keep those that fit. Repeatable.",
@@ -78,7 +80,7 @@ def rank(**given: Any) -> None:
 
 
 @click.command(cls=options.Command, short_help="Write a run's section for a model card.")
-@click.argument("path", metavar="RUN", type=options.PATH)
+@click.argument("path", metavar="RUN")
 @click.option(
     "--readme",
     type=options.PATH,
@@ -86,9 +88,7 @@ def rank(**given: Any) -> None:
     help="Put the section, its figure and a model-index entry into this card.",
 )
 @click.option("--dry-run", is_flag=True, help="With --readme: show the diff, and change nothing.")
-@click.option(
-    "--baseline", type=options.PATH, metavar="RUN", help="Add a paired comparison with this run."
-)
+@click.option("--baseline", metavar="RUN", help="Add a paired comparison with this run.")
 @options.tie
 @options.allow_mismatch
 @options.reading_runs(

@@ -1,20 +1,15 @@
 """`mmlu-post compare`"""
 
-from pathlib import Path
-
 from mmlu_post import pipeline
 from mmlu_post.cli import steps
 from mmlu_post.cli.exits import Exit
 from mmlu_post.cli.options import Options
-from mmlu_post.io.location import Location
 
 
-def run(
-    given: Options, baseline: Path, candidate: Path, tie: float, max_drop: float | None
-) -> None:
+def run(given: Options, baseline: str, candidate: str, tie: float, max_drop: float | None) -> None:
     result = pipeline.compare(
-        Location(baseline),
-        Location(candidate),
+        baseline,
+        candidate,
         steps.request(given),
         tie=tie / 100,
         max_drop=None if max_drop is None else max_drop / 100,

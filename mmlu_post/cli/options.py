@@ -71,6 +71,7 @@ class Options:
     filter: str | None = None
     metric: str | None = None
     allow_mismatch: Sequence[str] = ()
+    unpaired: bool = False
     strict: bool = False
     ignore: Sequence[str] = ()
     confidence: float = 0.95
@@ -119,6 +120,11 @@ tie = click.option(
     metavar="POINTS",
     help="A difference this small is a tie.",
 )
+unpaired = click.option(
+    "--unpaired",
+    is_flag=True,
+    help="Go by the scores alone, so that runs without samples count too.",
+)
 allow_mismatch = click.option(
     "--allow-mismatch",
     type=Name([*BINDING_SETTINGS, "all"]),
@@ -143,7 +149,9 @@ def reading_runs(run_help: str, name_help: str) -> Callable[[F], F]:
         click.option("--no-labels", is_flag=True, help="Use no labels, and no network."),
         click.option("--run", "runs", multiple=True, metavar="TEXT", help=run_help),
         click.option("--name", "names", multiple=True, metavar="TEXT", help=name_help),
-        click.option("--task", help="The variant or language, where the logs hold several."),
+        click.option(
+            "--task", help="The variant, language or other task, where the logs hold several."
+        ),
         click.option("--filter", help="The filter to score by. [default: the task's first]"),
         click.option("--metric", help="The metric to score by. [default: acc, else exact_match]"),
         click.option("--strict", is_flag=True, help="Exit with 1 on any warning."),

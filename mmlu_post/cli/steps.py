@@ -23,6 +23,7 @@ def request(options: Options) -> Request:
         names=options.names,
         wanted=Wanted.of(options.filter, options.metric, options.task),
         allow_mismatch=options.allow_mismatch,
+        unpaired=options.unpaired,
         ignore=options.ignore,
         confidence=options.confidence,
         feedback=Feedback(

@@ -1,8 +1,15 @@
 """The formats that we read."""
 
-from mmlu_post.formats import stored
+from mmlu_post.formats import hle, mmlu_pro, stored, table
 from mmlu_post.formats.helm import scenarios as helm
 from mmlu_post.formats.lm_eval import discovery as lm_eval
 from mmlu_post.formats.source import Format
 
-FORMATS: list[Format] = [lm_eval.FORMAT, helm.FORMAT, stored.FORMAT]
+FORMATS: list[Format] = [
+    lm_eval.FORMAT,
+    helm.FORMAT,
+    mmlu_pro.FORMAT,
+    hle.FORMAT,
+    stored.FORMAT,
+    table.FORMAT,
+]

@@ -1,13 +1,14 @@
-"""Runs in one folder with the same model and settings: repeats, unless their scores say no."""
+"""Calls with the same model and settings: parts of one run, or repeats of it."""
 
 import logging
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mmlu_post.formats.source import Source
 from mmlu_post.model.findings import Finding, warning
-from mmlu_post.model.run import default_name
+from mmlu_post.model.run import Settings, default_name
 from mmlu_post.phrases import listed, percent
 
 _log = logging.getLogger(__name__)
@@ -15,6 +16,23 @@ _log = logging.getLogger(__name__)
 # Reruns agree within three standard errors, if rounding flips this share of the answers.
 _ROUNDING_FLIP_RATE = 0.05
 _STANDARD_ERRORS = 3
+
+
+def merged(sources: Sequence[Source]) -> list[Source]:
+    """With the calls that did different subjects of one run joined."""
+    groups: dict[object, list[Source]] = defaultdict(list)
+    for source in sources:
+        groups[source.part.key if source.part else id(source)].append(source)
+    runs = []
+    for group in groups.values():
+        parts = [s.part for s in sorted(group, key=lambda source: source.time) if s.part]
+        if len({source.tasks for source in group}) > 1:
+            whole = parts[0].join([part.call for part in parts])
+            runs.append(replace(whole, calls=tuple(group), rerun_key=None))
+        else:
+            runs += group
+    place = {id(source): index for index, source in enumerate(sources)}
+    return sorted(runs, key=lambda run: place[id(run.calls[0] if run.calls else run)])
 
 
 def rerun_groups(sources: Sequence[Source]) -> list[list[Source]]:
@@ -46,16 +64,24 @@ def disagreement(group: Sequence[Source]) -> Finding | None:
     scored = sorted((source.reported, _when(source)) for source in group if source.reported)
     if len(scored) < 2:
         return None
-    (low, n), (high, _) = scored[0][0], scored[-1][0]
-    generation = group[0].settings.generation or {}
+    scores = [(accuracy, f"at {when}") for (accuracy, _), when in scored]
+    return scores_disagree(group[0].settings, scores, scored[0][0][1])
+
+
+def scores_disagree(
+    settings: Settings, scored: Sequence[tuple[float, str]], n: int
+) -> Finding | None:
+    """From accuracies on the same n questions, each with when it was had."""
+    low, high = min(scored)[0], max(scored)[0]
+    generation = settings.generation or {}
     samples_replies = generation.get("do_sample", True) and generation.get("temperature")
     flip_rate = max(_ROUNDING_FLIP_RATE, low + high - 2 * low * high if samples_replies else 0)
     if high - low <= _STANDARD_ERRORS * math.sqrt(flip_rate / n):
         return None
-    scores = (f"{percent(accuracy)} at {when}" for (accuracy, _), when in scored)
+    scores = (f"{percent(accuracy)} {when}" for accuracy, when in scored)
     return warning(
         "reruns_disagree",
-        f"Runs of {default_name(group[0].settings)} with the same settings score too differently "
+        f"Runs of {default_name(settings)} with the same settings score too differently "
         f"to be of one model: {listed(scores, 4)}. A server may have answered with several models "
         "under one name. Choose with --run TIME, and name them with --name.",
         voids_score=True,

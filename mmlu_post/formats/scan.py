@@ -2,15 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
 from typing import NamedTuple
 
 from mmlu_post.errors import InputError
+from mmlu_post.io.archives import as_folder, is_archive, is_named_as_archive
 from mmlu_post.io.location import Location
 from mmlu_post.io.opening import open_input
 
-_COPY = re.compile(r"(.+)(?:\.gz|\.bak|\.orig|~)")  # Passed over if the original is there too.
+# Passed over if the original is there too.
+_COPY = re.compile(r"(.+)(?:\.(?:gz|zstd?|xz|bz2|bak|orig)|~)")
+_LIKE_A_LOG = re.compile(r"^(?:samples|results)[_.].*\.(?:jsonl?|7z|rar|lz4|br)\b|\.(?:7z|rar)$")
+_WHOLE_BYTES = 2 << 20
 _HEAD_BYTES = 1 << 16
 _SKIPPED_FOLDERS = {"__pycache__", "__MACOSX", "node_modules", "site-packages", "wandb"}
 _SKIPPED_SUFFIXES = {
@@ -37,9 +43,12 @@ class Found:
     kinds: Sequence[FileKind]
     files: dict[FileKind, list[Location]] = field(default_factory=lambda: defaultdict(list))
     unreadable: dict[Location, InputError] = field(default_factory=dict)
+    every_file: list[Location] = field(default_factory=list)
+    archives: list[Location] = field(default_factory=list)  # Not yet opened.
+    unknown: list[Location] = field(default_factory=list)  # Named like logs, but of no kind.
     other_tasks: set[str] = field(default_factory=set)
 
-    @property
+    @cached_property
     def is_one_file(self) -> bool:
         return self.root.entry() == "file"
 
@@ -49,12 +58,32 @@ class Found:
 
 
 def scan(root: Location, kinds: Sequence[FileKind], *, deep: bool = True) -> Found:
+    if root.entry() == "file" and is_archive(root):
+        root = as_folder(root, _is_worth_holding)
     found = Found(root, kinds)
-    for file in [root] if found.is_one_file else root.walk(_worth_a_look, deep=deep):
+    _add(found, [root] if found.is_one_file else root.walk(_worth_a_look, deep=deep))
+    return found
+
+
+def open_archives(found: Found) -> None:
+    """Add what the folder's archives hold. Archives inside those stay shut."""
+    archives, found.archives = found.archives, []
+    for archive in archives:
+        try:
+            _add(found, as_folder(archive, _is_worth_holding).walk(_worth_a_look, deep=True))
+        except InputError as error:
+            found.unreadable[archive] = error
+
+
+def _add(found: Found, files: Iterable[Location]) -> None:
+    for file in files:
+        if is_named_as_archive(file):
+            found.archives.append(file)
+            continue
+        found.every_file.append(file)
         if kind := _recognise(file, found):
             found.files[kind].append(file)
             found.unreadable.pop(file, None)
-    return found
 
 
 def _worth_a_look(names: set[str]) -> set[str]:
@@ -65,30 +94,43 @@ def _worth_a_look(names: set[str]) -> set[str]:
     }
 
 
+def _is_worth_holding(member: PurePath) -> bool:
+    visible = len(_worth_a_look(set(member.parts))) == len(set(member.parts))
+    return visible and (member.suffix == ".csv" or member.suffix not in _SKIPPED_SUFFIXES)
+
+
 def _recognise(file: Location, found: Found) -> FileKind | None:
+    name = file.plain_name
     for kind in found.kinds:
-        if re.fullmatch(kind.named, file.name):
+        if re.fullmatch(kind.named, name):
             return kind
-    if file.path.suffix in _SKIPPED_SUFFIXES:
+    if PurePath(name).suffix in _SKIPPED_SUFFIXES:
         return None
     try:
         with open_input(file, buffer_size=_HEAD_BYTES) as opened:
             head = opened.read(_HEAD_BYTES)
+            is_json = head.lstrip()[:1] in (b"{", b"[")
+            shown = _first_shown(head, found.kinds) if is_json else None
+            # What tells may come late, but a large file is more likely a tokenizer or a data set.
+            if is_json and not shown and (found.is_one_file or file.size() <= _WHOLE_BYTES):
+                shown = _first_shown(head + opened.read(_WHOLE_BYTES), found.kinds)
     except InputError as error:
-        head = b""
-        if ".json" in file.name:
+        shown, is_json = None, False
+        if ".json" in name or found.is_one_file:
             found.unreadable[file] = error
-    is_json = head.lstrip()[:1] in (b"{", b"[")
-    shown = {
-        match.start(): kind
+    by_name = (
+        kind
         for kind in found.kinds
-        if is_json and kind.json_holding and (match := re.search(kind.json_holding, head))
-    }
-    if shown:
-        return shown[min(shown)]
-    for kind in found.kinds:
-        if re.fullmatch(kind.damaged_if_named, file.name) or (
-            not is_json and re.fullmatch(kind.damaged_if_no_json, file.name)
-        ):
-            return kind
-    return None
+        if re.fullmatch(kind.damaged_if_named, name)
+        or (not is_json and re.fullmatch(kind.damaged_if_no_json, name))
+    )
+    kind_found = shown or next(by_name, None)
+    if kind_found is None and _LIKE_A_LOG.search(name):
+        found.unknown.append(file)
+    return kind_found
+
+
+def _first_shown(content: bytes, kinds: Sequence[FileKind]) -> FileKind | None:
+    matches = ((re.search(kind.json_holding, content), kind) for kind in kinds if kind.json_holding)
+    shown = {match.start(): kind for match, kind in matches if match}
+    return shown[min(shown)] if shown else None

@@ -4,12 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.formats.scan import FileKind, Found
 from mmlu_post.io.location import Location
 from mmlu_post.model.run import Run, Settings
+
+# How readily a run is taken: one of a known benchmark goes before a relative of MMLU, and any
+# other task is only read if --task names it.
+KNOWN, RELATIVE, ON_REQUEST = range(3)
 
 
 class Wanted(NamedTuple):
@@ -25,6 +29,14 @@ class Wanted(NamedTuple):
         return cls(filter or None, metric or None, task or None)
 
 
+class Part(NamedTuple):
+    """How a call that did some subjects joins the calls that did others."""
+
+    key: str  # Equal for calls that may be joined.
+    call: Any
+    join: Callable[[Sequence[Any]], "Source"]  # Takes the calls, oldest first.
+
+
 @dataclass(frozen=True)
 class Source:
     path: Location  # Its results file, or else its folder.
@@ -36,6 +48,9 @@ class Source:
     rerun_key: str | None = None  # Equal for reruns of one model with the same settings.
     reported: tuple[float, int] | None = None  # Its accuracy and size, if known without reading.
     files: tuple[Location, ...] = ()  # Those that hold its samples.
+    standing: int = KNOWN
+    part: Part | None = None
+    calls: tuple["Source", ...] = ()  # If several calls made it, the run of each.
 
 
 class Format(NamedTuple):

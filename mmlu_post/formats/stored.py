@@ -1,6 +1,8 @@
 """An earlier audit's table, read back as the run that it was made from."""
 
+import io
 from dataclasses import dataclass
+from typing import IO
 
 import msgspec
 import pyarrow as pa
@@ -8,7 +10,7 @@ import pyarrow as pa
 from mmlu_post.errors import bad_file
 from mmlu_post.formats.scan import FileKind, Found
 from mmlu_post.formats.source import Format, Source, Wanted, check_already_read
-from mmlu_post.io.location import Location
+from mmlu_post.io.location import Disk, Location
 from mmlu_post.io.opening import open_input
 from mmlu_post.model.run import METADATA_KEY, Run, RunInfo
 from mmlu_post.model.samples import NO_SAMPLES, SCHEMA, Samples
@@ -47,7 +49,7 @@ def _source(path: Location) -> Source | None:
     with open_input(path):  # For its messages on empty files and LFS pointers.
         pass
     try:
-        with path.open() as file:
+        with _seekable(path) as file:
             metadata = (pq.read_schema(file).metadata or {}).get(METADATA_KEY)
         if metadata is None:
             return None
@@ -75,6 +77,11 @@ def _source(path: Location) -> Source | None:
     )
 
 
+def _seekable(path: Location) -> IO[bytes]:
+    """Parquet is read out of order, which is slow in anything but a file on disk."""
+    return path.open() if path.store == Disk() else io.BytesIO(path.open().read())
+
+
 @dataclass(frozen=True)
 class _StoredRun:
     path: Location
@@ -86,17 +93,24 @@ class _StoredRun:
         samples = self._samples() if self.has_samples else NO_SAMPLES
         if samples.digest != self.provenance.answers_digest:
             raise bad_file(self.path, "its rows were changed after the audit", _AUDIT_AGAIN)
-        return Run(self.provenance.run, samples, stored_at=self.path)
+        return Run(
+            self.provenance.run, samples, stored_at=self.path if self.path.store == Disk() else None
+        )
 
     def _samples(self) -> Samples:
         import pyarrow.parquet as pq
 
         damaged = bad_file(self.path, "its rows are damaged", _AUDIT_AGAIN)
         try:
-            with self.path.open() as raw:
+            with _seekable(self.path) as raw:
                 file = pq.ParquetFile(raw, page_checksum_verification=True)
-                batches = file.iter_batches(1024, columns=_COLUMNS, use_threads=False)
-                table = pa.Table.from_batches(batches).select(_COLUMNS)
+                held = [n for n in SCHEMA.names if n in _COLUMNS or n in file.schema_arrow.names]
+                batches = file.iter_batches(1024, columns=held, use_threads=False)
+                table = pa.Table.from_batches(batches).select(held)
+            for later in SCHEMA:
+                if later.name not in held:
+                    table = table.append_column(later, pa.nulls(len(table), later.type))
+            table = table.select(SCHEMA.names)
             table.validate(full=True)
             # Other programs save the table again with large strings.
             if not table.schema.equals(SCHEMA):

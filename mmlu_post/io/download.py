@@ -99,7 +99,7 @@ class Client:
             raise self._explained(error, url) from error
 
     def _explained(self, error: Exception, url: str) -> DownloadError:
-        said = " ".join(f"{type(cause).__name__} {cause}" for cause in _causes(error)).lower()
+        said = " ".join(f"{type(cause).__name__} {cause}" for cause in causes(error)).lower()
         if "certificate" in said:
             return DownloadError(
                 "the server's certificate is not trusted (if a proxy inspects your traffic, name "
@@ -124,7 +124,7 @@ def _has_proxy(url: str) -> bool:
     return bool({address.scheme, "all"} & getproxies().keys()) and not proxy_bypass(address.netloc)
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
+def causes(error: BaseException | None) -> Iterator[BaseException]:
     while error:
         yield error
         error = error.__cause__ or error.__context__

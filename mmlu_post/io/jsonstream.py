@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from mmlu_post.errors import COPY_AGAIN, InputError, bad_file
+from mmlu_post.io.compression import MIB
 from mmlu_post.io.location import Location
-from mmlu_post.io.opening import MAX_RECORD_BYTES, MIB, decode_text, open_input
+from mmlu_post.io.opening import MAX_RECORD_BYTES, decode_text, open_input
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")

@@ -2,10 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Literal, Protocol
+
+from mmlu_post.io.compression import SUFFIX
+from mmlu_post.io.download import Progress
 
 _log = logging.getLogger(__name__)
 
@@ -23,6 +26,9 @@ class Store(Protocol):
 
     def walk(self, folder: PurePath, keep: NameFilter, *, deep: bool) -> Iterator[PurePath]:
         """The files under a folder, in a fixed order."""
+
+    def fetch(self, paths: Sequence[PurePath], progress: Progress | None) -> None:
+        """Get ready to read these files whole, in this process or in a forked one."""
 
     def folder_name(self, folder: PurePath) -> str:
         """What a folder is called, even if its path is "."."""
@@ -46,6 +52,9 @@ class Disk:
 
     def walk(self, folder: PurePath, keep: NameFilter, *, deep: bool) -> Iterator[PurePath]:
         return _walk(Path(folder), keep, set(), deep=deep)
+
+    def fetch(self, paths: Sequence[PurePath], progress: Progress | None) -> None:
+        """They are here already."""
 
     def folder_name(self, folder: PurePath) -> str:
         return Path(folder).absolute().name
@@ -89,6 +98,11 @@ class Location:
         return self.path.name
 
     @property
+    def plain_name(self) -> str:
+        """Without the ending that compression adds."""
+        return SUFFIX.sub("", self.path.name)
+
+    @property
     def folder_name(self) -> str:
         return self.store.folder_name(self.path)
 
@@ -101,7 +115,7 @@ class Location:
 
     def under(self, root: "Location") -> str:
         """The path from `root` on, or nothing if it lies elsewhere."""
-        inside = self.store == root.store and self.path.is_relative_to(root.path)
+        inside = self.path.is_relative_to(root.path)
         return self.path.relative_to(root.path).as_posix() if inside else ""
 
     def entry(self) -> Entry:
@@ -122,3 +136,11 @@ class Location:
 
     def __str__(self) -> str:
         return self.store.describe(self.path)
+
+
+def fetch(files: Iterable[Location], progress: Progress | None = None) -> None:
+    by_store: dict[Store, list[PurePath]] = {}
+    for file in files:
+        by_store.setdefault(file.store, []).append(file.path)
+    for store, paths in by_store.items():
+        store.fetch(paths, progress)

@@ -10,10 +10,11 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from mmlu_post.errors import InputError
-from mmlu_post.io.opening import MIB
+from mmlu_post.io.compression import MIB
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -69,9 +70,9 @@ def in_workers(
         if (count := worker_count(len(jobs), n_bytes)) > 1:
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
             try:
-                pool = ProcessPoolExecutor(count, context, _start_worker)
+                pool = ProcessPoolExecutor(count, context, _start_worker, (function, jobs))
                 # Not `pool.map`, whose cancelling of jobs races with the killing of workers.
-                futures = [pool.submit(function, job) for job in jobs]
+                futures = [pool.submit(_do, number) for number in range(len(jobs))]
                 results = (future.result() for future in futures)
             except (OSError, NotImplementedError):  # No semaphores, or no memory to fork.
                 kill_workers()
@@ -88,8 +89,17 @@ def in_workers(
             pool.shutdown()
 
 
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and go when it goes, however it does."""
+# In a worker. Jobs may hold whole archives, which a fork inherits and a queue would copy for each.
+_work: list[Callable[[], Any]] = []
+
+
+def _do(number: int) -> Any:
+    return _work[number]()
+
+
+def _start_worker(function: Callable[[A], object], jobs: Sequence[A]) -> None:
+    _work[:] = [partial(function, job) for job in jobs]
+    # Leave Ctrl-C to the parent, and go when it goes, however it does.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_follow_parent, daemon=True).start()

@@ -1,23 +1,11 @@
 """Turn a reviewer's free-form correction into options, or into nothing."""
 
 import re
-from functools import lru_cache
 
 from mmlu_post.labels.label import SEVERAL_CORRECT, WRONG_KEY
-from mmlu_post.model.subjects import LETTERS
+from mmlu_post.model.cells import OPTION, parse_option
 
 _SEPARATOR = re.compile(r"""[\s,;/&()\[\]"']+|\b(?:and|or)\b""", re.IGNORECASE)
-_OPTION = re.compile(r"([0-9]{1,2})(?:[.,]0+)?(?:[Ee]\+0+)?|([A-Za-z])\.?")
-
-
-@lru_cache
-def parse_option(text: str, n_options: int) -> int | None:
-    """An index from 0 or a letter. Spreadsheets and pandas write the index 2 as 2.0 or 2,0."""
-    match = _OPTION.fullmatch(text)
-    if not match:
-        return None
-    index = int(match[1]) if match[1] else LETTERS.index(match[2].upper())
-    return index if index < n_options else None
 
 
 def corrected_keys(
@@ -30,7 +18,7 @@ def corrected_keys(
     """
     if correction is None or error_type not in (WRONG_KEY, SEVERAL_CORRECT):
         return None
-    single = error_type == WRONG_KEY and _OPTION.fullmatch(correction)
+    single = error_type == WRONG_KEY and OPTION.fullmatch(correction)
     words = [correction] if single else _SEPARATOR.split(correction)
     parsed = {parse_option(word, n_options) for word in words if word}
     options = tuple(sorted(option for option in parsed if option is not None))

@@ -1,21 +1,20 @@
 """Check the rows of label files and turn them into `Labels`."""
 
-import ast
-import json
 import logging
 import re
-import warnings
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from mmlu_post.errors import bad_file
+from mmlu_post.io.compression import MIB
 from mmlu_post.io.location import Location
-from mmlu_post.labels.corrections import corrected_keys, parse_option
+from mmlu_post.io.tables import Layout, Row, read_rows
+from mmlu_post.labels.corrections import corrected_keys
 from mmlu_post.labels.label import ERROR_TYPES, Label, Labels
-from mmlu_post.labels.rows import Row, read_rows
+from mmlu_post.model.cells import cell_text, choices_of, parse_option
 from mmlu_post.model.ids import question_id
-from mmlu_post.model.subjects import LETTERS, subject_id
+from mmlu_post.model.subjects import subject_id
 
 _log = logging.getLogger(__name__)
 
@@ -25,8 +24,12 @@ _ERROR_TYPE_OF = {
     for error_type, phrase in ERROR_TYPES.items()
     for spelling in (error_type, phrase, error_type.replace("options", "option").removesuffix("s"))
 }
-_PYTHON_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_BLANKS = ("", "nan", "null")
+_LAYOUT = Layout(
+    "labels",
+    (("question",), ("error_type",)),
+    "A label file is parquet, JSONL or CSV, with subject, question, choices and error_type.",
+    128 * MIB,
+)
 
 
 def labels_at(path: Path) -> Labels:
@@ -51,7 +54,7 @@ def parse_labels(files: Iterable[tuple[Path, str | None]]) -> Labels:
     authors: set[str | None] = set()
     for path, subject in files:
         before, blank = len(labels), 0
-        for line, row in read_rows(Location(path)):
+        for line, row in read_rows(Location(path), _LAYOUT):
             try:
                 label = _label(row, subject)
             except ValueError as error:
@@ -67,7 +70,7 @@ def parse_labels(files: Iterable[tuple[Path, str | None]]) -> Labels:
                 message = "%s, line %d: correct_answer %s was read as a position, not as that text."
                 _log.warning(message, path, line, label.correction)
             labels.append(label)
-            authors.add(_text(row.get("labelled_by")))
+            authors.add(cell_text(row.get("labelled_by")))
         if len(labels) == before:
             raise bad_file(path, "it holds no labels", "Fill in the error_type column.")
         if blank:
@@ -88,21 +91,21 @@ def _could_mean_another_option(label: Label) -> bool:
 def _label(row: Row, default_subject: str | None) -> Label | None:
     if "question" not in row or "error_type" not in row:
         raise ValueError("the row has no question or no error_type field")
-    spelling = _text(row["error_type"])
+    spelling = cell_text(row["error_type"])
     if spelling is None:
         return None
-    subject = _text(row.get("subject")) or default_subject
+    subject = cell_text(row.get("subject")) or default_subject
     if subject is None:
         raise ValueError("the row has no subject, which a single label file needs as a column")
     question = row["question"]
     if not isinstance(question, str):
         raise ValueError("the question is not text")
-    subject, choices, error_type = subject_id(subject), _choices(row), _error_type(spelling)
-    answer = _text(row.get("answer"))
+    subject, choices, error_type = subject_id(subject), choices_of(row), _error_type(spelling)
+    answer = cell_text(row.get("answer"))
     key = None if answer is None else parse_option(answer, len(choices))
     if answer is not None and key is None:
         raise ValueError(f"the answer '{answer[:20]}' is neither a letter nor an index from 0")
-    correction = _text(row.get("correct_answer"))
+    correction = cell_text(row.get("correct_answer"))
     return Label(
         subject,
         question_id(subject, question, choices),
@@ -112,18 +115,9 @@ def _label(row: Row, default_subject: str | None) -> Label | None:
         error_type,
         correction,
         corrected_keys(error_type, correction, key, len(choices)),
-        _text(row.get("potential_reason")),
-        _text(row.get("source")),
+        cell_text(row.get("potential_reason")),
+        cell_text(row.get("source")),
     )
-
-
-def _text(value: object) -> str | None:
-    if value is None:
-        return None
-    if type(value) is float and value.is_integer():
-        value = int(value)
-    text = str(value).strip()
-    return None if len(text) < 5 and text.lower() in _BLANKS else text
 
 
 @cache
@@ -132,39 +126,3 @@ def _error_type(spelling: str) -> str:
     if letters not in _ERROR_TYPE_OF:
         raise ValueError(f"the error_type '{spelling[:40]}' is none of {', '.join(ERROR_TYPES)}")
     return _ERROR_TYPE_OF[letters]
-
-
-def _choices(row: Row) -> tuple[str, ...]:
-    choices = row["choices"] if "choices" in row else row.get("options")
-    if isinstance(choices, str):
-        choices = _written_list(choices.strip())
-    elif choices is None:
-        choices = _choice_columns(row)
-    if not isinstance(choices, list) or not 2 <= len(choices) <= len(LETTERS):
-        raise ValueError('the choices must be a list such as ["one", "two"], or columns A to D')
-    return tuple(map(str, choices))
-
-
-def _choice_columns(row: Row) -> list[object]:
-    for prefix in ("", "choice_", "option_"):
-        if found := [row[name] for x in LETTERS.lower() if (name := prefix + x) in row]:
-            while found and found[-1] in ("", None):
-                found.pop()
-            return found
-    return []
-
-
-def _written_list(text: str) -> object:
-    """A list as JSON, Python or NumPy prints it. NumPy leaves out the commas."""
-    try:
-        return json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        if re.sub(rf"{_PYTHON_STRING}|[\s,]", "", text) not in ("[]", "()"):
-            return None
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # LaTeX is full of unknown escapes.
-            items = [ast.literal_eval(item) for item in re.findall(_PYTHON_STRING, text)]
-    except (SyntaxError, ValueError):
-        return None
-    return [item.encode(errors="replace").decode() for item in items]

@@ -27,3 +27,7 @@ def mmlu_share(question_ids: Sequence[str]) -> float:
     known = FILTER_FILE.read_bytes()
     found = (all(known[bit // 8] >> bit % 8 & 1 for bit in _bits(one)) for one in question_ids)
     return sum(found) / len(question_ids)
+
+
+def are_mmlus(question_ids: Sequence[str]) -> bool:
+    return mmlu_share(question_ids) >= 0.9  # A mirror may have mended a few questions.

@@ -64,7 +64,7 @@ class Benchmark(Struct, frozen=True):
     dataset: str | None = None  # Its Hub name, if a score on it may be listed in a model card.
     why_no_redux: str | None = None  # None where MMLU-Redux's labels apply.
     caveat: str | None = None  # Said with every score that could be taken for MMLU's.
-    options: int = 4
+    options: int = 4  # 0 if there are none, or their number is unknown.
 
 
 class TaskReport(Struct, frozen=True):

@@ -4,7 +4,7 @@
 column first, which would double the memory of long replies.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -40,6 +40,7 @@ class Sample(msgspec.Struct, frozen=True, gc=False, array_like=True):
     loglikelihoods: tuple[float, ...] | None = None
     reply: str | None = None
     reextracted_pick: int | None = None  # Our own reading of the reply.
+    stated_confidence: float | None = None  # By the model, in its reply.
 
 
 # Items of lists are named as parquet names them, so that a stored run is written as it was.
@@ -58,6 +59,7 @@ SCHEMA = pa.schema(
         "loglikelihoods": pa.list_(pa.field("element", pa.float64())),
         "reply": pa.string(),
         "reextracted_pick": pa.int64(),
+        "stated_confidence": pa.float64(),
     }
 )
 
@@ -75,10 +77,8 @@ class Groups:
         place = {name: index for index, name in enumerate(names)}
         return cls(names, np.array([place[value] for value in values], dtype=np.intp))
 
-    def merged(self, rename: Callable[[str], str]) -> "Groups":
-        """Fewer and larger groups, such as the subjects' categories."""
-        larger = Groups.of([rename(name) for name in self.names])
-        return Groups(larger.names, larger.index[self.index])
+    def rows_of(self, names: Collection[str]) -> Mask:
+        return np.array([name in names for name in self.names], dtype=bool)[self.index]
 
     def count(self, rows: Mask | slice = slice(None)) -> dict[str, int]:
         counts = np.bincount(self.index[rows], minlength=len(self.names))

@@ -1,5 +1,6 @@
 """MMLU's 57 subjects: their test sizes, and their categories as lm-eval assigns them."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 _SIZES_BY_CATEGORY = {
@@ -77,16 +78,24 @@ _CATEGORY_OF = {subject: name for name, sizes in _SIZES_BY_CATEGORY.items() for 
 TEST_SIZE = sum(SIZES.values())
 VALIDATION_SIZE = 1531
 PRO_SIZE = 12032
+PRO_CATEGORIES = (
+    *("biology", "business", "chemistry", "computer_science", "economics", "engineering"),
+    *("health", "history", "law", "math", "other", "philosophy", "physics", "psychology"),
+)
 
 # What always answering D scores on the whole test split: the best that one letter can do.
 BEST_LETTER_SCORE = 3776 / TEST_SIZE
 
+ALL_SUBJECTS = "all"  # Stands for the subject of a task that does not break its score down.
+
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
-def category_of(subject: str) -> str:
-    """MMLU-Pro has categories in place of subjects, so a name that MMLU lacks is its own."""
-    return _CATEGORY_OF.get(subject, subject)
+def categories_of(subjects: Collection[str]) -> dict[str, str]:
+    """Other benchmarks share some of MMLU's names by chance; there, a subject is its own."""
+    are_mmlus = sum(subject in SIZES for subject in subjects) > 0.75 * len(subjects)
+    known = _CATEGORY_OF if are_mmlus else {}
+    return {subject: known.get(subject, subject) for subject in subjects}
 
 
 @lru_cache

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mmlu_post.model.run import Benchmark, Settings
-from mmlu_post.model.subjects import PRO_SIZE, SIZES, TEST_SIZE, VALIDATION_SIZE
+from mmlu_post.model.subjects import PRO_CATEGORIES, PRO_SIZE, SIZES, TEST_SIZE, VALIDATION_SIZE
 
 MMLU = Benchmark("MMLU", TEST_SIZE, len(SIZES), "cais/mmlu")
 PRO = Benchmark(
@@ -33,10 +33,7 @@ GLOBAL = _translation("Global-MMLU", "CohereLabs/Global-MMLU")
 _GLOBAL_LITE = _translation("Global-MMLU-Lite", "CohereLabs/Global-MMLU-Lite", 400)
 
 _SUBJECT = f"(?P<subject>{'|'.join(SIZES)})"
-_PRO_CATEGORY = (
-    "(?P<subject>biology|business|chemistry|computer_science|economics|engineering|health|history"
-    "|law|math|other|philosophy|physics|psychology)"
-)
+_PRO_CATEGORY = f"(?P<subject>{'|'.join(PRO_CATEGORIES)})"
 _LITE_CATEGORY = "(?P<subject>business|humanities|medical|other|social_sciences|stem)"
 _LANGUAGE = "(?P<language>[a-z]{2,3}(?:_[a-z]{2})?)"
 _STYLE = "(flan_cot_fewshot|flan_n_shot_(?:generative|loglikelihood)|llama|cot_llama|continuation)"
@@ -84,6 +81,7 @@ class Task(NamedTuple):
     family: str | None
     benchmark: Benchmark
     split: str | None = None
+    known: bool = True  # False for any other task, which is read from what every sample has.
 
 
 @cache
@@ -98,6 +96,14 @@ def stock_task(name: str) -> Task | None:
                 benchmark = replace(benchmark, title=f"{benchmark.title} ({parts['language']})")
             family = match.expand(variant.family)
             return Task(name, parts.get("subject"), family, benchmark, variant.split)
+    return None
+
+
+def stock_group(name: str) -> Task | None:
+    """A whole variant as one task, for results that keep only its overall score."""
+    for leaf in (f"{name}_virology", f"{name}_law", name.replace("_", "_virology_", 1)):
+        if (task := stock_task(leaf)) and task.family == name:
+            return task._replace(name=name, subject=None)
     return None
 
 

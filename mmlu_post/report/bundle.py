@@ -92,6 +92,7 @@ def compare_bundle(result: CompareResult) -> Bundle:
         compare_document(result),
         compare_tables(result),
         f"{candidate}-vs-{baseline}-{_mark([checked.info for checked in result.pairing.runs])}",
+        optional_files=("flips.parquet",),
     )
 
 

@@ -1,8 +1,6 @@
 """A new format needs one registry entry, and a new store no change to any reader."""
 
-import io
 import json
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -11,11 +9,14 @@ import pytest
 from helm_logs import state, write_state
 from logs import write_labels, write_run
 
-from mmlu_post import InputError, audit, compare, load_run, pipeline, rank
+from mmlu_post import InputError, audit, compare, load_run, rank
+from mmlu_post.formats.choose import choose_one
 from mmlu_post.formats.registry import FORMATS
 from mmlu_post.formats.scan import FileKind
-from mmlu_post.formats.source import Format, Source
+from mmlu_post.formats.source import Format, Source, Wanted
+from mmlu_post.io.compression import Squeezed
 from mmlu_post.io.location import Location
+from mmlu_post.io.memory import InMemory
 from mmlu_post.io.opening import open_input
 from mmlu_post.model.run import Benchmark, RunInfo, Settings, build_run
 from mmlu_post.model.samples import Sample, Samples
@@ -63,35 +64,10 @@ def test_a_format_without_text_or_options_works_everywhere(command, plugged_in):
     assert rank("runs", False).ranks.name.tolist() == ["strong", "weak"]
 
 
-@dataclass(frozen=True, eq=False)
-class InMemory:
-    files: dict
-
-    def entry(self, path):
-        is_folder = any(path in file.parents for file in self.files)
-        return "file" if path in self.files else "folder" if is_folder else "absent"
-
-    def size(self, path):
-        return len(self.files[path])
-
-    def open(self, path):
-        return io.BytesIO(self.files[path])
-
-    def walk(self, folder, keep, *, deep):
-        return (f for f in sorted(self.files) if folder in list(f.parents)[: None if deep else 1])
-
-    def folder_name(self, folder):
-        return folder.name
-
-    def describe(self, path):
-        return f"memory:{path}"
-
-
 def read_from_memory(folder):
-    files = {PurePosixPath("nowhere", name): data for name, data in logs.contents(folder).items()}
-    return pipeline.load_run(
-        Location(PurePosixPath("nowhere"), InMemory(files)), pipeline.Request()
-    )
+    root = PurePosixPath("nowhere")
+    files = {root / name: Squeezed.of([data]) for name, data in logs.contents(folder).items()}
+    return choose_one(Location(root, InMemory(files, "memory:")), None, Wanted()).read()
 
 
 @pytest.mark.parametrize(

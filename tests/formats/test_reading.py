@@ -174,8 +174,9 @@ def test_lookalike_benchmarks_are_not_mmlu():
     run = write_run("run", task="cmmlu_{}", task_config={"dataset_path": "haonan-li/cmmlu"})
     chinese = {"Question": "?", "A": "a", "B": "b", "C": "c", "D": "d", "Answer": "A"}
     edit_rows(run, lambda rows: [row | {"doc": chinese} for row in rows])
-    with pytest.raises(InputError, match="no MMLU task"):
-        load_run(run)
+    summary = audit(run).summary
+    assert summary["run"]["benchmark"] == "cmmlu_virology"
+    assert summary["labels_status"] == "not_applicable"
 
 
 def test_mmlu_pro_has_ten_options_and_categories(command):

@@ -14,11 +14,16 @@ from logs import codes, contents, read_rows
 SUBJECTS = ("astronomy", "virology")
 
 
-def lm_eval(folder, arguments):
+def python(folder, arguments):
     environment = os.environ | {"HF_HOME": str(folder / "cache"), "HF_DATASETS_OFFLINE": "1"}
-    argv = [sys.executable, "-m", "lm_eval", *arguments]
+    argv = [sys.executable, *arguments]
     done = subprocess.run(argv, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def lm_eval(folder, arguments):
+    python(folder, ["-m", "lm_eval", *arguments])
 
 
 @pytest.fixture
@@ -67,3 +72,34 @@ def test_audit_what_lm_eval_wrote_and_repeat_the_run_from_its_card(command, loca
     comparison = command.json("compare", "audit", "results", *labels)
     assert (comparison["n"], comparison["mismatches"]) == (40, [])
     assert {row["setting"]: row["status"] for row in comparison["settings"]}["prompts"] == "same"
+
+
+IN_A_TRAINING_LOOP = """
+import json, lm_eval.tasks, mmlu_post
+from lm_eval.models.dummy import DummyLM
+
+def evaluate(**options):
+    tasks = ["mmlu_astronomy", "mmlu_virology"]
+    return lm_eval.simple_evaluate(DummyLM(), tasks=tasks, task_manager=manager, **options)
+
+manager = lm_eval.tasks.TaskManager()
+first, second = evaluate(), evaluate(random_seed=5)
+audited = mmlu_post.audit(first, False, name="step 1")
+print(json.dumps({
+    "theirs": [first["results"][task]["acc,none"] for task in sorted(first["results"])],
+    "ours": audited.margins.accuracy.tolist(),
+    "n": sum(map(len, first["samples"].values())),
+    "codes": [finding.code for finding in audited.findings],
+    "compared": mmlu_post.compare(audited, second, False).summary["n"],
+    "ranked": len(mmlu_post.rank([audited, second], False).ranks),
+    "bare": mmlu_post.audit(evaluate(log_samples=False), False).margins.accuracy.tolist(),
+}))
+"""
+
+
+def test_what_simple_evaluate_returns(local_mmlu):
+    Path("loop.py").write_text(IN_A_TRAINING_LOOP)
+    found = json.loads(python(local_mmlu, ["loop.py"]).splitlines()[-1])
+    assert found["ours"] == found["bare"] == found["theirs"]
+    assert (found["compared"], found["ranked"]) == (found["n"], 2)
+    assert set(found["codes"]) <= {"partial_run", "near_chance", "no_labels"}

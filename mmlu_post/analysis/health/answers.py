@@ -87,7 +87,7 @@ def options_unlikely(evidence: Evidence) -> Iterator[Finding]:
 def near_chance(evidence: Evidence) -> Iterator[Finding]:
     floor, strategy = _chance(evidence)
     result = score(*evidence.overall, evidence.confidence)
-    if result.low > floor:
+    if result.low > floor or not floor:
         return
     bounds = f"The interval ({points(result.low)} to {percent(result.high)})"
     if evidence.one_letter:
@@ -110,12 +110,13 @@ def _is_near_chance(evidence: Evidence) -> bool:
 def _chance(evidence: Evidence) -> tuple[float, str]:
     """The best score that takes no knowledge, and how to get it."""
     benchmark = evidence.run.info.benchmark
-    if evidence.letters:
-        best = max(evidence.letters, key=lambda row: row.n_key)
+    best = max(evidence.letters, key=lambda row: row.n_key, default=None)
+    # A task that scores each option's text apart may well list the key first every time.
+    if best and (best.key_share < 1 or evidence.run.info.prompts.ask_for_letter is not False):
         return best.key_share, f"always answering {best.letter}"
     if evidence.scope.complete and benchmark.size == TEST_SIZE:
         return BEST_LETTER_SCORE, "always answering D"
-    return 1 / benchmark.options, "guessing"
+    return evidence.guessing, "guessing"
 
 
 def _likely_cause(settings: Settings) -> str:
@@ -128,11 +129,12 @@ def _likely_cause(settings: Settings) -> str:
 def subject_below_chance(evidence: Evidence) -> Iterator[Finding]:
     if _is_near_chance(evidence):
         return  # The whole run is at fault, and has its warning.
-    chance = 1 / evidence.run.info.benchmark.options
+    chance = evidence.guessing
     low = {
         subject: tally
         for subject, tally in evidence.subjects.items()
-        if tally.hits <= FAR_BELOW_CHANCE * chance * tally.n
+        if chance
+        and tally.hits <= FAR_BELOW_CHANCE * chance * tally.n
         and lower_tail(*tally, chance) < MAX_P_BELOW_CHANCE
     }
     if not low:

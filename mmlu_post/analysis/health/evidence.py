@@ -11,6 +11,7 @@ from mmlu_post.analysis.scores import Tally, tally_by_subject, total
 from mmlu_post.model.findings import Finding, note, warning
 from mmlu_post.model.run import Run, TaskReport
 from mmlu_post.model.samples import NO_OPTION
+from mmlu_post.model.subjects import categories_of
 from mmlu_post.phrases import percent
 
 ONE_LETTER_SHARE = 0.95  # Sound models give their favourite letter up to 45%.
@@ -27,6 +28,10 @@ class Evidence:
     @cached_property
     def subjects(self) -> dict[str, Tally]:
         return tally_by_subject(self.run)
+
+    @cached_property
+    def categories(self) -> dict[str, str]:
+        return categories_of(self.subjects)
 
     @cached_property
     def overall(self) -> Tally:
@@ -57,6 +62,12 @@ class Evidence:
         if top is None or answered < MIN_FOR_ONE_LETTER or top.key_share > 0.6:
             return None
         return top if top.n_picked >= ONE_LETTER_SHARE * answered else None
+
+    @property
+    def guessing(self) -> float:
+        """What picking at random scores; 0 where there are no options."""
+        options = self.run.info.benchmark.options
+        return 1 / options if options else 0.0
 
     @property
     def mostly_unscored(self) -> bool:

@@ -101,7 +101,8 @@ def picks_explain_scores(evidence: Evidence) -> Iterator[Finding]:
 
 def not_test_split(evidence: Evidence) -> Iterator[Finding]:
     split = evidence.run.info.settings.split
-    if not is_test_split(split):
+    # Many other benchmarks publish their validation split only.
+    if not is_test_split(split) and "mmlu" in evidence.run.info.benchmark.title.lower():
         yield warning(
             "not_test_split",
             f"This task runs on the {split} split, and published scores are on test. "
@@ -124,5 +125,5 @@ def no_samples(evidence: Evidence) -> Iterator[Finding]:
         yield note(
             "no_samples",
             "There are no samples, so these are the harness's scores with our margins. "
-            "The label audit, most checks and comparisons need lm_eval --log_samples.",
+            "The label audit, most checks and paired tests need lm_eval --log_samples.",
         )

@@ -17,7 +17,7 @@ def prompts_truncated(evidence: Evidence) -> Iterator[Finding]:
     if prompts.n_too_long < MIN_TOO_LONG:
         return
     cut = score(prompts.n_too_long_correct, prompts.n_too_long, evidence.confidence)
-    chance = 1 / evidence.run.info.benchmark.options
+    chance = evidence.guessing
     facts, harmed = f"They score {percent(cut.accuracy)}", cut.low <= chance
     if n_rest := overall.n - cut.n:
         rest = (overall.hits - prompts.n_too_long_correct) / n_rest

@@ -16,6 +16,7 @@ from mmlu_post.formats.helm.structs import (
     InstanceStats,
     Stat,
     State,
+    beside,
     mean_on_test,
     read_adapter,
     read_beside,
@@ -50,6 +51,7 @@ _BENCHMARKS = {
 # the key is the first of them except in high_school_macroeconomics row 183.
 _LAST_TWIN_IS_THE_KEY = {"b2a92bd287e43b8c"}
 
+_SCORE_FILES = ("stats.json", "per_instance_stats.json")
 _STATE_FILE = FileKind(
     json_holding=rb'"request_states"\s*:', damaged_if_named=r"scenario_state\.json.*"
 )
@@ -78,13 +80,18 @@ def _sources(found: Found) -> list[Source]:
         run = _HelmRun(scenario, tuple(files))
         settings = run.settings()
         tasks, states = tuple(settings.task_versions), tuple(file.path for file in files)
-        sources.append(Source(suite, settings, tasks, True, run.read, files=states))
+        scores = filter(None, (beside(state, name) for state in states for name in _SCORE_FILES))
+        sources.append(Source(suite, settings, tasks, True, run.read, files=(*states, *scores)))
     return sources
 
 
 def _scenario(path: Location, adapter: Adapter) -> tuple[str, str | None]:
     spec = read_beside(path, "run_spec.json", dict[str, Any])
-    name = str(spec.get("name")) if spec else f"{path.parent.name},{path.path.stem}"
+    name = (
+        str(spec.get("name"))
+        if spec
+        else f"{path.parent.name},{path.plain_name.removesuffix('.json')}"
+    )
     # Some file systems have another character in place of the colon.
     if named := re.match(r"(\w+?)(?:\W|_|%3A)(?:[^,]+,)*?subject=([a-z_]+)", name):
         return named[1], named[2]
@@ -92,7 +99,7 @@ def _scenario(path: Location, adapter: Adapter) -> tuple[str, str | None]:
         return name, None
     about = re.search(r"\(with answers\) about ([A-Za-z ]+)\.", adapter.instructions)
     scenario = "interactive_qa_mmlu" if "interactive_qa" in name else "mmlu"
-    return scenario, subject_id(about[1] if about else path.path.stem)
+    return scenario, subject_id(about[1] if about else path.plain_name.removesuffix(".json"))
 
 
 def _without_subject(adapter: Adapter, subject: str) -> str:

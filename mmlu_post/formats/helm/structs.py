@@ -107,12 +107,16 @@ def read_adapter(path: Location) -> Adapter:
 
 def read_beside(state: Location, name: str, kind: type[T]) -> T | None:
     """Another of HELM's files on the same subject. Bare state files have none."""
-    if state.name.startswith("scenario_state"):
-        for path in (state.with_name(name), state.with_name(f"{name}.gz")):
-            if path.entry() == "file":
-                with open_json(path) as stream:
-                    return _convert(stream.value(), kind, path)
+    if path := beside(state, name):
+        with open_json(path) as stream:
+            return _convert(stream.value(), kind, path)
     return None
+
+
+def beside(state: Location, name: str) -> Location | None:
+    paths = (state.with_name(name + ending) for ending in ("", ".gz", ".zst", ".xz", ".bz2"))
+    found = (path for path in paths if path.entry() == "file")
+    return next(found, None) if state.name.startswith("scenario_state") else None
 
 
 def mean_on_test(stats: Sequence[Stat], name: str = "exact_match") -> float | None:

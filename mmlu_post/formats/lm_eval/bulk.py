@@ -13,8 +13,9 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from mmlu_post.io.compression import MIB
 from mmlu_post.io.location import Location
-from mmlu_post.io.opening import MAX_RECORD_BYTES, MIB, open_input
+from mmlu_post.io.opening import MAX_RECORD_BYTES, open_input
 from mmlu_post.model.ids import question_id
 from mmlu_post.model.samples import Samples
 from mmlu_post.model.subjects import TEST_SIZE

@@ -1,199 +1,183 @@
-"""Work out which samples files belong to which results file, and so what runs there are."""
+"""The runs that calls of lm_eval made: one for each variant of a call, or of several calls."""
 
-import logging
-import re
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from mmlu_post.formats.lm_eval.fingerprints import rerun_key
-from mmlu_post.formats.lm_eval.identify import STAMP, first_records, identify, task_in_name
+from mmlu_post.formats.lm_eval.fingerprints import merge_key, rerun_key
+from mmlu_post.formats.lm_eval.ownership import Call, find_calls
 from mmlu_post.formats.lm_eval.reader import LmEvalRun
 from mmlu_post.formats.lm_eval.results_file import Results, reported_accuracy
 from mmlu_post.formats.lm_eval.samples_file import SamplesFile
-from mmlu_post.formats.lm_eval.settings import (
-    logs_hold_secret,
-    model_settings,
-    parse_arguments,
-    run_settings,
-)
-from mmlu_post.formats.source import Source
+from mmlu_post.formats.lm_eval.settings import logs_hold_secret, run_settings
+from mmlu_post.formats.reruns import scores_disagree
+from mmlu_post.formats.source import KNOWN, ON_REQUEST, RELATIVE, Part, Source
 from mmlu_post.io.location import Location
-from mmlu_post.model.run import Settings
-from mmlu_post.model.variants import Task, stock_task
-from mmlu_post.phrases import mended
+from mmlu_post.model.findings import Finding, note
+from mmlu_post.model.variants import Task
+from mmlu_post.phrases import listed
 from mmlu_post.privacy import holds_secret
 
-_log = logging.getLogger(__name__)
-
-# Through 0.4.2 a samples file's name is the model's arguments, with "=" and "/" as "__".
-_OLD_SAMPLES_NAME = re.compile(
-    r"([a-z_]+?__.+?)_(?:global_|leaderboard_)?m?mmlu(?:(?!__).)*\.jsonl.*"
-)
-
-
-@dataclass
-class _Invocation:
-    """The files that one call of lm_eval wrote."""
-
-    path: Location
-    results: Results | None
-    stamp: str
-    arguments_in_names: str = ""
-    files: list[SamplesFile] = field(default_factory=list)
+_BY_TASK = ("results", "configs", "versions", "n_shot", "n_samples", "task_hashes")
 
 
 def lm_eval_sources(
     results: dict[Location, Results], samples: Sequence[Location], *, only_logged: bool = False
 ) -> list[Source]:
-    """One source for each MMLU variant of each call of lm_eval.
+    """One source for each variant of each call of lm_eval.
 
     `only_logged` is for when the user named a samples file: the other tasks are then not missing.
     """
-    calls = [_Invocation(path, content, _stamp(path)) for path, content in results.items()]
-    for call in calls:
-        if call.results and call.results.samples:
-            _attach(call, call.path, inside_results=True)
-    batches: dict[tuple[Location, str, str], list[Location]] = defaultdict(list)
-    for path in samples:
-        old_name = _OLD_SAMPLES_NAME.fullmatch(path.name)
-        batches[path.parent, _stamp(path), old_name[1] if old_name else ""].append(path)
-    results_stamps = {call.stamp for call in calls}
-    # Batches with a time go first, since they can claim their results file for certain.
-    for (folder, stamp, arguments), paths in sorted(batches.items(), key=lambda b: not b[0][1]):
-        orphans = _Invocation(folder, None, stamp, arguments)
-        rivals = {s for f, s, _ in batches if f == folder and s and s not in results_stamps}
-        owner = _owner(calls, orphans, has_rivals=len(rivals) > 1)
-        for path in paths:
-            if owner is None or not _attach(owner, path):
-                _attach(orphans, path)
-        calls.append(orphans)
+    calls = _without_copies(find_calls(results, samples))
     return [source for call in calls for source in _sources(call, only_logged=only_logged)]
 
 
-def _stamp(path: Location) -> str:
-    match = STAMP.search(path.name)
-    return "{}T{}-{}-{}{}".format(*match.groups("")) if match else ""
+def _without_copies(calls: Sequence[Call]) -> list[Call]:
+    """lm-eval's push to the Hub holds each results file twice, once without its samples."""
+    kept: dict[str, list[Call]] = defaultdict(list)
+    copies = set()
+    for call in sorted(calls, key=lambda call: not call.files):
+        if (
+            call.stamp
+            and not call.files
+            and any(call.results == c.results for c in kept[call.stamp])
+        ):
+            copies.add(id(call))
+        kept[call.stamp].append(call)
+    return [call for call in calls if id(call) not in copies]
 
 
-def _owner(
-    calls: Sequence[_Invocation], batch: _Invocation, *, has_rivals: bool
-) -> _Invocation | None:
-    """The call whose results file goes with a batch of samples files, unless that is in doubt."""
-    free = [call for call in calls if call.results and not call.files]
-    beside = [call for call in free if call.path.parent == batch.path]
-    if batch.stamp:
-        timed = [call for call in calls if call.results and call.stamp == batch.stamp]
-        fitting = (
-            [call for call in timed if call.path.parent == batch.path]
-            or [call for call in timed if call.path.parent == batch.path.parent]
-            or [
-                call
-                for call in timed
-                if call.path.parent.parent == batch.path.parent and not call.files
-            ]
-            # A renamed results file, if no other batch could be its own.
-            or [call for call in beside if not call.stamp and not has_rivals]
-        )
-    else:
-        # Where only some files were renamed, the results file has claimed the others already.
-        fitting = beside or [c for c in calls if c.results and c.path.parent == batch.path]
-    if batch.arguments_in_names:
-        # A rerun overwrites results.json, and leaves the samples of the model before it.
-        fitting = [c for c in fitting if _is_same_model(c, batch)]
-    if len(fitting) > 1:
-        fitting = [call for call in fitting if _listed_tasks(call)]
-    return fitting[0] if len(fitting) == 1 else None
-
-
-def _is_same_model(call: _Invocation, batch: _Invocation) -> bool:
-    arguments = call.results.config.get("model_args") if call.results else ""
-    if re.sub(r"[/=]", "__", str(arguments)) == batch.arguments_in_names:
-        return True
-    # They also differ when a token was removed from one place only.
-    public = model_settings(parse_arguments(arguments)).model_args
-    return bool(public) and public == _settings_in_names(batch).model_args
-
-
-def _listed_tasks(call: _Invocation) -> list[Task]:
-    return call.results.mmlu_tasks() if call.results else []
-
-
-def _attach(call: _Invocation, path: Location, *, inside_results: bool = False) -> bool:
-    """Add a file's MMLU tasks to a call. False if the file is of a task that the call lacks."""
-    listed = call.results.task_names() if call.results else []
-    name = None if inside_results else task_in_name(path, listed)
-    if name not in listed and name in (task.family for task in _listed_tasks(call)):
-        name = None  # Named after the group: all its tasks in one file.
-    if name and call.results and name not in listed and not (call.stamp and _stamp(path)):
-        return False
-    task = name and (call.results.task(name) if call.results else stock_task(name))
-    if task:
-        call.files.append(SamplesFile(path, {None: task}))
-        return True
-    tasks: dict[str | None, Task] = {}
-    for section, record in first_records(path, name, inside_results=inside_results):
-        if task := identify(section or name, record, call.results, path):
-            tasks[section] = task
-    if tasks:
-        call.files.append(SamplesFile(path, tasks, inside_results))
-    elif name is None and _listed_tasks(call):
-        _log.warning("Skipped %s: its first sample is not one of MMLU's.", path)
-    return True
-
-
-def _sources(call: _Invocation, *, only_logged: bool) -> Iterator[Source]:
+def _sources(call: Call, *, only_logged: bool) -> Iterator[Source]:
     families: dict[tuple[str | None, str], dict[str | None, Task]] = defaultdict(dict)
     logged = [task for file in call.files for task in file.tasks.values()]
-    listed = _listed_tasks(call)
+    recognised = {task.family for task in logged if task.known}
+    listed = [
+        task
+        for task in (call.results.tasks.values() if call.results else ())
+        if task.known or task.family not in recognised
+    ]
     if only_logged:
         unplaced = {task.family for task in logged if task.name is None}
         listed = [task for task in listed if task.family in unplaced]
     for task in [*listed, *logged]:
         families[task.family, task.benchmark.title].setdefault(task.name, task)
-    for (family, title), by_name in families.items():
+    for variant, by_name in families.items():
         named = sorted(name for name in by_name if name)
         tasks = tuple(by_name[name] for name in named) or tuple(by_name.values())
-        files = []
-        for file in call.files:
-            own = {
-                section: task
-                for section, task in file.tasks.items()
-                if (task.family, task.benchmark.title) == (family, title)
-            }
-            if own:
-                files.append(file._replace(tasks=own))
-        yield _source(call, tasks, tuple(files), tuple(named))
+        yield _Variant(call, tasks, _files_of(call.files, variant)).source()
 
 
-def _source(
-    call: _Invocation,
-    tasks: tuple[Task, ...],
-    files: tuple[SamplesFile, ...],
-    names: tuple[str, ...],
-) -> Source:
-    results = call.results if tasks[0].family else None
-    secret = any(holds_secret(file.path.name) for file in files)
-    reruns = reported = None
-    if results:
-        settings = run_settings(results, tasks)
-        secret |= logs_hold_secret(results)
-        reruns = rerun_key(call.path.parent, results, settings, tasks)
-        reported = reported_accuracy(results, tasks)
-    else:
-        settings = replace(_settings_in_names(call), task=tasks[0].family, split=tasks[0].split)
-    run = LmEvalRun(call.path, results, tasks, files, settings, secret)
-    logs = tuple(file.path for file in files)
-    time = call.stamp or settings.date or ""
-    return Source(call.path, settings, names, bool(files), run.read, time, reruns, reported, logs)
+def _files_of(files: Sequence[SamplesFile], variant: object) -> tuple[SamplesFile, ...]:
+    narrowed = (
+        file._replace(
+            tasks={s: t for s, t in file.tasks.items() if (t.family, t.benchmark.title) == variant}
+        )
+        for file in files
+    )
+    return tuple(file for file in narrowed if file.tasks)
 
 
-def _settings_in_names(call: _Invocation) -> Settings:
-    """With no results file, the model's name may still be in its folder's name or its files'."""
-    pairs = (part.partition("__") for part in call.arguments_in_names.split(",") if part)
-    arguments = {name: mended(value).replace("__", "/") for name, _, value in pairs}
-    if not arguments and "__" in call.path.folder_name:
-        arguments = {"pretrained": mended(call.path.folder_name).replace("__", "/")}
-    return model_settings(arguments)
+@dataclass(frozen=True)
+class _Variant:
+    """One variant of one call."""
+
+    call: Call
+    tasks: tuple[Task, ...]
+    files: tuple[SamplesFile, ...]
+
+    @property
+    def results(self) -> Results | None:
+        return self.call.results if self.tasks[0].family else None
+
+    @property
+    def has_secret(self) -> bool:
+        in_names = any(holds_secret(file.path.name) for file in self.files)
+        return in_names or (self.results is not None and logs_hold_secret(self.results))
+
+    def source(self, findings: tuple[Finding, ...] = (), *, secret: bool = False) -> Source:
+        call, results, tasks, first = self.call, self.results, self.tasks, self.tasks[0]
+        reruns = reported = part = None
+        if results:
+            settings = run_settings(results, tasks)
+            reruns = rerun_key(call.path.parent, results, settings, tasks)
+            reported = reported_accuracy(results, tasks)
+            key = merge_key(results, settings, tasks)
+            # A file that holds several tasks cannot give up just one of them.
+            if key and all(
+                len(f.tasks) == 1 and all(t.name for t in f.tasks.values()) for f in self.files
+            ):
+                part = Part(f"{key}{'+' if self.files else '-'}", self, _joined)
+        else:
+            settings = replace(call.settings_in_names, task=first.family, split=first.split)
+        related = results.is_related(first) if results else "mmlu" in str(first.name).lower()
+        run = LmEvalRun(
+            call.path, results, tasks, self.files, settings, secret or self.has_secret, findings
+        )
+        return Source(
+            path=call.path,
+            settings=settings,
+            tasks=tuple(task.name for task in tasks if task.name),
+            has_samples=bool(self.files),
+            read=run.read,
+            time=call.stamp or settings.date or "",
+            rerun_key=reruns,
+            reported=reported,
+            files=tuple(file.path for file in self.files),
+            standing=KNOWN if first.known else RELATIVE if related else ON_REQUEST,
+            part=part,
+        )
+
+
+def _joined(calls: Sequence[_Variant]) -> Source:
+    """As if one call had done it all. They come oldest first, and a task takes its newest."""
+    owner = {str(task.name): (task, call) for call in calls for task in call.tasks}
+    newest = calls[-1]
+    assert newest.results is not None
+    sections = {
+        section: {
+            name: table[name]
+            for name, (_, call) in owner.items()
+            if name in (table := getattr(call.results, section))
+        }
+        for section in _BY_TASK
+    }
+    results = replace(newest.results, groups={}, group_subtasks={}, samples=[], **sections)
+    files = tuple(
+        file
+        for call in calls
+        for file in call.files
+        if all(owner[str(task.name)][1] is call for task in file.tasks.values())
+    )
+    folder = os.path.commonpath([call.call.path.path.parent for call in calls])
+    whole = Call(Location(PurePath(folder), newest.call.path.store), results, newest.call.stamp)
+    tasks = tuple(owner[name][0] for name in sorted(owner))
+    replaced = [
+        (t, call) for call in calls for t in call.tasks if owner[str(t.name)][1] is not call
+    ]
+    message = f"This run is made of {len(calls)} calls of lm_eval with the same settings."
+    if repeated := sorted({str(task.name) for task, _ in replaced}):
+        message += f" Of those that repeat {listed(repeated)}, the newest counts."
+    findings = (note("merged_calls", message), *_repeats_disagree(replaced, results, newest))
+    return _Variant(whole, tasks, files).source(findings, secret=any(c.has_secret for c in calls))
+
+
+def _repeats_disagree(
+    replaced: Sequence[tuple[Task, _Variant]], merged: Results, newest: _Variant
+) -> Iterator[Finding]:
+    pairs = [
+        (old, new)
+        for task, call in replaced
+        if call.results
+        and (old := reported_accuracy(call.results, [task]))
+        and (new := reported_accuracy(merged, [task]))
+    ]
+    if n := sum(old[1] for old, _ in pairs):
+        earlier = sum(old[0] * old[1] for old, _ in pairs) / n
+        later = sum(new[0] * old[1] for old, new in pairs) / n
+        scores = [(earlier, "in the earlier calls"), (later, "in the later ones")]
+        if doubt := scores_disagree(run_settings(merged, newest.tasks), scores, n):
+            yield doubt

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from mmlu_post.formats.lm_eval.other_tasks import other_task
 from mmlu_post.formats.lm_eval.results_file import Results
 from mmlu_post.model.findings import warning
-from mmlu_post.model.mmlu_ids import mmlu_share
+from mmlu_post.model.mmlu_ids import are_mmlus
 from mmlu_post.model.run import Benchmark, Dataset, RunInfo
 from mmlu_post.model.samples import Samples
-from mmlu_post.model.variants import MMLU, Task, benchmark_of_dataset
+from mmlu_post.model.variants import MMLU, Task, benchmark_of_dataset, stock_task
 from mmlu_post.privacy import public_name
 
 # Beside a benchmark's own data set, what lm-eval's task files name for it.
@@ -18,7 +19,10 @@ _STOCK_COPIES = {
     "cais/mmlu": ("hails/mmlu_no_train", "hendrycks_test"),
     "edinburgh-dawg/mmlu-redux-2.0": ("fxmarty/mmlu-redux-2.0-ok",),
 }
-_MIN_RECOGNISED = 0.9  # A mirror may have mended a few questions.
+
+
+def is_on_hub(path: object) -> bool:
+    return re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", str(path)) is not None
 
 
 def dataset_of(results: Results, tasks: Sequence[Task]) -> Dataset | None:
@@ -29,9 +33,8 @@ def dataset_of(results: Results, tasks: Sequence[Task]) -> Dataset | None:
         return None
     path = min(paths, key=lambda path: _is_stock(path, tasks[0].benchmark))
     subsets = {str(config.get("dataset_name") or "default") for config in configs}
-    on_hub = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", path) is not None
     config = public_name(subsets.pop()) if len(subsets) == 1 else None
-    return Dataset(public_name(path), on_hub, config)
+    return Dataset(public_name(path), is_on_hub(path), config)
 
 
 def with_dataset_checked(info: RunInfo, samples: Samples) -> RunInfo:
@@ -51,6 +54,21 @@ def with_dataset_checked(info: RunInfo, samples: Samples) -> RunInfo:
     return replace(info, benchmark=other, findings=(finding, *info.findings))
 
 
+def as_its_questions_show(info: RunInfo, task: Task, samples: Samples) -> RunInfo:
+    """Only the questions tell a selection from MMLU, or a rewording that kept MMLU's fields."""
+    benchmark, dataset = info.benchmark, info.dataset
+    if not task.known:
+        counts = samples.lengths("choices")
+        benchmark = replace(benchmark, options=round(counts.mean()) if counts.all() else 0)
+        if are_mmlus(samples.values("question_id")):
+            benchmark = replace(benchmark, why_no_redux=None)
+    elif dataset and task.name and not stock_task(task.name) and benchmark.why_no_redux is None:
+        ids = samples.values("question_id")
+        if not benchmark_of_dataset(dataset.name) and not are_mmlus(ids):
+            benchmark = other_task(str(task.family), {}).benchmark
+    return replace(info, benchmark=benchmark)
+
+
 def _is_stock(name: str, benchmark: Benchmark) -> bool:
     return name in (benchmark.dataset, *_STOCK_COPIES.get(str(benchmark.dataset), ()))
 
@@ -60,7 +78,7 @@ def _is_copy(name: str, benchmark: Benchmark, samples: Samples) -> bool:
     if _is_stock(name, benchmark) or _is_stock(name, MMLU):
         return True
     if benchmark == MMLU and samples:
-        return mmlu_share(samples.values("question_id")) >= _MIN_RECOGNISED
+        return are_mmlus(samples.values("question_id"))
     # With no questions to go by, a copy is what keeps the name.
     tails = {text.rpartition("/")[2].lower() for text in (name, str(benchmark.dataset))}
     return len(tails) == 1 or benchmark_of_dataset(name) == benchmark

@@ -11,20 +11,26 @@ from mmlu_post.formats.lm_eval.records import decode_whole, records
 from mmlu_post.formats.lm_eval.results_file import Results
 from mmlu_post.formats.lm_eval.shapes import Document, read_document
 from mmlu_post.io.location import Location
-from mmlu_post.model.run import Benchmark
 from mmlu_post.model.subjects import SIZES
 from mmlu_post.model.variants import MMLU, PRO, Task, custom_task, stock_task, unnamed_task
 
 _log = logging.getLogger(__name__)
 
 STAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T _](\d\d)[-:_](\d\d)[-:_](\d\d)(\.\d+)?")
-STOCK_SAMPLES_NAME = re.compile(r"samples_(?P<task>.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
+STOCK_SAMPLES_NAME = re.compile(r"samples_(?P<task>.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl")
+
+
+def stamp_of(path: Location) -> str:
+    match = STAMP.search(path.name)
+    return "{}T{}-{}-{}{}".format(*match.groups("")) if match else ""
 
 
 def task_in_name(path: Location, listed: Sequence[str]) -> str | None:
-    if stock := STOCK_SAMPLES_NAME.fullmatch(path.name):
+    if stock := STOCK_SAMPLES_NAME.fullmatch(path.plain_name):
         return stock["task"]
-    stem = re.sub(r"(\.(jsonl?|ndjson|gz|txt))+$", "", STAMP.sub("", path.name)).strip("_- ")
+    stem = re.sub(
+        r"(?:_eval_samples)?(\.(jsonl?|ndjson|txt))+$", "", STAMP.sub("", path.plain_name)
+    ).strip("_- ")
     endings = [stem, *(stem[match.end() :] for match in re.finditer("[_ -]", stem))]
     if ending := next((e for e in endings if e in listed or stock_task(e)), None):
         return ending
@@ -66,21 +72,12 @@ def identify(
         config = results.configs.get(name, {}) if results else {}
         task = custom_task(name, MMLU, config.get("dataset_name"))
         ours = document.benchmark is MMLU and (document.subject or task.subject) in SIZES
-        return _on_its_dataset(task, config.get("dataset_path")) if ours else None
+        return task if ours else None
     if results and (task := _by_content(record, document, results, path)):
         return task._replace(name=None)
     if document.subject in SIZES or (document.benchmark is PRO and "src" in str(doc)):
         return unnamed_task(document.benchmark)
     return None
-
-
-def _on_its_dataset(task: Task, dataset_path: object) -> Task:
-    """Translations such as DarijaMMLU have MMLU's shape and subjects, but not its questions."""
-    on_hub = re.fullmatch(r"\w[\w.-]*/([\w.-]+)", str(dataset_path))
-    if not on_hub or re.search(r"(?i)(?<![a-z])mmlu(?![a-z])", on_hub[1]):
-        return task
-    other = Benchmark(str(task.family), None, None, why_no_redux=f"this task is on {on_hub[0]}")
-    return task._replace(benchmark=other)
 
 
 def _by_content(

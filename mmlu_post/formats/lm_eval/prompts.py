@@ -68,7 +68,10 @@ def _first_records(files: Sequence[SamplesFile]) -> Iterator[Record]:
 
 def _has_examples(record: Record, shots: object) -> bool | None:
     """Examples are laid out like the question, so its layout must show before it too."""
-    prompt, document = prompt_of(record) or "", read_document(record.doc)
+    try:
+        prompt, document = prompt_of(record) or "", read_document(record.doc)
+    except ValueError:
+        return None
     question = document.question.strip()
     before, found, after = prompt.rpartition(question or "\0")
     if not found or not isinstance(shots, int):

@@ -1,6 +1,7 @@
 """Build a `Run` from the results file and samples files of one lm-eval variant."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from mmlu_post.errors import InputError, bad_file
-from mmlu_post.formats.lm_eval.datasets import dataset_of, with_dataset_checked
+from mmlu_post.formats.lm_eval.datasets import (
+    as_its_questions_show,
+    dataset_of,
+    with_dataset_checked,
+)
 from mmlu_post.formats.lm_eval.fingerprints import (
     fewshot_layout,
     template_thinks,
@@ -25,6 +30,7 @@ from mmlu_post.formats.lm_eval.samples_file import (
     independent_groups,
     logged_scorings,
     read_samples,
+    right_or_wrong,
 )
 from mmlu_post.formats.lm_eval.settings import model_folders
 from mmlu_post.formats.reasoning import without_cut_off_readings
@@ -35,8 +41,10 @@ from mmlu_post.model.findings import Finding, note, warning
 from mmlu_post.model.run import OtherScore, Run, RunInfo, Settings, TaskReport, build_run
 from mmlu_post.model.samples import NO_SAMPLES, Samples
 from mmlu_post.model.variants import Task, is_old_protocol, on_split
+from mmlu_post.phrases import listed, percent
 
 _PREFERRED_METRICS = ("acc", "exact_match", "acc_norm")
+_EXCERPT = 0.1  # Of a task's samples.
 _SECRET = warning(
     "secret_in_logs",
     "lm-eval wrote a token or API key into its output. Our files leave it out, but the logs are "
@@ -52,6 +60,7 @@ class LmEvalRun:
     files: tuple[SamplesFile, ...]
     settings: Settings
     has_secret: bool
+    findings: tuple[Finding, ...] = ()
 
     def read(self, wanted: Wanted) -> Run:
         tasks = [task for task in self.tasks if wanted.task in (None, task.name)]
@@ -59,8 +68,7 @@ class LmEvalRun:
         chosen = _choose(offered, wanted)
         info = self._describe(tasks, chosen)
         if not self.files:
-            info = self._without_samples(info, tasks, offered, chosen)
-            return build_run(with_dataset_checked(info, NO_SAMPLES), NO_SAMPLES)
+            return self._without_samples(info, tasks, offered, chosen)
 
         files = [
             file
@@ -80,11 +88,17 @@ class LmEvalRun:
             samples = logged.where(np.array(logged.values("task")) == wanted.task)
         if not samples:
             raise InputError(f"{self.path} has no samples of that task.\nChoose another --task.")
+        if excerpt := _only_an_excerpt(info, samples):
+            info = replace(info, findings=(*info.findings, excerpt))
+            return self._without_samples(info, tasks, offered, chosen)
         samples = without_cut_off_readings(samples, scored_by_us=chosen.metric == UNSCORED)
         if chosen.metric == UNSCORED:
             info = _scored_by_us(info, generated=bool(samples.has("reply")[0]))
-        if any(harvest.reordered for harvest in harvests):
-            info, samples = _without_picks(info, samples)
+        if any(harvest.reordered or harvest.picks_unknown for harvest in harvests):
+            info, samples = _without_picks(info, samples, any(h.reordered for h in harvests))
+        if self.results:
+            info = _without_estimates(info, samples, self.results)
+        info = as_its_questions_show(info, tasks[0], samples)
         if len(samples) == len(logged):  # Else these tallies take in other tasks too.
             info = replace(
                 info,
@@ -102,7 +116,12 @@ class LmEvalRun:
         if self.results:
             for task in tasks:
                 if reported := self.results.scorings(str(task.name)):
-                    return reported
+                    usual = any(s.metric in (*_PREFERRED_METRICS, UNSCORED) for s in reported)
+                    return (
+                        reported
+                        if usual or not self.files
+                        else right_or_wrong(self.files[0], reported)
+                    )
             filters = self.results.filters(str(tasks[0].name))
         return logged_scorings(self.files[0], filters) if self.files else []
 
@@ -114,10 +133,20 @@ class LmEvalRun:
             filter=chosen.filter,
             task_versions={k: v for k, v in self.settings.task_versions.items() if k in names},
         )
-        benchmark = on_split(tasks[0].benchmark, settings.split)
+        benchmark = tasks[0].benchmark
+        if tasks[0].known:
+            benchmark = on_split(benchmark, settings.split)
+        # Nothing else would tell that these are not all of the benchmark's subjects.
+        if (
+            not (benchmark.size or benchmark.n_subjects)
+            and tasks[0].subject
+            and not self._is_whole_group(tasks)
+        ):
+            part = tasks[0].name if len(tasks) == 1 else f"{len(tasks)} tasks of {settings.task}"
+            benchmark = replace(benchmark, title=str(part))
         if is_old_protocol(settings):
             benchmark = replace(benchmark, dataset=None, caveat="This is not the paper's protocol.")
-        findings = [_SECRET] if self.has_secret else []
+        findings = [*self.findings, *([_SECRET] if self.has_secret else [])]
         if self.results is None:
             message = (
                 "There is no results file, so most settings are not recorded and the score is "
@@ -128,16 +157,15 @@ class LmEvalRun:
         reported = task_reports(self.results, tasks, chosen)
         if chosen.metric == UNSCORED:
             reported = [replace(report, accuracy=None) for report in reported]
-        whole_group = chosen.metric != UNSCORED and all(
-            task.name in names for task in self.results.mmlu_tasks() if task.family == settings.task
-        )
+        overall = self.results.score(str(settings.task), chosen)
+        # Other groups may weight their tasks in any way, and a single task has its own report.
+        checkable = tasks[0].known or (len(tasks) > 1 and _is_a_mean_of(overall, reported))
+        whole_group = chosen.metric != UNSCORED and checkable and self._is_whole_group(tasks)
         return RunInfo(
             settings=settings,
             benchmark=benchmark,
             reported=tuple(reported),
-            reported_overall=self.results.score(str(settings.task), chosen)
-            if whole_group
-            else None,
+            reported_overall=overall if whole_group else None,
             dataset=dataset_of(self.results, tasks),
             thinking=thinking(self.results),
             template_thinks=template_thinks(self.results),
@@ -146,10 +174,22 @@ class LmEvalRun:
             findings=(*findings, *_inflated_stderr(self.results, chosen, reported)),
         )
 
+    def _is_whole_group(self, tasks: Sequence[Task]) -> bool:
+        family, names = tasks[0].family, {task.name for task in tasks}
+        if self.results is None or family not in (
+            *self.results.results,
+            *self.results.group_subtasks,
+        ):
+            return False
+        return all(t.name in names for t in self.results.tasks.values() if t.family == family)
+
     def _without_samples(
         self, info: RunInfo, tasks: Sequence[Task], offered: Sequence[Scoring], chosen: Scoring
-    ) -> RunInfo:
+    ) -> Run:
         assert self.results is not None  # A run has results or samples.
+        if any(report.n is None for report in info.reported):
+            fix = "Put the samples beside it, or give the score to `mmlu-post margin -n QUESTIONS`."
+            raise bad_file(self.path, "it does not tell how many questions were asked", fix)
         if _total_hits(info.reported) is None:
             raise bad_file(
                 self.path,
@@ -164,7 +204,8 @@ class LmEvalRun:
             if scoring != chosen
             and (hits := _total_hits(task_reports(self.results, tasks, scoring))) is not None
         ]
-        return replace(info, other_scores=tuple(others))
+        info = with_dataset_checked(replace(info, other_scores=tuple(others)), NO_SAMPLES)
+        return build_run(info, NO_SAMPLES)
 
 
 def _choose(offered: Sequence[Scoring], wanted: Wanted) -> Scoring:
@@ -200,6 +241,55 @@ def _total_hits(reports: Sequence[TaskReport]) -> int | None:
     return total
 
 
+def _is_a_mean_of(overall: float | None, reports: Sequence[TaskReport]) -> bool:
+    if overall is None or (hits := _total_hits(reports)) is None:
+        return False
+    weighted = hits / sum(report.n or 0 for report in reports)
+    plain = math.fsum(report.accuracy or 0 for report in reports) / len(reports)
+    return min(abs(overall - weighted), abs(overall - plain)) < 1e-9
+
+
+def _only_an_excerpt(info: RunInfo, samples: Samples) -> Finding | None:
+    """People keep a few samples of each task to show. Those are no run, but the scores are."""
+    logged, sizes = Counter(samples.values("task")), {r.task: r.n or 0 for r in info.reported}
+    few = all(n < _EXCERPT * sizes.get(task, 0) for task, n in logged.items())
+    # Some versions claim to have scored every question where --samples chose a few.
+    if not few or _total_hits(info.reported) in (None, 0, sum(sizes.values())):
+        return None
+    return warning(
+        "missing_samples",
+        f"The logs hold only {len(samples):,} of the {sum(sizes.values()):,} samples, so they are "
+        "left aside, and the scores are the results file's. For more, copy the whole files.",
+    )
+
+
+def _without_estimates(info: RunInfo, samples: Samples, results: Results) -> RunInfo:
+    """Some tasks, such as tinyMMLU, report an estimate of their own in place of the mean."""
+    metric = str(info.settings.metric)
+    own = [
+        r for r in info.reported if r.accuracy is not None and not results.is_a_mean(r.task, metric)
+    ]
+    tasks = np.array(samples.values("task") if own else [])
+    odd = {
+        r.task: r.accuracy or 0
+        for r in own
+        if r.task in tasks
+        and abs(samples.correct[tasks == r.task].mean() - (r.accuracy or 0)) > 1e-9
+    }
+    if not odd:
+        return info
+    message = (
+        f"The results file gives {listed(f'{percent(p, 2)} for {task}' for task, p in odd.items())}"
+        ", by a formula of the task's own. Our score and its margin are the share of right answers."
+    )
+    return replace(
+        info,
+        reported=tuple(replace(r, accuracy=None) if r.task in odd else r for r in info.reported),
+        reported_overall=None,
+        findings=(*info.findings, note("other_aggregate", message)),
+    )
+
+
 def _other_scores(harvests: Sequence[Harvest], offered: Sequence[Scoring]) -> Iterator[OtherScore]:
     for scoring in offered:
         parts = [s for h in harvests for s in h.other_scores if (s.metric, s.filter) == scoring]
@@ -217,7 +307,7 @@ def _oddities(harvests: Sequence[Harvest]) -> Iterator[Finding]:
 
 def _scored_by_us(info: RunInfo, *, generated: bool) -> RunInfo:
     rule = "our cautious reading of each reply" if generated else "the likeliest option"
-    message = f"lm-eval scored nothing (--predict_only), so mmlu-post scored this run, by {rule}."
+    message = f"lm-eval logged no right-or-wrong score, so mmlu-post scored this run, by {rule}."
     metric = "reextracted" if generated else "acc"
     return replace(
         info,
@@ -226,17 +316,17 @@ def _scored_by_us(info: RunInfo, *, generated: bool) -> RunInfo:
     )
 
 
-def _without_picks(info: RunInfo, samples: Samples) -> tuple[RunInfo, Samples]:
+def _without_picks(info: RunInfo, samples: Samples, reordered: bool) -> tuple[RunInfo, Samples]:
     if info.settings.scored_by != "harness":
         raise InputError(
-            "This task shows the options in an order of its own, so we cannot score it.\n"
-            "Run lm_eval again without --predict_only."
+            "This task has no options, or an order of its own for them, so we cannot score it.\n"
+            "Run lm_eval again with a right-or-wrong metric, and without --predict_only."
         )
     message = (
         "The task's targets are not its documents' keys, so it seems to reorder the options. "
         "Its scores stand, but which option a miss picked is unknown, and left out."
     )
-    findings = (*info.findings, note("options_reordered", message))
+    findings = (*info.findings, *([note("options_reordered", message)] if reordered else []))
     answers = zip(samples.values("key"), samples.correct, strict=True)
     unknown = samples.replacing(pick=[key if hit else None for key, hit in answers])
     unknown = unknown.without("loglikelihoods", "reextracted_pick")

@@ -4,18 +4,29 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
 
 from mmlu_post.errors import bad_file
+from mmlu_post.formats.lm_eval.other_tasks import other_task, with_strays_joined
+from mmlu_post.formats.lm_eval.wrappings import unwrapped
 from mmlu_post.io.jsonstream import JsonStream, open_json
 from mmlu_post.io.location import Location
 from mmlu_post.model.run import TaskReport
 from mmlu_post.model.subjects import SIZES, TEST_SIZE
-from mmlu_post.model.variants import Task, benchmark_of_dataset, custom_task, stock_task
+from mmlu_post.model.variants import (
+    Task,
+    benchmark_of_dataset,
+    custom_task,
+    stock_group,
+    stock_task,
+)
 
 Table = dict[str, dict[str, Any]]
+
+_RIGHT_OR_WRONG = re.compile(r"acc|match|^em$|pass|correct")
 
 
 class Scoring(NamedTuple):
@@ -23,7 +34,7 @@ class Scoring(NamedTuple):
     filter: str | None
 
 
-class Results(msgspec.Struct, rename={"n_shot": "n-shot", "n_samples": "n-samples"}):
+class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples": "n-samples"}):
     results: Table
     groups: Table = {}
     group_subtasks: dict[str, Any] = {}
@@ -51,16 +62,61 @@ class Results(msgspec.Struct, rename={"n_shot": "n-shot", "n_samples": "n-sample
             if name not in self.groups and not self.group_subtasks.get(name)
         ]
 
-    def task(self, name: str) -> Task | None:
-        """The task, if its name or its data set shows it to be MMLU."""
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        """Those that we can read: MMLU's relatives, and any with a right-or-wrong metric."""
+        members = {
+            g: list(map(str, own))
+            for g, own in self.group_subtasks.items()
+            if isinstance(own, list)
+        }
+        groups = [group for group in (*self.groups, *members) if group not in self.configs]
+        tasks = {name: self._task(name, groups) for name in self.task_names()}
+        families = {task.family for task in tasks.values() if task.known}
+        for name in [name for name, task in tasks.items() if not task.known]:
+            if name in families or (self.configs and name not in self.configs):
+                del tasks[name]  # A group that the file does not list as one.
+        wholes = (stock_group(name) for name in self.results if name not in families)
+        tasks |= {str(whole.name): whole for whole in wholes if whole and self._is_alone(whole)}
+        return {
+            name: task
+            for name, task in with_strays_joined(tasks, members, self.configs).items()
+            if self.is_related(task)
+            or any(_RIGHT_OR_WRONG.search(s.metric) for s in self.scorings(name))
+        }
+
+    def _task(self, name: str, groups: Sequence[str]) -> Task:
         config = self.configs.get(name, {})
-        benchmark = benchmark_of_dataset(config.get("dataset_path"))
-        if stock_task(name) or benchmark is None:
-            return stock_task(name)
-        return custom_task(name, benchmark, config.get("dataset_name"))
+        if stock := stock_task(name):
+            return stock
+        if benchmark := benchmark_of_dataset(config.get("dataset_path")):
+            return custom_task(name, benchmark, config.get("dataset_name"))
+        return other_task(name, config, groups)
+
+    def _is_alone(self, group: Task) -> bool:
+        """A user's own task or group may have a stock group's name."""
+        return group.name not in self.configs and not self.group_subtasks.get(str(group.name))
+
+    def is_related(self, task: Task) -> bool:
+        dataset = self.configs.get(str(task.name), {}).get("dataset_path")
+        return task.known or "mmlu" in f"{task.name} {dataset}".lower()
+
+    def task(self, name: str) -> Task | None:
+        """The task, if its name or its data set shows it to be of a benchmark that we know."""
+        task = self.tasks.get(name) or stock_task(name)
+        return task if task and task.known else None
 
     def mmlu_tasks(self) -> list[Task]:
-        return [task for name in self.task_names() if (task := self.task(name))]
+        return [task for task in self.tasks.values() if task.known]
+
+    def is_a_mean(self, task: str, metric: str) -> bool:
+        """Whether the task's score is the mean of its samples' scores, and no estimate."""
+        listed = self.configs.get(task, {}).get("metric_list")
+        return all(
+            entry.get("aggregation") in (None, "mean")
+            for entry in (listed if isinstance(listed, list) else [])
+            if isinstance(entry, dict) and entry.get("metric") == metric
+        )
 
     def filters(self, task: str) -> list[str]:
         """In the order in which lm-eval logs their samples."""
@@ -98,6 +154,7 @@ def read_results(path: Location) -> Results | None:
         for name in stream.members():
             embedded = name == "samples" and stream.peek() == "{"
             fields[name] = _skip_samples(stream) if embedded else stream.value()
+    fields = unwrapped(fields, path)
     if "configs" not in fields and not re.search("mmlu|hendrycksTest", str(fields.get("results"))):
         return None
     # That these two are null, not absent, is what tells that they were not used.
@@ -126,13 +183,19 @@ def task_reports(results: Results, tasks: Sequence[Task], scoring: Scoring) -> l
     counts = {task.name: _count(results, str(task.name), scoring) for task in tasks}
     known = Counter(n for n in counts.values() if n)
     limit = number(results.config.get("limit"))
+    says_limit = "limit" in results.config or bool(known)
+    if "limit" not in results.config:  # Then the tasks whose counts are known must show it.
+        cut = [n for task in tasks if (n := counts[task.name]) and n < (_usual_size(task) or 0)]
+        limit = max(cut, default=None)
     reports = []
     for task in tasks:
         name = str(task.name)
         size = _positive(results.n_samples.get(name, {}).get("original"))
         n = counts[name]
-        full = size or (task.benchmark.size == TEST_SIZE and SIZES.get(str(task.subject)))
-        if n is None and full and "limit" in results.config and _on_test(results, name):
+        full = size or _usual_size(task)
+        if n is None and task.name == task.family and not size:
+            n = _whole_group(results, name, scoring, task.benchmark.size)
+        elif n is None and full and says_limit and _on_test(results, name):
             if limit is None or limit >= 1:
                 n = min(full, int(limit or full))
             elif size:
@@ -141,6 +204,19 @@ def task_reports(results: Results, tasks: Sequence[Task], scoring: Scoring) -> l
                 n = min(full, known.most_common(1)[0][0])
         reports.append(TaskReport(name, task.subject, results.score(name, scoring), n, size))
     return reports
+
+
+def _usual_size(task: Task) -> int | None:
+    return SIZES.get(str(task.subject)) if task.benchmark.size == TEST_SIZE else None
+
+
+def _whole_group(results: Results, name: str, scoring: Scoring, size: int | None) -> int | None:
+    """The benchmark's size, if the score is a count of that many questions to the last digit."""
+    hits = (results.score(name, scoring) or 0) * (size or 0)
+    stderr = results.score(name, scoring, "_stderr") or 0
+    # A round score such as 0.5 fits a short run too, but its standard error would not.
+    fits = size and hits and abs(hits - round(hits)) < 1e-6 and stderr <= 0.51 / math.sqrt(size)
+    return size if fits else None
 
 
 def reported_accuracy(results: Results, tasks: Sequence[Task]) -> tuple[float, int] | None:
@@ -164,7 +240,7 @@ def _positive(value: object) -> int | None:
 def _count(results: Results, task: str, scoring: Scoring) -> int | None:
     """How many samples the harness scored."""
     counts = results.n_samples.get(task, {})
-    stated = _positive(counts.get("effective"))
+    stated = _positive(counts.get("effective") or results.results.get(task, {}).get("sample_len"))
     # From 0.4.9 to 0.4.11 a run with --samples claims to have scored them all.
     doubtful = stated == counts.get("original") and re.match(
         r"0\.4\.(9|10|11)\b", results.lm_eval_version or ""

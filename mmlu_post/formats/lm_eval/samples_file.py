@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from mmlu_post.formats.lm_eval.answers import (
     scores_of,
     target_differs,
 )
+from mmlu_post.formats.lm_eval.any_task import Asked, read_any
 from mmlu_post.formats.lm_eval.bulk import read_in_bulk
 from mmlu_post.formats.lm_eval.records import (
     decode_leniently,
@@ -70,6 +72,14 @@ def logged_scorings(file: SamplesFile, known_filters: Sequence[str]) -> list[Sco
     return [Scoring(s.metric, name) for name in known_filters or numbered for s in found]
 
 
+def right_or_wrong(file: SamplesFile, offered: Sequence[Scoring]) -> list[Scoring]:
+    """Those under which the first sample scores 0 or 1; failing any, its filters unscored."""
+    with closing(records(file.path, inside_results=file.inside_results)) as rows:
+        first = next((decode_whole(c, file.path, n) for s, n, c in rows if s in file.tasks), {})
+    usable = [scoring for scoring in offered if first.get(scoring.metric, 0) in (0, 1)]
+    return usable or list(dict.fromkeys(Scoring(UNSCORED, s.filter) for s in offered))
+
+
 def _metrics_of(record: dict[str, object]) -> list[str]:
     listed = record.get("metrics")
     named = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
@@ -87,6 +97,9 @@ class Harvest(NamedTuple):
     not_utf8: bool = False
     reordered: bool = False  # Whether the task showed the options in another order.
     too_long: Sequence[tuple[str, bool]] = ()  # The subject and hit of each overlong prompt.
+    picks_unknown: bool = (
+        False  # Some question has no options, or a pick that is not what was scored.
+    )
 
 
 def independent_groups(files: Sequence[SamplesFile]) -> list[list[SamplesFile]]:
@@ -149,6 +162,7 @@ class _SampleReader:
         self._buffer = SampleBuffer()
         self._not_utf8 = False
         self._reordered = False
+        self._picks_unknown = False
 
     def read(self, file: SamplesFile) -> None:
         rows = self._parse(file)
@@ -172,7 +186,13 @@ class _SampleReader:
         repeats = len(logged) - len(kept)
         too_long = [row.too_long for row in rows if row.too_long]
         return Harvest(
-            kept, self._other_scores(), repeats, self._not_utf8, self._reordered, too_long
+            kept,
+            self._other_scores(),
+            repeats,
+            self._not_utf8,
+            self._reordered,
+            too_long,
+            self._picks_unknown,
         )
 
     def _other_scores(self) -> list[OtherScore]:
@@ -220,14 +240,8 @@ class _SampleReader:
     def _row(
         self, record: Record, task: Task, times_seen: Counter[object], path: Location, line: int
     ) -> _Row:
-        document = read_document(record.doc)
-        if task.name is None:
-            task = self._place(task, document, record)
-        subject = document.subject or task.subject
-        if subject is None:
-            raise ValueError("neither its document nor its task names a subject")
-        content_id = question_id(subject, document.question, document.choices)
-        identity = (task.name, record.doc_id, content_id)
+        task, asked = self._asked(record, task)
+        identity = (task.name, record.doc_id, asked.question_id)
         filter_name = record.filter
         if filter_name is None:
             # Before 0.4.7 each filter logs every question again, in order and unlabelled.
@@ -238,10 +252,16 @@ class _SampleReader:
         scores = scores_of(record)
         if filter_name != self._chosen.filter:
             return _Row(identity, filter_name, scores, None, path, line)
-        metric, key = self._chosen.metric, document.key
-        pick, loglikelihoods, reply, reextracted = read_answer(record, document.choices, metric)
-        if task.benchmark.dataset is None and str(record.target) not in document.choices:
-            self._reordered |= target_differs(record, key, len(document.choices))
+        metric, key, choices = self._chosen.metric, asked.key, asked.choices
+        pick = loglikelihoods = reply = reextracted = None
+        if choices or asked.generated:
+            pick, loglikelihoods, reply, reextracted = read_answer(record, choices, metric)
+        if key is None:
+            self._picks_unknown = True
+        elif not task.known:
+            self._picks_unknown |= bool(loglikelihoods) and scores[0] == (pick != key)
+        elif task.benchmark.dataset is None and str(record.target) not in choices:
+            self._reordered |= target_differs(record, key, len(choices))
         if metric == UNSCORED:
             pick = pick if reply is None else reextracted
         elif scores[0] not in (0, 1):
@@ -250,12 +270,12 @@ class _SampleReader:
         elif pick is None and scores[0]:  # Whatever the filter extracted, it matched the key.
             pick = key
         sample = Sample(
-            subject,
+            asked.subject,
             record.doc_id,
-            content_id,
+            asked.question_id,
             task.name,
-            document.question,
-            document.choices,
+            asked.question,
+            choices,
             key,
             pick,
             pick == key if metric == UNSCORED else scores[0] == 1,
@@ -264,10 +284,22 @@ class _SampleReader:
             reply,
             reextracted,
         )
-        too_long = (subject, sample.correct) if self._is_too_long(record) else None
+        too_long = (asked.subject, sample.correct) if self._is_too_long(record) else None
         return _Row(
             identity, filter_name, scores, self._buffer.append(sample), path, line, too_long
         )
+
+    def _asked(self, record: Record, task: Task) -> tuple[Task, Asked]:
+        if not task.known:
+            return task, read_any(record, task.subject)
+        document = read_document(record.doc)
+        if task.name is None:
+            task = self._place(task, document, record)
+        subject = document.subject or task.subject
+        if subject is None:
+            raise ValueError("neither its document nor its task names a subject")
+        identity = question_id(subject, document.question, document.choices)
+        return task, Asked(subject, identity, document.question, document.choices, document.key)
 
     def _is_too_long(self, record: Record) -> bool:
         most = self._longest_prompt

@@ -44,8 +44,8 @@ _SHAPES = (
     Shape(
         "input_question",
         "input_question",
-        lambda doc: itemgetter(*"ABCD")(doc["input_choice_list"]),
-        lambda doc: doc["input_correct_responses"][0],
+        lambda doc: [text for _, text in sorted(dict(doc["input_choice_list"]).items()) if text],
+        lambda doc: doc["gold"] if "gold" in doc else doc["input_correct_responses"][0],
         "subtask_name",
         MMMLU,
     ),

@@ -22,7 +22,7 @@ class Command(NamedTuple):
 def repeat_command(info: RunInfo, *, complete: bool) -> Command:
     s = info.settings
     if s.harness != "lm-eval":
-        return Command("", ["The run was made with HELM, so no lm_eval command repeats it."])
+        return Command("", ["The run was not made with lm-eval, so no lm_eval command repeats it."])
     if s.task == "hendrycksTest":
         return Command("", ["The run was made with lm-eval 0.3, whose tasks 0.4 no longer has."])
     if s.backend == LM_OBJECT:
@@ -94,7 +94,7 @@ def _remarks(settings: Settings, *, stock: bool, complete: bool) -> Iterator[str
         version = settings.harness_version or "as the run had it"
         yield f"The command assumes lm-eval {version}, with its task files unedited."
     else:
-        yield "The tasks are not lm-eval's own, so their definitions are needed too."
+        yield "The command needs the definitions of these tasks, as the run had them."
     if not complete and not settings.limit:
         yield "If the run chose questions with --samples, the logs do not record it."
 

@@ -6,6 +6,7 @@ import msgspec
 
 from mmlu_post.analysis.audit import AuditResult
 from mmlu_post.analysis.compare import CompareResult, Group
+from mmlu_post.analysis.figures import Figures, Paired
 from mmlu_post.analysis.pairing import Pairing
 from mmlu_post.analysis.rank import Entry, RankResult, Standing
 from mmlu_post.analysis.scope import signature
@@ -89,6 +90,7 @@ def mismatches(pairing: Pairing) -> list[Document]:
 
 def _pairing(pairing: Pairing) -> Document:
     return {
+        "paired": pairing.paired,
         "complete": pairing.complete,
         "scope": pairing.phrase,
         "labels": pairing.review.origin,
@@ -98,8 +100,12 @@ def _pairing(pairing: Pairing) -> Document:
     }
 
 
+def _figures(figures: Figures) -> Document:
+    return dict.fromkeys(Paired.__struct_fields__) | msgspec.structs.asdict(figures)
+
+
 def _group(group: Group) -> Document:
-    figures = msgspec.structs.asdict(group.paired)
+    figures = _figures(group.figures)
     # A verdict for each of many groups would invite the false alarms that Holm's test prevents.
     for name in ("verdict", "within_tie_margin", "thin_evidence"):
         del figures[name]
@@ -110,7 +116,7 @@ def compare_document(result: CompareResult) -> Document:
     baseline, candidate = paired_runs(result.pairing)
     lacking, extra = result.unpaired
     return document(
-        **msgspec.structs.asdict(result.overall),
+        **_figures(result.overall),
         tie=result.tie,
         confidence=result.confidence,
         gate=result.gate,
@@ -139,7 +145,7 @@ def _standing(standing: Standing | None, prefix: str) -> Document:
     return {prefix + name: value for name, value in zip(STANDING_FIELDS, values, strict=True)}
 
 
-def rank_row(entry: Entry) -> Document:
+def rank_row(entry: Entry, *, paired: bool) -> Document:
     return {
         "run_id": entry.info.run_id,
         "name": entry.name,
@@ -153,6 +159,7 @@ def rank_row(entry: Entry) -> Document:
             f"adjusted_{name}": getattr(entry.adjusted, name, None)
             for name in ("accuracy", "low", "high")
         },
+        "paired": paired,
     }
 
 
@@ -161,7 +168,7 @@ def rank_document(result: RankResult) -> Document:
         n=result.pairing.n,
         n_left_out=result.pairing.n_asked - result.pairing.n,
         confidence=result.confidence,
-        ranks=[rank_row(entry) for entry in result.entries],
+        ranks=[rank_row(entry, paired=result.pairing.paired) for entry in result.entries],
         runs=paired_runs(result.pairing),
         **_pairing(result.pairing),
         findings=result.findings,

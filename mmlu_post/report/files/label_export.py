@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mmlu_post.errors import InputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
+from mmlu_post.io.tables import FORMULA
 from mmlu_post.labels.label import Labels
-from mmlu_post.labels.rows import FORMULA
 from mmlu_post.report.files.parquet import (
     INT,
     TEXT,

@@ -1,6 +1,6 @@
 """The columns of every parquet file that a result has. Released columns never change."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,6 @@ from mmlu_post.analysis.rank import Duel, RankResult
 from mmlu_post.labels.label import Label
 from mmlu_post.model.run import RunInfo
 from mmlu_post.model.samples import Samples
-from mmlu_post.model.subjects import category_of
 from mmlu_post.report.files.documents import STANDING_FIELDS, mismatches, paired_runs, rank_row
 from mmlu_post.report.files.parquet import (
     BOOL,
@@ -40,9 +39,8 @@ def _copied(samples: Samples, *names: str, prefix: str = "") -> dict[str, Any]:
     return {prefix + name: samples.table[name] for name in names}
 
 
-def _subject_columns(samples: Samples) -> dict[str, Any]:
-    categories = samples.subjects.merged(category_of)
-    names = [categories.names[index] for index in categories.index.tolist()]
+def _subject_columns(samples: Samples, categories: Mapping[str, str]) -> dict[str, Any]:
+    names = [categories[subject] for subject in samples.values("subject")]
     return {"subject": samples.table["subject"], "category": pa.array(names, TEXT)}
 
 
@@ -68,7 +66,7 @@ def _samples_table(result: AuditResult, rows: NDArray[np.intp]) -> ArrowTable:
             **{name: pa.repeat(pa.scalar(v, TEXT), len(rows)) for name, v in _origin(info).items()},
             **_copied(samples, "task"),
             "task_version": pa.array(list(versions), TEXT),
-            **_subject_columns(samples),
+            **_subject_columns(samples, {row.subject: row.category for row in result.subjects}),
             **_copied(samples, "doc_id", "question_id", "question", "choices"),
             **_copied(samples, "key", "pick", "correct"),
             "pick_probability": _probabilities(result.pick_probabilities[rows]),
@@ -76,6 +74,7 @@ def _samples_table(result: AuditResult, rows: NDArray[np.intp]) -> ArrowTable:
             **_label_columns(labels),
             "label_correction": pa.array([label and label.correction for label in labels], TEXT),
             "picked_correction": pa.array([result.picked_corrections[r] for r in positions], BOOL),
+            **_copied(samples, "stated_confidence"),
         }
     )
 
@@ -139,23 +138,23 @@ _SUBJECTS = {
 }
 
 
-def _subject_row(group: Group) -> Row:
-    figures = group.paired
+def _subject_row(group: Group, category: str) -> Row:
+    figures = group.figures
     return {
         **asdict(group),
         **asdict(figures),
         **asdict(figures.difference),
         "subject": group.name,
-        "category": category_of(group.name),
+        "category": category,
         "baseline_accuracy": figures.baseline_score.accuracy,
         "candidate_accuracy": figures.candidate_score.accuracy,
         "difference": figures.difference.value,
     }
 
 
-def _flips_table(flips: Flips) -> ArrowTable:
+def _flips_table(flips: Flips, categories: Mapping[str, str]) -> ArrowTable:
     questions = flips.samples[0]
-    columns = _subject_columns(questions)
+    columns = _subject_columns(questions, categories)
     columns |= _copied(questions, "question_id", "question", "choices", "key")
     roles = zip(("baseline_", "candidate_"), flips.samples, flips.probabilities, strict=True)
     for role, samples, probabilities in roles:
@@ -175,10 +174,11 @@ def _paired_provenance(pairing: Pairing, confidence: float) -> Row:
 
 
 def compare_tables(result: CompareResult) -> Tables:
-    tables = {
-        "subjects": from_rows(_SUBJECTS, [_subject_row(group) for group in result.subjects]),
-        "flips": _flips_table(result.flips),
-    }
+    categories = result.pairing.categories
+    subjects = [_subject_row(group, categories[group.name]) for group in result.subjects]
+    tables = {"subjects": from_rows(_SUBJECTS, subjects)}
+    if result.flips is not None:
+        tables["flips"] = _flips_table(result.flips, categories)
     return with_provenance(tables, _paired_provenance(result.pairing, result.confidence))
 
 
@@ -195,6 +195,7 @@ _RANKS = {
     "moved": BOOL,
     **_standing_columns("reviewed_"),
     **_typed(FLOAT, "adjusted_accuracy", "adjusted_low", "adjusted_high"),
+    "paired": BOOL,
 }
 _PAIRS = {
     **_typed(TEXT, "run_id_a", "run_id_b", "name_a", "name_b"),
@@ -219,7 +220,9 @@ def _pair_row(duel: Duel, result: RankResult) -> Row:
 
 def rank_tables(result: RankResult) -> Tables:
     tables = {
-        "ranks": from_rows(_RANKS, [rank_row(entry) for entry in result.entries]),
+        "ranks": from_rows(
+            _RANKS, [rank_row(entry, paired=result.pairing.paired) for entry in result.entries]
+        ),
         "pairs": from_rows(_PAIRS, [_pair_row(duel, result) for duel in result.duels]),
     }
     return with_provenance(tables, _paired_provenance(result.pairing, result.confidence))

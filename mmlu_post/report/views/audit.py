@@ -43,7 +43,7 @@ class AuditView:
         """The settings without which a score means little."""
         s = self.result.run.info.settings
         facts = [
-            s.task if s.task != "mmlu" else None,
+            s.task if s.task not in ("mmlu", self.result.run.info.benchmark.title) else None,
             "shots not recorded" if s.num_fewshot is None else f"{s.num_fewshot}-shot",
             "chat template" if s.chat_template else None,
             {True: "thinking on", False: "thinking off", None: None}[thinks(self.result.run.info)],

@@ -1,10 +1,10 @@
 """What a comparison says to people."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from mmlu_post.analysis.compare import CompareResult, Group, Paired
-from mmlu_post.analysis.gate import POWER
+from mmlu_post.analysis.compare import CompareResult, Group
+from mmlu_post.analysis.figures import POWER, Figures, Paired
 from mmlu_post.model.findings import Finding
 from mmlu_post.phrases import counted, in_points, level, listed, p_value, percent, points, signed
 from mmlu_post.report.views import parts
@@ -15,13 +15,8 @@ from mmlu_post.report.views.reading import reading_items
 _DIRECTIONS = {True: "only the candidate right", False: "only the baseline right"}
 
 
-def _interval(figures: Paired) -> str:
+def _interval(figures: Figures) -> str:
     return f"{signed(figures.difference.low)} to {signed(figures.difference.high)}"
-
-
-def _p_values(figures: Paired) -> str:
-    shown = [p_value(p) for p in (figures.p_score, figures.p_exact, figures.p_mid)]
-    return f"all {shown[0]}" if len(set(shown)) == 1 else ", ".join(shown)
 
 
 def _p_is(p: float) -> str:
@@ -45,7 +40,7 @@ class CompareView(PairedView):
     def headline(self) -> str:
         figures, margin = self.result.overall, in_points(self.result.tie)
         candidate, baseline, verdict = self.candidate, self.baseline, figures.verdict
-        if not figures.flips:
+        if isinstance(figures, Paired) and not figures.flips:
             claim = f"{candidate} and {baseline} have the same result on every question"
         elif verdict == "tie":
             claim = f"{candidate} is within {margin} of {baseline}"
@@ -55,10 +50,15 @@ class CompareView(PairedView):
             slightly = ", by less than the tie margin," if figures.within_tie_margin else ""
             claim = f"{candidate} is {verdict} than {baseline}{slightly}"
         evidence = (
-            f"{signed(figures.difference.value)} points ({level(self.result.confidence)} interval "
+            f"{signed(figures.difference.value)} points ({self._unpaired}"
+            f"{level(self.result.confidence)} interval "
             f"{_interval(figures)}, {_p_is(figures.p_score)})"
         )
         return f"Verdict: {verdict}. {claim} on {self.pairing.phrase}: {evidence}.{self.caveats}"
+
+    @property
+    def _unpaired(self) -> str:
+        return "" if self.pairing.paired else "unpaired "
 
     def remarks_beyond(self, candidates_own: Sequence[Finding]) -> list[Remark]:
         """For a model card, which has said the candidate's own findings already."""
@@ -76,8 +76,10 @@ class CompareView(PairedView):
         return "" if gate is None else f"Gate {'passed' if gate else 'failed'}. {gate.reason}"
 
     @property
-    def agreement(self) -> Table:
+    def agreement(self) -> Table | None:
         f = self.result.overall
+        if not isinstance(f, Paired):
+            return None
         return Table(
             [Column("", numeric=False), Column("Candidate right"), Column("Candidate wrong")],
             [
@@ -88,24 +90,32 @@ class CompareView(PairedView):
 
     @property
     def figures(self) -> Table:
-        facts: dict[str, Callable[[Paired], str]] = {
-            "Questions": lambda f: f"{f.n:,}",
-            "Baseline": lambda f: with_margin(f.baseline_score),
-            "Candidate": lambda f: with_margin(f.candidate_score),
-            "Both right / neither": lambda f: f"{f.both:,} / {f.neither:,}",
-            "Only baseline / candidate": lambda f: f"{f.only_baseline:,} / {f.only_candidate:,}",
-            "Answers that flipped": lambda f: percent(f.flip_rate),
-            "Difference, points": lambda f: f"{signed(f.difference.value)} ({_interval(f)})",
-            "p: score, exact, mid": _p_values,
-            f"Detectable at {percent(POWER, 0)} power": lambda f: (
-                f"{points(d, 2)} points" if (d := f.detectable_difference) else "too few flips"
-            ),
-            "Verdict": lambda f: f.verdict,
+        f = self.result.overall
+        facts = {
+            "Questions": f"{f.n:,}",
+            "Baseline": with_margin(f.baseline_score),
+            "Candidate": with_margin(f.candidate_score),
         }
-        return Table(
-            [Column("", numeric=False), Column("All shared")],
-            [[name, fact(self.result.overall)] for name, fact in facts.items()],
-        )
+        tests = {"score": f.p_score, "exact": f.p_exact}
+        if isinstance(f, Paired):
+            tests["mid"] = f.p_mid
+            facts |= {
+                "Both right / neither": f"{f.both:,} / {f.neither:,}",
+                "Only baseline / candidate": f"{f.only_baseline:,} / {f.only_candidate:,}",
+                "Answers that flipped": percent(f.flip_rate),
+            }
+        shown, smallest = [p_value(p) for p in tests.values()], f.detectable_difference
+        facts |= {
+            "Difference, points": f"{signed(f.difference.value)} ({_interval(f)})",
+            f"p: {', '.join(tests)}": f"all {shown[0]}"
+            if len(set(shown)) == 1
+            else ", ".join(shown),
+            f"Detectable at {percent(POWER, 0)} power": f"{points(smallest, 2)} points"
+            if smallest
+            else "too few flips",
+            "Verdict": f.verdict,
+        }
+        return Table([Column("", numeric=False), Column("All shared")], list(facts.items()))
 
     @property
     def without_faulty(self) -> str:
@@ -127,7 +137,7 @@ class CompareView(PairedView):
 
     @property
     def flips(self) -> str:
-        flagged, count = self.result.flagged_flips, len(self.result.flips)
+        flagged, count = self.result.flagged_flips, len(self.result.flips or ())
         if flagged is None:
             return ""
         if not count:
@@ -142,7 +152,7 @@ class CompareView(PairedView):
         levels = [r.categories, r.subjects] if self.categories else [r.subjects]
         found = [
             listed(
-                f"{group.name} {signed(group.paired.difference.value, 1)}"
+                f"{group.name} {signed(group.figures.difference.value, 1)}"
                 for group in sorted(groups, key=lambda group: group.p_holm)
                 if group.significant
             )
@@ -160,13 +170,14 @@ class CompareView(PairedView):
 
     @property
     def subjects(self) -> Table:
-        ordered = sorted(self.result.subjects, key=lambda group: -group.paired.difference.value)
+        ordered = sorted(self.result.subjects, key=lambda group: -group.figures.difference.value)
         return _groups("Subject", ordered)
 
     @property
     def reading(self) -> dict[str, Any]:
         """The flips, for the page's script."""
         flips = self.result.flips
+        assert flips is not None
         items = reading_items(flips.samples, flips.probabilities, flips.labels)
         for item, gained in zip(items, flips.samples[1].correct.tolist(), strict=True):
             item["direction"] = _DIRECTIONS[gained]
@@ -175,7 +186,8 @@ class CompareView(PairedView):
 
 
 def _groups(title: str, groups: Sequence[Group]) -> Table:
-    minor = ("Interval", "n", "Lost", "Gained", "p exact")
+    paired = isinstance(groups[0].figures, Paired)
+    minor = ("Interval", "n", *(("Lost", "Gained") if paired else ()), "p exact")
     return Table(
         [
             Column(title, numeric=False),
@@ -188,16 +200,17 @@ def _groups(title: str, groups: Sequence[Group]) -> Table:
                 group.name,
                 signed(f.difference.value, 1),
                 f"{signed(f.difference.low, 1)} to {signed(f.difference.high, 1)}",
-                *(f"{count:,}" for count in (f.n, f.only_baseline, f.only_candidate)),
-                *((p_value(p) if f.flips else NONE) for p in (f.p_exact, group.p_holm)),
+                *(f"{count:,}" for count in (f.n, *flips)),
+                *(NONE if flips == (0, 0) else p_value(p) for p in (f.p_exact, group.p_holm)),
             ]
             for group in groups
-            for f in [group.paired]
+            for f in [group.figures]
+            for flips in [(f.only_baseline, f.only_candidate) if isinstance(f, Paired) else ()]
         ],
         [
             [Mark(d.low, d.value, d.high, "strong" if group.significant else "weak")]
             for group in groups
-            for d in [group.paired.difference]
+            for d in [group.figures.difference]
         ],
         around_zero=True,
     )

@@ -15,14 +15,18 @@ def _range(standing: Standing) -> str:
 
 class RankView(PairedView):
     kind = "rank"
-    explanation = (
-        "Rank is the range that paired tests leave open (exact McNemar, Holm over all pairs). "
-        "UB is 1 plus the runs whose whole interval lies above this one's."
-    )
 
     def __init__(self, result: RankResult) -> None:
         super().__init__(result.pairing, result.findings)
         self.result = result
+
+    @property
+    def explanation(self) -> str:
+        kind, test = ("paired", "McNemar") if self.pairing.paired else ("unpaired", "Fisher")
+        return (
+            f"Rank is the range that {kind} tests leave open (exact {test}, Holm over all pairs). "
+            "UB is 1 plus the runs whose whole interval lies above this one's."
+        )
 
     @property
     def title(self) -> str:

@@ -1,25 +1,26 @@
-"""The rows of a label file, in whichever format and however it was saved."""
+"""The rows of a table, in whichever format and however it was saved."""
 
 import csv
 import io
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from mmlu_post.errors import bad_file
+from mmlu_post.io.compression import MIB
 from mmlu_post.io.jsonstream import JsonStream
 from mmlu_post.io.location import Location
-from mmlu_post.io.opening import MAX_RECORD_BYTES, MIB, decode_text, open_input
+from mmlu_post.io.opening import MAX_RECORD_BYTES, decode_text, open_input
+from mmlu_post.phrases import listed
 
 _log = logging.getLogger(__name__)
 
 Row = dict[str, Any]
-MAX_LABEL_FILE_BYTES = 128 * MIB
 
 # A spreadsheet would run such a cell as a formula. Exports put an apostrophe in front.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -27,26 +28,38 @@ _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 30
 
 
+class Layout(NamedTuple):
+    """What a table must have."""
+
+    what: str  # Its rows, in the plural.
+    columns: Sequence[Sequence[str]]  # Each under any of its names. No row may lack the last.
+    fix: str
+    max_bytes: int
+
+    def fits(self, header: Collection[str]) -> bool:
+        return all(any(name in header for name in names) for names in self.columns)
+
+
 @lru_cache
 def column_id(name: object) -> str:
     return re.sub(r"[\W_]+", "_", str(name).lower()).strip("_")
 
 
-def read_rows(path: Location) -> Iterator[tuple[int, Row]]:
+def read_rows(path: Location, layout: Layout) -> Iterator[tuple[int, Row]]:
     """Each row with its line, or its number in formats without lines."""
     with open_input(path) as file:
         chunks = iter(lambda: file.read(MIB), b"")
-        content = b"".join(islice(chunks, MAX_LABEL_FILE_BYTES // MIB + 1))
-    if len(content) > MAX_LABEL_FILE_BYTES:
-        problem = f"it is larger than the limit of {MAX_LABEL_FILE_BYTES // MIB} MiB for labels"
-        raise bad_file(path, problem, "Check that --labels names the right file.")
+        content = b"".join(islice(chunks, layout.max_bytes // MIB + 1))
+    if len(content) > layout.max_bytes:
+        problem = f"it is larger than the limit of {layout.max_bytes // MIB} MiB for {layout.what}"
+        raise bad_file(path, problem, "Check that it is the right file.")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise bad_file(path, "this is a workbook or an archive", "Save the sheet as CSV.")
     if content.startswith((b"PAR1", b"ARROW1", b"\xff\xff\xff\xff")):
         return _arrow_rows(content, path)
     if re.match(rb"\s*(?:\[\s*)?\{", content):
         return _json_rows(content, path)
-    return _csv_rows(content, path)
+    return _csv_rows(content, path, layout)
 
 
 def _arrow_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
@@ -70,16 +83,20 @@ def _json_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
     for _ in stream.top_level_values():
         line, row = stream.line, stream.value()
         if not isinstance(row, dict):
-            raise bad_file(path, "a label must be a JSON object", "Correct it.", line)
+            raise bad_file(path, "a row must be a JSON object", "Correct it.", line)
         yield line, {column_id(name): value for name, value in row.items()}
 
 
-def _csv_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
+def _csv_rows(content: bytes, path: Location, layout: Layout) -> Iterator[tuple[int, Row]]:
     text, guessed = decode_text(content)
     if guessed:
         _log.warning("%s is not UTF-8, so it was read as Windows-1252.", path)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    delimiter, header, skipped = _find_header(text, path)
+    if (found := find_header(text, layout)) is None:
+        wanted = listed((names[0] for names in layout.columns), 9)
+        raise bad_file(path, f"no header row with the columns {wanted} was found", layout.fix)
+    delimiter, header, skipped = found
+    needed = next(name for name in layout.columns[-1] if name in header)
     lines = io.StringIO(text, newline="").readlines()[skipped:]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = skipped + 1
@@ -89,9 +106,9 @@ def _csv_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
             if any(cell.strip() for cell in cells[len(header) :]):
                 problem = "the row has more cells than the header"
                 raise bad_file(path, problem, f"Quote the cells that contain '{delimiter}'.", line)
-            is_header = column_id(row.get("error_type")) == "error_type"  # From joined files.
+            is_header = column_id(row.get(needed)) == needed  # From joined files.
             if any(cell.strip() for cell in cells) and not is_header:
-                if "error_type" not in row and len(cells) > 1:
+                if needed not in row and len(cells) > 1:
                     raise bad_file(path, "the row is cut short", "Complete or remove it.", line)
                 yield line, row
             line = skipped + reader.line_num + 1
@@ -103,16 +120,12 @@ def _unescaped(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
-def _find_header(text: str, path: Location) -> tuple[str, list[str], int]:
+def find_header(text: str, layout: Layout) -> tuple[str, list[str], int] | None:
     """The delimiter, the columns, and how many lines they and any title above them take."""
     for number, line in enumerate(re.split(r"\r\n?|\n", text[:MIB])[:_HEADER_SEARCH_ROWS], 1):
         for delimiter in _DELIMITERS:
             header = [column_id(cell) for cell in line.split(delimiter)]
-            if "question" in header and "error_type" in header:
+            if layout.fits(header):
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
                 return delimiter, [column_id(cell) for cell in cells], number
-    raise bad_file(
-        path,
-        "no header row with the columns question and error_type was found",
-        "A label file is parquet, JSONL or CSV, with subject, question, choices and error_type.",
-    )
+    return None

@@ -1,0 +1,41 @@
+"""Line runs up by their subjects' scores, for when their answers cannot be matched."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mmlu_post.analysis.scores import Tally, total
+from mmlu_post.errors import InputError
+from mmlu_post.model.subjects import ALL_SUBJECTS
+from mmlu_post.phrases import listed
+
+Tallies = Mapping[str, Tally]
+
+# Revisions of a data set differ by this much, which can move a gap by a fraction of a point.
+MAX_OTHER_MIX = 0.01
+
+
+def alike(runs: Sequence[Tallies]) -> Sequence[Tallies]:
+    """If one run has only an overall score, that is all that the others can be held against."""
+    sizes = [total(own.values()).n for own in runs]
+    if any(ALL_SUBJECTS in own for own in runs) and min(sizes) >= (1 - MAX_OTHER_MIX) * max(sizes):
+        return [{ALL_SUBJECTS: total(own.values())} for own in runs]
+    return runs
+
+
+def shared_tallies(runs: Sequence[Tallies], names: Sequence[str]) -> list[Tallies]:
+    """On the subjects that all have, in the same mix: another mix would pass for a difference."""
+    subjects = sorted(set.intersection(*map(set, runs)))
+    sizes = np.array([[own[subject].n for subject in subjects] for own in runs])
+    shares = sizes / sizes.sum(axis=1, keepdims=True)
+    if np.abs(shares - shares[0]).sum(axis=1).max() / 2 > MAX_OTHER_MIX:
+        equal = (sizes == sizes[0]).all(axis=0)
+        if not equal.any():
+            counts = (f"{name} has {n:,}" for name, n in zip(names, sizes.sum(axis=1), strict=True))
+            raise InputError(
+                "These runs have different numbers of questions in every subject, so their scores "
+                f"are not comparable: {listed(counts, 5)}.\n"
+                "Run them with the same --limit, or with --log_samples."
+            )
+        subjects = [subject for subject, keep in zip(subjects, equal, strict=True) if keep]
+    return [{subject: own[subject] for subject in subjects} for own in runs]
