@@ -13,6 +13,7 @@ from mmlu_post.stats.intervals import (
     difference_without_flagged,
     stratified_mean,
 )
+from mmlu_post.stats.unpaired import newcombe
 
 DRAWS = 4000
 FULL = np.array(list(SIZES.values()))
@@ -122,3 +123,16 @@ def test_equal_models_pass_a_gate_of_the_advised_size(flip_rate, drop):
     passed = np.mean([paired.tango(b, c, n, 0.95).low >= -drop for b, c, _ in draws.tolist()])
     print(f"flips {flip_rate:.1%}, limit {drop:.1%}: {n} questions pass {passed:.1%}")
     assert 0.77 <= passed <= 0.84
+
+
+@pytest.mark.parametrize(("n", "shared"), [(100, 0.0), (14042, 0.0), (14042, 0.8)])
+def test_newcombes_interval_covers(n, shared):
+    """On a `shared` part of the questions, the two runs fare alike."""
+    rng, alike = np.random.default_rng(11), int(shared * n)
+    both = rng.binomial(alike, 0.7, DRAWS)
+    first, second = (both + rng.binomial(n - alike, p, DRAWS) for p in (0.7, 0.72))
+    intervals = [newcombe((a, n), (b, n), 0.95) for a, b in zip(first, second, strict=True)]
+    coverage = np.mean([low <= 0.02 * (1 - shared) <= high for _, low, high in intervals])
+    print(f"Newcombe, n = {n}, {shared:.0%} alike: covers {coverage:.1%}")
+    assert coverage > 0.94
+    assert shared or coverage < 0.96
