@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 class Interval(NamedTuple):
     value: float
@@ -18,11 +21,21 @@ def critical_z(confidence: float) -> float:
 
 def wilson(share: float, n: float, confidence: float) -> Interval:
     """The score interval of Wilson (1927), without continuity correction."""
-    z = critical_z(confidence)
+    return wilson_at(share, n, critical_z(confidence))
+
+
+def wilson_at(share: float, n: float, z: float) -> Interval:
     centre = (share + z * z / (2 * n)) / (1 + z * z / n)
     half = z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n)) / (1 + z * z / n)
     # At 0 and 1 the bound is exact, but rounding would put it a hair inside.
     return Interval(share, centre - half if share > 0 else 0.0, centre + half if share < 1 else 1.0)
+
+
+def bounded_mean(values: NDArray[np.float64], confidence: float) -> Interval:
+    """The mean of values from 0 to 1, with Wilson's interval at the size that has its variance."""
+    n, mean = len(values), float(values.mean())
+    variance = float(values.var(ddof=1)) / n if n > 1 else 0.0
+    return wilson(mean, mean * (1 - mean) / variance if variance > 1e-18 else n, confidence)
 
 
 def stratified_mean(strata: Sequence[tuple[int, int]], confidence: float) -> Interval:

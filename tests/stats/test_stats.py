@@ -4,16 +4,19 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import special, stats
 from scipy.stats import binomtest
+from statsmodels.discrete.discrete_model import Logit
 from statsmodels.stats.contingency_tables import StratifiedTable, mcnemar
 from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from mmlu_post.stats import paired
 from mmlu_post.stats.association import mantel_haenszel_z
 from mmlu_post.stats.binomial import lower_tail
 from mmlu_post.stats.calibration import reliability, rms_calibration_error, softmax
+from mmlu_post.stats.classify import auc, fit_logistic, precision_at
+from mmlu_post.stats.divergence import kl_divergence, median, positive_mean
 from mmlu_post.stats.intervals import (
     ReviewedStratum,
     accuracy_without_flagged,
@@ -21,6 +24,9 @@ from mmlu_post.stats.intervals import (
     wilson,
 )
 from mmlu_post.stats.ranks import rank_ranges, upper_bound_ranks
+from mmlu_post.stats.ratios import paired_ratio, unpaired_ratio
+from mmlu_post.stats.slope import paired_change, unpaired_change
+from mmlu_post.stats.student import critical_t
 
 counts = st.integers(0, 3000)
 levels = st.sampled_from([0.8, 0.95, 0.99])
@@ -130,3 +136,80 @@ def test_mantel_haenszel_against_statsmodels():
 def test_the_binomial_tail(hits, n, p):
     expected = binomtest(hits, n, p, alternative="less").pvalue
     assert lower_tail(hits, n, p) == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("df", [1, 2, 3, 8, 59, 60, 61, 500])
+@pytest.mark.parametrize("confidence", [0.5, 0.95, 0.999])
+def test_critical_t(confidence, df):
+    expected = stats.t.ppf((1 + confidence) / 2, df)
+    assert critical_t(confidence, df) == pytest.approx(expected, rel=1e-4)
+
+
+def test_kl_divergence_is_scipys():
+    first, second = np.random.default_rng(0).normal(-5, 3, (2, 50, 4))
+    first[0, 3] = second[0, 3] = second[1, 0] = -np.inf
+    first[2, 1] = np.nan
+    shares = (special.softmax(own, axis=1) for own in (first, second))
+    expected = special.rel_entr(*shares).sum(axis=1)
+    assert kl_divergence(first, second) == pytest.approx(expected, nan_ok=True)
+    assert np.isinf(expected[1])
+
+
+@pytest.mark.parametrize("n", [6, 17, 100, 975])
+def test_the_medians_interval_is_scipys(n):
+    values = np.random.default_rng(n).exponential(size=n)
+    expected = stats.quantile_test(values).confidence_interval(0.95)
+    assert median(values, 0.95) == pytest.approx((np.median(values), *expected))
+    assert median(values[:5], 0.95) is None
+
+
+def test_a_mean_without_skew_has_students_interval():
+    values = np.array([1.0, 2, 3, 4, 5, 6, 7])
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert positive_mean(values, 0.95) == pytest.approx((4, *expected))
+
+
+def test_ratios():
+    # The example of Fagerland, Lydersen and Laake (2014).
+    assert paired_ratio(1, 7, 1, 0.95) == pytest.approx((0.25, 0.068, 0.923), abs=5e-4)
+    expected = confint_proportions_2indep(30, 90, 55, 100, "log-adjusted", "ratio")
+    assert unpaired_ratio((55, 100), (30, 90), 0.95) == pytest.approx((30 / 90 / 0.55, *expected))
+    assert paired_ratio(0, 0, 3, 0.95) is unpaired_ratio((0, 9), (3, 9), 0.95) is None
+
+
+def test_the_change_of_a_jittery_series_has_the_regressions_interval():
+    steps, means = [10, 20, 40, 50, 90], np.array([0.5, 0.58, 0.51, 0.6, 0.57])
+    fit = stats.linregress(steps, means)
+    half = stats.t.ppf(0.975, 3) * fit.stderr
+    expected = [80 * (fit.slope + sign * half) for sign in (0, -1, 1)]
+    assert unpaired_change(steps, means, 10**6, 0.95) == pytest.approx(expected)
+
+
+def test_points_on_a_line_leave_the_uncertainty_of_the_questions():
+    # 100 of 1,000 questions are gained halfway, and 100 more at the end.
+    hits = (np.arange(1000) < np.array([[400], [500], [600]])).astype(float)
+    change = paired_change([1, 2, 3], hits, 0.95)
+    half = 1.96 * (0.2 * 0.8 / 1000) ** 0.5
+    assert change == pytest.approx((0.2, 0.2 - half, 0.2 + half), abs=3e-4)
+    half = 1.96 * (2 * 0.4 * 0.6 / 1000) ** 0.5
+    assert unpaired_change([1, 2, 3], hits.mean(axis=1), 1000, 0.95).high == pytest.approx(
+        0.2 + half, abs=1e-4
+    )
+
+
+def test_logistic_regression_is_statsmodels_but_for_its_small_penalty():
+    random = np.random.default_rng(0)
+    features = random.normal(3, [1, 10], (5000, 2))
+    positive = random.random(5000) < special.expit(features @ [1, -0.1] - 4)
+    expected = Logit(positive, np.column_stack([np.ones(5000), features])).fit(disp=0).predict()
+    with_constant = np.column_stack([features, np.ones(5000)])
+    found = fit_logistic(with_constant, positive)(with_constant)
+    assert found == pytest.approx(expected, abs=2e-3)
+    u = stats.mannwhitneyu(found[positive].round(1), found[~positive].round(1)).statistic
+    pairs = positive.sum() * (~positive).sum()
+    assert auc(found.round(1), positive, 0.95).value == pytest.approx(u / pairs)
+
+
+def test_precision_shares_a_tie_at_the_edge():
+    scores, positive = np.array([9.0, 5, 5, 5, 5, 1]), np.array([1, 1, 0, 0, 0, 1], dtype=bool)
+    assert precision_at(3, scores, positive) == (1 + 2 / 4) / 3

@@ -1,0 +1,65 @@
+"""Logistic regression, and how well scores single out the positive items."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmlu_post.stats.intervals import Interval, critical_z
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+def fit_logistic(features: Floats, positive: Mask) -> Callable[[Floats], Floats]:
+    """A function from rows of features to probabilities.
+
+    Features are standardised, and a ridge penalty of 1 keeps Newton's method from diverging.
+    """
+    centre, spread = features.mean(axis=0), features.std(axis=0)
+    spread[spread < 1e-12] = np.inf
+
+    def design(rows: Floats) -> Floats:
+        return np.column_stack([np.ones(len(rows)), (rows - centre) / spread])
+
+    x = design(features)
+    weights, penalty = np.zeros(x.shape[1]), np.diag([1e-6, *[1.0] * features.shape[1]])
+    for _ in range(100):
+        p = _logistic(x @ weights)
+        curvature = (x.T * (p * (1 - p))) @ x + penalty
+        step = np.linalg.solve(curvature, x.T @ (positive - p) - penalty @ weights)
+        weights += step / max(1.0, np.abs(step).max())
+        if np.abs(step).max() < 1e-8:
+            break
+    return lambda rows: _logistic(design(rows) @ weights)
+
+
+def _logistic(x: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -x)))
+
+
+def log_loss(probabilities: Floats, positive: Mask) -> float:
+    return -float(np.log(np.where(positive, probabilities, 1 - probabilities) + 1e-15).mean())
+
+
+def auc(scores: Floats, positive: Mask, confidence: float) -> Interval:
+    """How often a positive item outscores a negative one, with DeLong's (1988) interval."""
+    above = _share_below(scores[positive], scores[~positive])
+    below = _share_below(scores[~positive], scores[positive])
+    error = math.sqrt(sum(float(own.var(ddof=1)) / len(own) for own in (above, below)))
+    value, half = float(above.mean()), critical_z(confidence) * error
+    return Interval(value, max(value - half, 0.0), min(value + half, 1.0))
+
+
+def _share_below(values: Floats, others: Floats) -> Floats:
+    ordered = np.sort(others)
+    places = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
+    return np.asarray(places / (2 * len(others)))
+
+
+def precision_at(k: int, scores: Floats, positive: Mask) -> float:
+    """The share of positives among the k highest scores. Ties at the edge count by their mean."""
+    edge = np.sort(scores)[-k]
+    inside, tied = positive[scores > edge], positive[scores == edge]
+    return float(inside.sum() + (k - len(inside)) * tied.mean()) / k
