@@ -1,8 +1,9 @@
-"""Remake runs/ by evaluating three small models on questions.jsonl with lm-eval."""
+"""Remake runs/ and quantised/ by evaluating small models on questions.jsonl with lm-eval."""
 
 import json
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,12 @@ from typing import Any
 import torch
 from lm_eval import simple_evaluate
 from lm_eval.loggers import EvaluationTracker
-from transformers import T5ForConditionalGeneration
+from transformers import AutoTokenizer, T5ForConditionalGeneration
 
 HERE = Path(__file__).resolve().parent
 MODELS = ("google/flan-t5-base", "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct")
+BITS = (8, 4, 3)
+GROUP_SIZE = 64
 
 
 def task_config(subject: str) -> dict[str, Any]:
@@ -61,9 +64,29 @@ def keep_t5_output_layer() -> None:
         tied.pop("lm_head.weight", None)
 
 
+def quantised_copy(name: str, bits: int) -> str:
+    """Round a T5 model's linear layers to this many bits, and return the copy's folder.
+
+    Each group of weights gets its own scale and zero point. The rounded weights are stored as
+    floats, as a weight-only kernel unpacks them before it multiplies.
+    """
+    model = T5ForConditionalGeneration.from_pretrained(name, dtype=torch.float32)
+    for layer in [*model.encoder.modules(), *model.decoder.modules()]:
+        if isinstance(layer, torch.nn.Linear):
+            groups = layer.weight.data.reshape(-1, GROUP_SIZE)
+            low, high = groups.aminmax(dim=1, keepdim=True)
+            scale = ((high - low) / (2**bits - 1)).clamp(min=1e-12)
+            rounded = ((groups - low) / scale).round() * scale + low
+            layer.weight.data = rounded.reshape(layer.weight.shape)
+    folder = f"quantised/{name.rpartition('/')[2]}-int{bits}"
+    model.save_pretrained(folder)
+    AutoTokenizer.from_pretrained(name).save_pretrained(folder)
+    return folder
+
+
 def run_model(model: str, subjects: list[str]) -> None:
-    """Evaluate one model and save its logs under runs/ in the working directory."""
-    tracker = EvaluationTracker(output_path="runs")
+    """Evaluate one model and save its logs under logs/ in the working directory."""
+    tracker = EvaluationTracker(output_path="logs")
     results = simple_evaluate(
         model="hf",
         model_args={"pretrained": model, "dtype": "float32"},
@@ -80,29 +103,32 @@ def run_model(model: str, subjects: list[str]) -> None:
         tracker.save_results_samples(task_name=task, samples=rows)
 
     # The tracker logs a failed save instead of raising, so check what it wrote.
-    folder = Path("runs", model.replace("/", "__"))
+    folder = Path("logs", model.replace("/", "__"))
     saved = sum(path.read_bytes().count(b"\n") for path in folder.glob("samples_*.jsonl"))
     if saved != sum(map(len, samples.values())) or not any(folder.glob("results_*.json")):
-        raise SystemExit(f"lm-eval did not save the whole run of {model}; runs/ is unchanged")
+        raise SystemExit(f"lm-eval did not save the whole run of {model}; nothing was replaced")
 
 
-def main() -> None:
-    torch.set_num_threads(1)
-    keep_t5_output_layer()
+def remake(target: str) -> None:
+    """`target` is "runs" or "quantised"."""
     # lm-eval logs data paths as given, and the commit of the working directory's repository.
     # Relative paths in a temporary directory keep both out of the logs.
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         try:
             subjects = split_questions()
-            for model in MODELS:
+            copies = (quantised_copy(MODELS[0], bits) for bits in BITS)
+            for model in {"runs": MODELS, "quantised": copies}[target]:
                 run_model(model, subjects)
-            if (HERE / "runs").exists():
-                shutil.rmtree(HERE / "runs")
-            shutil.move("runs", HERE / "runs")
+            if (HERE / target).exists():
+                shutil.rmtree(HERE / target)
+            shutil.move("logs", HERE / target)
         finally:
             os.chdir(HERE)
 
 
 if __name__ == "__main__":
-    main()
+    torch.set_num_threads(1)
+    keep_t5_output_layer()
+    for folder in sys.argv[1:] or ["runs", "quantised"]:
+        remake(folder)
