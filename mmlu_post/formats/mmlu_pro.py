@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from mmlu_post.errors import bad_file
+from mmlu_post.formats.ancestry import ancestry
 from mmlu_post.formats.reasoning import without_cut_off_readings
 from mmlu_post.formats.replies import bare_letter, reextract
 from mmlu_post.formats.scan import FileKind, Found
@@ -38,6 +39,7 @@ class _Record(msgspec.Struct):
     category: str
     pred: str | None
     question_id: int | None = None
+    src: Any = None
     generated_text: Any = None
     model_outputs: Any = None
 
@@ -135,6 +137,7 @@ def _sample(value: object) -> Sample:
         correct=pick == key,
         reply=reply,
         reextracted_pick=reextract(reply, choices),
+        mmlu_subject=ancestry({"src": record.src}).mmlu_subject,
     )
 
 

@@ -41,6 +41,9 @@ class Sample(msgspec.Struct, frozen=True, gc=False, array_like=True):
     reply: str | None = None
     reextracted_pick: int | None = None  # Our own reading of the reply.
     stated_confidence: float | None = None  # By the model, in its reply.
+    mmlu_subject: str | None = None  # Of a question that its benchmark took over from MMLU.
+    mmlu_row: int | None = None  # Of a translation, the English question's row in its subject.
+    culturally_sensitive: bool | None = None  # As Global-MMLU marks it.
 
 
 # Items of lists are named as parquet names them, so that a stored run is written as it was.
@@ -60,6 +63,9 @@ SCHEMA = pa.schema(
         "reply": pa.string(),
         "reextracted_pick": pa.int64(),
         "stated_confidence": pa.float64(),
+        "mmlu_subject": pa.string(),
+        "mmlu_row": pa.int64(),
+        "culturally_sensitive": pa.bool_(),
     }
 )
 
@@ -80,7 +86,7 @@ class Groups:
     def rows_of(self, names: Collection[str]) -> Mask:
         return np.array([name in names for name in self.names], dtype=bool)[self.index]
 
-    def count(self, rows: Mask | slice = slice(None)) -> dict[str, int]:
+    def count(self, rows: Mask | Integers | slice = slice(None)) -> dict[str, int]:
         counts = np.bincount(self.index[rows], minlength=len(self.names))
         return dict(zip(self.names, counts.tolist(), strict=True))
 
@@ -200,6 +206,10 @@ class Samples:
     @property
     def reextracted_pick(self) -> Integers:
         return self._options("reextracted_pick")
+
+    @property
+    def mmlu_row(self) -> Integers:
+        return self._options("mmlu_row")
 
     def _options(self, column: str) -> Integers:
         return np.asarray(np.nan_to_num(self.table[column].to_numpy(), nan=NO_OPTION), np.intp)

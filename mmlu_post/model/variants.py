@@ -30,12 +30,12 @@ def _translation(title: str, dataset: str | None, size: int | None = TEST_SIZE) 
 
 MMMLU = _translation("MMMLU", "openai/MMMLU")
 GLOBAL = _translation("Global-MMLU", "CohereLabs/Global-MMLU")
-_GLOBAL_LITE = _translation("Global-MMLU-Lite", "CohereLabs/Global-MMLU-Lite", 400)
+GLOBAL_LITE = _translation("Global-MMLU-Lite", "CohereLabs/Global-MMLU-Lite", 400)
 
 _SUBJECT = f"(?P<subject>{'|'.join(SIZES)})"
 _PRO_CATEGORY = f"(?P<subject>{'|'.join(PRO_CATEGORIES)})"
 _LITE_CATEGORY = "(?P<subject>business|humanities|medical|other|social_sciences|stem)"
-_LANGUAGE = "(?P<language>[a-z]{2,3}(?:_[a-z]{2})?)"
+LANGUAGE = "(?P<language>[a-z]{2,3}(?:_[a-z]{2})?)"
 _STYLE = "(flan_cot_fewshot|flan_n_shot_(?:generative|loglikelihood)|llama|cot_llama|continuation)"
 
 
@@ -56,9 +56,9 @@ VARIANTS = (
     Variant(f"mmlu_sample_{_SUBJECT}", "mmlu_sample", _SAMPLE),
     Variant(f"(mmlu_pro(?:_llama)?)_{_PRO_CATEGORY}", r"\1", PRO),
     Variant("leaderboard_mmlu_pro", "leaderboard_mmlu_pro", PRO),
-    Variant(f"mmmlu_{_LANGUAGE}_{_SUBJECT}", r"mmmlu_\1", MMMLU),
-    Variant(f"global_mmlu_full_{_LANGUAGE}_{_SUBJECT}", r"global_mmlu_full_\1", GLOBAL),
-    Variant(f"global_mmlu_{_LANGUAGE}(?:_{_LITE_CATEGORY})?", r"global_mmlu_\1", _GLOBAL_LITE),
+    Variant(f"mmmlu_{LANGUAGE}_{_SUBJECT}", r"mmmlu_\1", MMMLU),
+    Variant(f"global_mmlu_full_{LANGUAGE}_{_SUBJECT}", r"global_mmlu_full_\1", GLOBAL),
+    Variant(f"global_mmlu_{LANGUAGE}(?:_{_LITE_CATEGORY})?", r"global_mmlu_\1", GLOBAL_LITE),
     Variant(
         f"mmlu_(?P<language>[a-z]{{2}})_llama_{_SUBJECT}",
         r"mmlu_\1_llama",

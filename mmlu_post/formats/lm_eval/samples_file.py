@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from mmlu_post.errors import bad_file
+from mmlu_post.formats.ancestry import ancestry
 from mmlu_post.formats.lm_eval.answers import (
     Record,
     hash_prompt,
@@ -283,6 +284,8 @@ class _SampleReader:
             loglikelihoods,
             reply,
             reextracted,
+            None,
+            *ancestry(record.doc),
         )
         too_long = (asked.subject, sample.correct) if self._is_too_long(record) else None
         return _Row(

@@ -1,0 +1,38 @@
+"""Which language a run is in, and which of MMLU's rows each of its samples stands for."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from mmlu_post.model.run import Run, Settings
+from mmlu_post.model.variants import LANGUAGE, MMLU, MMMLU
+
+ENGLISH = "en"
+_TRANSLATED = re.compile(f"(mmmlu|global_mmlu_full|global_mmlu)_{LANGUAGE}")
+
+
+class Edition(NamedTuple):
+    family: str | None  # The task, less its language.
+    language: str
+
+
+def edition(settings: Settings) -> Edition:
+    """Any task but the translations that keep MMLU's rows counts as English."""
+    match = _TRANSLATED.fullmatch(settings.task or "")
+    return Edition(match[1], match[2]) if match else Edition(settings.task, ENGLISH)
+
+
+def with_mmlu_rows(run: Run) -> Run:
+    """The stock tasks on MMLU and MMMLU have no id, but ask their questions in MMLU's order."""
+    info = run.info
+    if info.settings.harness != "lm-eval" or info.benchmark.dataset not in (
+        MMLU.dataset,
+        MMMLU.dataset,
+    ):
+        return run
+    table = run.samples.table
+    place = table.schema.get_field_index("mmlu_row")
+    return replace(
+        run,
+        samples=replace(run.samples, table=table.set_column(place, "mmlu_row", table["doc_id"])),
+    )
