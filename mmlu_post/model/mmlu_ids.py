@@ -1,7 +1,7 @@
 """Recognise MMLU's test questions without holding them, by a Bloom filter of their ids.
 
 `mmlu_ids.bin` is `bloom_filter` of the 14,042 question ids. It knows every one of them, and takes
-about one other question in 25 for one of them.
+about one other question in 25 for one of them. `tools/make_tables.py` writes it.
 """
 
 from collections.abc import Iterable, Sequence

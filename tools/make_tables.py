@@ -1,0 +1,54 @@
+"""Remake the package's two tables of facts: `python tools/make_tables.py MMLU REDUX`.
+
+MMLU is a copy of cais/mmlu, with SUBJECT/test*.parquet, and REDUX one of MMLU-Redux 2.0.
+"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from mmlu_post.labels.join import join
+from mmlu_post.labels.parse import labels_at
+from mmlu_post.labels.redux_rows import ID_DIGITS, ROWS_FILE
+from mmlu_post.model.ids import question_id
+from mmlu_post.model.mmlu_ids import FILTER_FILE, bloom_filter
+from mmlu_post.model.samples import Sample, Samples
+from mmlu_post.model.subjects import SIZES
+
+
+def mmlu_questions(folder: Path) -> Samples:
+    """With each one's row as its doc_id."""
+    return Samples.of(
+        Sample(
+            subject,
+            row,
+            question_id(subject, text, choices),
+            None,
+            text,
+            tuple(choices),
+            None,
+            None,
+            False,
+        )
+        for subject in SIZES
+        for row, doc in enumerate(pq.read_table(min((folder / subject).glob("test*"))).to_pylist())
+        for text, choices in [(doc["question"], doc["choices"])]
+    )
+
+
+def redux_rows(questions: Samples, redux: Path) -> str:
+    labels = labels_at(redux)
+    rows: dict[str, list[str]] = defaultdict(list)
+    for label, row in zip(join(questions, labels), questions.values("doc_id"), strict=True):
+        if label:
+            rows[label.question_id].append(str(row))
+    lines = (" ".join([own.question_id[:ID_DIGITS], *rows[own.question_id]]) for own in labels.rows)
+    return "".join(f"{line}\n" for line in sorted(lines))
+
+
+if __name__ == "__main__":
+    mmlu = mmlu_questions(Path(sys.argv[1]))
+    FILTER_FILE.write_bytes(bloom_filter(mmlu.values("question_id")))
+    ROWS_FILE.write_text(redux_rows(mmlu, Path(sys.argv[2])), encoding="ascii", newline="\n")
