@@ -23,7 +23,11 @@ demo: $(VENV)/base.stamp
 	@echo
 	$(BIN)/mmlu-post compare $(SAMPLE)/google__flan-t5-small $(SAMPLE)/google__flan-t5-base $(SAMPLE_LABELS)
 	@echo
+	$(BIN)/mmlu-post compare $(SAMPLE)/google__flan-t5-base sample_runs/quantised $(SAMPLE_LABELS)
+	@echo
 	$(BIN)/mmlu-post rank $(SAMPLE) $(SAMPLE_LABELS)
+	@echo
+	$(BIN)/mmlu-post suspects $(SAMPLE) $(SAMPLE_LABELS)
 
 test: $(VENV)/extra-test.stamp
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
@@ -42,7 +46,7 @@ wheel-check:
 	cp -R sample_runs "$$work"; cd "$$work"; touch README.md; \
 	env/bin/mmlu-post audit $(SAMPLE)/google__flan-t5-base $(SAMPLE_LABELS) -o audit; \
 	env/bin/mmlu-post card audit $(SAMPLE_LABELS) --readme README.md; \
-	grep -q 'Flagged misses' audit/report.html; \
+	grep -q 'questions-data' audit/report.html; \
 	env/bin/python -c 'import mmlu_post; print(mmlu_post.audit("audit", False).margins.shape)'
 
 $(VENV)-peer/bin/errorbars:

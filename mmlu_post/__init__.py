@@ -9,7 +9,16 @@ if TYPE_CHECKING:
     from mmlu_post.analysis.figures import Difference
     from mmlu_post.analysis.gate import Gate
     from mmlu_post.analysis.scores import Score
-    from mmlu_post.api import audit, compare, load_labels, load_run, rank
+    from mmlu_post.api import (
+        audit,
+        compare,
+        compare_all,
+        load_labels,
+        load_run,
+        rank,
+        suspects,
+        trend,
+    )
     from mmlu_post.errors import (
         InputError,
         LabelsUnavailableError,
@@ -20,11 +29,12 @@ if TYPE_CHECKING:
     from mmlu_post.labels.label import Labels
     from mmlu_post.model.findings import Finding
     from mmlu_post.model.run import Run
-    from mmlu_post.results import Audit, Comparison, Ranking
+    from mmlu_post.results import Audit, Comparison, Comparisons, Ranking, Suspects, Trend
 
 __all__ = [
     "Audit",
     "Comparison",
+    "Comparisons",
     "Difference",
     "Finding",
     "Gate",
@@ -37,12 +47,17 @@ __all__ = [
     "Ranking",
     "Run",
     "Score",
+    "Suspects",
+    "Trend",
     "__version__",
     "audit",
     "compare",
+    "compare_all",
     "load_labels",
     "load_run",
     "rank",
+    "suspects",
+    "trend",
 ]
 
 if not TYPE_CHECKING:

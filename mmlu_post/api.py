@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Union
 
 from mmlu_post import pipeline
+from mmlu_post.analysis.gate import Limits
+from mmlu_post.analysis.pairing import Level, Terms
 from mmlu_post.errors import InputError
 from mmlu_post.formats.source import Wanted
 from mmlu_post.labels.choose import LabelsArgument, load
@@ -12,7 +14,7 @@ from mmlu_post.labels.label import Labels
 from mmlu_post.model.run import Run
 from mmlu_post.model.vocabulary import NOTE_CODES, WARNING_CODES
 from mmlu_post.pipeline import Request
-from mmlu_post.results import Audit, Comparison, Ranking
+from mmlu_post.results import Audit, Comparison, Comparisons, Ranking, Suspects, Trend
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +23,8 @@ PathLike = str | os.PathLike[str]
 # A path or URL, a run that was read or audited, what `simple_evaluate` returns, or a table.
 RunLike = Union[PathLike, Run, Audit, Mapping[str, Any], "pd.DataFrame"]
 Texts = str | Sequence[str] | None  # An option that may be given several times.
+Paths = PathLike | Sequence[PathLike] | None
+Runs = Union[RunLike, Iterable[RunLike]]  # noqa: UP007
 
 
 def load_run(
@@ -36,22 +40,23 @@ def load_run(
 
     Raises `InputError` if the files are damaged, or hold several runs and none is chosen.
     """
-    request = Request(runs=_texts(run), names=_texts(name), wanted=Wanted.of(filter, metric, task))
+    request = _request(False, None, run, task, filter, metric, name, Terms())
     return pipeline.load_run(_given(path), request)
 
 
-def load_labels(path: PathLike | None = None) -> Labels:
+def load_labels(path: PathLike | None = None, *, add_labels: Paths = None) -> Labels:
     """The labels at `path` or in MMLU_POST_LABELS; by default MMLU-Redux 2.0, downloaded once.
 
     Raises `LabelsUnavailableError` if they cannot be downloaded.
     """
-    return load(path)
+    return load(path, _texts(add_labels))
 
 
 def audit(
     run: RunLike,
     labels: LabelsArgument = None,
     *,
+    add_labels: Paths = None,
     select: str | None = None,
     task: str | None = None,
     filter: str | None = None,
@@ -65,12 +70,8 @@ def audit(
     they cannot be downloaded, the result has what needs none, and says so in its findings.
     `select` is the option --run, whose name the first argument has.
     """
-    request = Request(
-        labels=labels,
-        runs=_texts(select),
-        names=_texts(name),
-        wanted=Wanted.of(filter, metric, task),
-        confidence=float(confidence),
+    request = _request(
+        labels, add_labels, select, task, filter, metric, name, Terms(float(confidence))
     )
     return Audit(pipeline.audit(_given(run), request))
 
@@ -80,77 +81,168 @@ def compare(
     candidate: RunLike,
     labels: LabelsArgument = None,
     *,
+    add_labels: Paths = None,
     run: Texts = None,
-    task: str | None = None,
+    task: Texts = None,
     filter: str | None = None,
     metric: str | None = None,
     name: Texts = None,
     tie: float = 0.01,
     max_drop: float | None = None,
+    max_changed: float | None = None,
     ignore: Texts = None,
     unpaired: bool = False,
     allow_mismatch: Collection[str] = (),
     confidence: float = 0.95,
 ) -> Comparison:
-    """Test two runs on the questions that they share. `tie` and `max_drop` are fractions.
+    """Test two runs on the questions that they share. The three limits are fractions.
 
     Raises `MismatchError` if they differ in a setting that is not in `allow_mismatch`.
     """
-    request = Request(
-        labels=labels,
-        runs=_texts(run),
-        names=_texts(name),
-        wanted=Wanted.of(filter, metric, task),
-        unpaired=unpaired,
-        allow_mismatch=allow_mismatch,
-        ignore=_codes(ignore),
-        confidence=float(confidence),
-    )
-    limit = None if max_drop is None else float(max_drop)
-    return Comparison(
-        pipeline.compare(
-            _given(baseline), _given(candidate), request, tie=float(tie), max_drop=limit
-        )
+    terms = Terms(float(confidence), allow_mismatch, unpaired, _codes(ignore))
+    request = _request(labels, add_labels, run, task, filter, metric, name, terms)
+    limits = _limits(tie, max_drop, max_changed)
+    return Comparison(pipeline.compare(_given(baseline), _given(candidate), request, limits))
+
+
+def compare_all(
+    baseline: RunLike,
+    candidates: Runs,
+    labels: LabelsArgument = None,
+    *,
+    add_labels: Paths = None,
+    run: Texts = None,
+    task: Texts = None,
+    filter: str | None = None,
+    metric: str | None = None,
+    name: Texts = None,
+    tie: float = 0.01,
+    max_drop: float | None = None,
+    max_changed: float | None = None,
+    ignore: Texts = None,
+    unpaired: bool = False,
+    allow_mismatch: Collection[str] = (),
+    confidence: float = 0.95,
+) -> Comparisons:
+    """Test each candidate as `compare` does. A folder stands for its runs, less the baseline."""
+    terms = Terms(float(confidence), allow_mismatch, unpaired, _codes(ignore))
+    request = _request(labels, add_labels, run, task, filter, metric, name, terms)
+    limits = _limits(tie, max_drop, max_changed)
+    return Comparisons(
+        pipeline.compare_all(_given(baseline), _all_given(candidates), request, limits)
     )
 
 
 def rank(
-    runs: Iterable[RunLike] | RunLike,
+    runs: Runs,
     labels: LabelsArgument = None,
     *,
+    add_labels: Paths = None,
     run: Texts = None,
-    task: str | None = None,
+    task: Texts = None,
     filter: str | None = None,
     metric: str | None = None,
     name: Texts = None,
+    by: Level | None = None,
     unpaired: bool = False,
     allow_mismatch: Collection[str] = (),
     confidence: float = 0.95,
 ) -> Ranking:
     """Rank runs on the questions that they all share. A folder stands for every run in it."""
-    request = Request(
-        labels=labels,
-        runs=_texts(run),
-        names=_texts(name),
-        wanted=Wanted.of(filter, metric, task),
-        unpaired=unpaired,
-        allow_mismatch=allow_mismatch,
-        confidence=float(confidence),
+    if by not in (None, "category", "subject"):
+        raise InputError(f"Scores cannot be given by '{by}'.\nChoose category or subject.")
+    terms = Terms(float(confidence), allow_mismatch, unpaired)
+    request = _request(labels, add_labels, run, task, filter, metric, name, terms)
+    return Ranking(pipeline.rank(_all_given(runs), request, by))
+
+
+def trend(
+    runs: Runs,
+    labels: LabelsArgument = None,
+    *,
+    add_labels: Paths = None,
+    run: Texts = None,
+    task: str | None = None,
+    filter: str | None = None,
+    metric: str | None = None,
+    name: Texts = None,
+    step: int | Iterable[int] = (),
+    last: int = 5,
+    tie: float = 0.01,
+    ignore: Texts = None,
+    unpaired: bool = False,
+    allow_mismatch: Collection[str] = (),
+    confidence: float = 0.95,
+) -> Trend:
+    """Judge whether the `last` checkpoints still improve. `step` is for names that tell none."""
+    terms = Terms(float(confidence), allow_mismatch, unpaired, _codes(ignore))
+    request = _request(labels, add_labels, run, task, filter, metric, name, terms)
+    steps = list(map(int, step if isinstance(step, Iterable) else [step]))
+    return Trend(
+        pipeline.trend(_all_given(runs), request, steps=steps, last=int(last), tie=float(tie))
     )
+
+
+def suspects(
+    runs: Runs,
+    labels: LabelsArgument = None,
+    *,
+    add_labels: Paths = None,
+    run: Texts = None,
+    task: str | None = None,
+    filter: str | None = None,
+    metric: str | None = None,
+    name: Texts = None,
+    top: int = 100,
+    ignore: Texts = None,
+    confidence: float = 0.95,
+) -> Suspects:
+    """Rank the unreviewed questions by the chance that a reviewer would flag them."""
+    terms = Terms(float(confidence), ignore=_codes(ignore))
+    request = _request(labels, add_labels, run, task, filter, metric, name, terms)
+    return Suspects(pipeline.suspects(_all_given(runs), request, int(top)))
+
+
+def _request(
+    labels: LabelsArgument,
+    add_labels: Paths,
+    run: Texts,
+    task: Texts,
+    filter: str | None,
+    metric: str | None,
+    name: Texts,
+    terms: Terms,
+) -> Request:
+    return Request(
+        labels=labels,
+        add_labels=_texts(add_labels),
+        runs=_texts(run),
+        tasks=_texts(task),
+        names=_texts(name),
+        wanted=Wanted.of(filter, metric),
+        terms=terms,
+    )
+
+
+def _limits(tie: float, *maxima: float | None) -> Limits:
+    return Limits(float(tie), *(None if most is None else float(most) for most in maxima))
+
+
+def _all_given(runs: Runs) -> list[pipeline.Given]:
     is_one = (
         isinstance(runs, str | Mapping)
         or hasattr(runs, "to_json")
         or not isinstance(runs, Iterable)
     )
     places: Any = [runs] if is_one else runs
-    return Ranking(pipeline.rank([_given(place) for place in places], request))
+    return list(map(_given, places))
 
 
 def _given(run: RunLike) -> pipeline.Given:
     return run._result.run if isinstance(run, Audit) else run
 
 
-def _texts(given: Texts) -> Sequence[str]:
+def _texts(given: Texts | Paths) -> Sequence[str]:
     if given is None:
         return []
     # `str` makes NumPy's strings and numbers plain, which the JSON encoder needs.

@@ -53,3 +53,8 @@ def mended(text: str) -> str:
         return text.encode(errors="surrogateescape").decode(errors="replace")
     except UnicodeError:
         return text.encode(errors="replace").decode()
+
+
+def excerpt(text: str, most: int) -> str:
+    """Its beginning and its end, where a reply gives its answer."""
+    return text if len(text) <= most else f"{text[: most // 2]} […] {text[-most // 2 :]}"

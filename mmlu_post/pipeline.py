@@ -4,7 +4,8 @@ The Python functions and the commands both come through here, so they cannot dif
 """
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -12,18 +13,32 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from mmlu_post.analysis.audit import AuditResult, audit_run
+from mmlu_post.analysis.candidates import CandidatesResult, compare_candidates
 from mmlu_post.analysis.checked import CheckedRun, check_run
 from mmlu_post.analysis.comparability import Incomparable
 from mmlu_post.analysis.compare import CompareResult, compare_runs
+from mmlu_post.analysis.gate import Limits
+from mmlu_post.analysis.pairing import Level, Terms
 from mmlu_post.analysis.rank import RankResult, rank_runs
+from mmlu_post.analysis.suspects import SuspectsResult, find_suspects
+from mmlu_post.analysis.trend import MIN_STEPS, TrendResult, trend_of
 from mmlu_post.errors import InputError, MismatchError
-from mmlu_post.formats.choose import Chosen, choose_all, choose_one
+from mmlu_post.formats.candidates import choose_candidates
+from mmlu_post.formats.choose import Chosen, Filters, choose_one, named, pick_all
 from mmlu_post.formats.given import locate
+from mmlu_post.formats.series import choose_series
 from mmlu_post.formats.source import Wanted
 from mmlu_post.io.download import Progress
 from mmlu_post.io.location import Location, fetch
 from mmlu_post.io.workers import in_workers, while_workers_read
-from mmlu_post.labels.choose import Labelling, LabelsArgument, at_hand, labelling_for
+from mmlu_post.labels.choose import (
+    Labelling,
+    LabelsArgument,
+    added_labels,
+    at_hand,
+    labelling_for,
+    with_added,
+)
 from mmlu_post.labels.label import Labels
 from mmlu_post.model.run import Benchmark, Run
 from mmlu_post.report.views.mismatch import mismatch_text
@@ -48,18 +63,24 @@ class Request:
     """The options that all commands on runs share."""
 
     labels: LabelsArgument = None
+    add_labels: Sequence[str | os.PathLike[str]] = ()
     runs: Sequence[str] = ()  # Texts that choose among a folder's runs.
+    tasks: Sequence[str] = ()
     names: Sequence[str] = ()
-    wanted: Wanted = field(default_factory=Wanted)
-    allow_mismatch: Collection[str] = ()
-    unpaired: bool = False  # Compare by the scores alone, even where there are samples.
-    ignore: Collection[str] = ()  # Codes that no gate fails on.
-    confidence: float = 0.95
+    wanted: Wanted = field(default_factory=Wanted)  # Its task comes from `tasks`.
+    terms: Terms = field(default_factory=Terms)
     feedback: Feedback = field(default_factory=Feedback)
+
+    @property
+    def filters(self) -> Filters:
+        # An empty text, such as a script's unset variable, asks for nothing.
+        return Filters(self.runs, list(filter(None, self.tasks)), self.wanted)
 
 
 def load_run(given: Given, request: Request) -> Run:
-    return _one_from_each([given], request)[0].read()
+    (chosen,) = _one_from_each([given], request)
+    _fetch([chosen], request)
+    return chosen.read()
 
 
 def audit(given: Given, request: Request) -> AuditResult:
@@ -68,34 +89,57 @@ def audit(given: Given, request: Request) -> AuditResult:
         return _audit(load_run(given, request), labeller, request)
 
 
-def compare(
-    baseline: Given, candidate: Given, request: Request, *, tie: float, max_drop: float | None
-) -> CompareResult:
-    labeller = _Labeller(request)
+def compare(baseline: Given, candidate: Given, request: Request, limits: Limits) -> CompareResult:
     chosen = _one_from_each([baseline, candidate], request)
-    first, second = _read_and_check(chosen, labeller, request)
-    return _compare(first, second, labeller, request, tie, max_drop)
+    return _compare(chosen, request, limits).comparisons[0]
 
 
-def rank(places: Sequence[Given], request: Request) -> RankResult:
-    chosen = choose_all(
-        _located(places, request),
-        request.runs,
-        request.names,
-        request.wanted,
-        unpaired=request.unpaired,
+def compare_all(
+    baseline: Given, candidates: Sequence[Given], request: Request, limits: Limits
+) -> CandidatesResult:
+    """Each of `candidates` stands for its runs, less the baseline."""
+    first, *others = _located([baseline, *candidates], request)
+    filters = request.filters
+    own = choose_one(first, "".join(filters.texts[:1]), _wanting(filters.tasks, request))
+    own = own._replace(name=next(iter(request.names), None))
+    return _compare(
+        [own, *choose_candidates(own, others, filters, request.names[1:])], request, limits
     )
-    _fetch(chosen, request)
+
+
+def rank(places: Sequence[Given], request: Request, by: Level | None = None) -> RankResult:
+    picks = pick_all(_located(places, request), request.filters, unpaired=request.terms.unpaired)
     labeller = _Labeller(request)
-    runs = _read_and_check(chosen, labeller, request)
+    runs = _read_and_check([pick.chosen for pick in named(picks, request.names)], labeller, request)
     with _explaining_mismatch():
-        return rank_runs(
-            runs,
-            labeller,
-            allow_mismatch=request.allow_mismatch,
-            unpaired=request.unpaired,
-            confidence=request.confidence,
-        )
+        return rank_runs(runs, labeller, request.terms, by)
+
+
+def trend(
+    places: Sequence[Given], request: Request, *, steps: Sequence[int], last: int, tie: float
+) -> TrendResult:
+    if last < MIN_STEPS:
+        raise InputError(f"A trend cannot be judged on the last {last}.\nGive {MIN_STEPS} or more.")
+    series = choose_series(_located(places, request), request.filters, request.names, steps)
+    labeller, limits = _Labeller(request), Limits(tie)
+    runs = _read_and_check([chosen for _, chosen in series], labeller, request)
+    stages = [stage for stage, _ in series]
+    with _explaining_mismatch():
+        return trend_of(runs, stages, labeller, request.terms, last=last, tie=limits.tie)
+
+
+def suspects(places: Sequence[Given], request: Request, top: int) -> SuspectsResult:
+    if top < 1:
+        raise InputError(f"The top {top} are no suspects.\nGive 1 or more.")
+    picks = pick_all(_located(places, request), request.filters, unpaired=False)
+    # Whatever else is there, only answers can vote.
+    picks = named(picks, request.names)
+    voters = [pick.chosen for pick in picks if pick.chosen.source.has_samples]
+    if voters and len(voters) < len(picks):
+        _log.warning("Left out %d of the runs: they have no samples.", len(picks) - len(voters))
+    labeller = _Labeller(request)
+    runs = _read_and_check(voters or [picks[0].chosen], labeller, request)
+    return find_suspects(runs, labeller, request.terms, top)
 
 
 def card(
@@ -104,11 +148,13 @@ def card(
     """The run's audit and, with a baseline, what `compare` gives for the two."""
     labeller, comparison = _Labeller(request), None
     own, *others = _one_from_each([given] if baseline is None else [given, baseline], request)
+    _fetch([own], request)
     run = own.read()
     if others:
         (first,) = _read_and_check(others, labeller, request)
-        second = check_run(run, request.confidence, keep_questions=False)
-        comparison = _compare(first, second, labeller, request, tie, None)
+        second = check_run(run, request.terms.confidence, keep_questions=False)
+        with _explaining_mismatch():
+            comparison = compare_runs(first, second, labeller, request.terms, Limits(tie))
     return _audit(run, labeller, request), comparison
 
 
@@ -118,6 +164,7 @@ class _Labeller:
     def __init__(self, request: Request) -> None:
         self._request = request
         self._downloaded: Labelling | None = None
+        self._added = added_labels(request.add_labels)
 
     @cached_property
     def at_hand(self) -> Labels | Literal[False] | None:
@@ -130,12 +177,15 @@ class _Labeller:
         self._request.feedback.idle()
 
     def __call__(self, benchmarks: list[Benchmark]) -> Labelling:
+        return with_added(self._without_added(benchmarks), self._added if benchmarks else ())
+
+    def _without_added(self, benchmarks: list[Benchmark]) -> Labelling:
         earlier, feedback = self._downloaded, self._request.feedback
         if earlier and earlier.labels is None:
             return earlier
         with feedback.progress("Downloading labels") as progress:
             found = labelling_for(benchmarks, earlier.labels if earlier else self.at_hand, progress)
-        if found.status in ("used", "unavailable"):
+        if found.status == "unavailable" or found.labels:
             self._downloaded = found
         if found.status == "unavailable":
             feedback.alert(found.reason)
@@ -143,19 +193,26 @@ class _Labeller:
 
 
 def _one_from_each(places: Sequence[Given], request: Request) -> list[Chosen]:
-    """A single --run applies to all, and several go in order."""
-    for flag, values in (("--run", request.runs), ("--name", request.names)):
+    """A single --run or --task applies to all, and several go in order."""
+    texts, tasks, _ = request.filters
+    for flag, values in (("--run", texts), ("--task", tasks), ("--name", request.names)):
         if len(values) > len(places):
             raise InputError(f"{flag} was given more often than there are runs.\nLeave one out.")
-    texts = request.runs if len(request.runs) > 1 else ["".join(request.runs)] * len(places)
-    pairs = zip(_located(places, request), texts, strict=True)
-    chosen = [choose_one(place, text, request.wanted) for place, text in pairs]
-    _fetch(chosen, request)
+    chosen = [
+        choose_one(place, "".join(texts[i : i + 1] or texts), _wanting(tasks[i:] or tasks, request))
+        for i, place in enumerate(_located(places, request))
+    ]
     return [run._replace(name=name) for run, name in zip_longest(chosen, request.names)]
+
+
+def _wanting(tasks: Sequence[str], request: Request) -> Wanted:
+    return request.wanted._replace(task=next(iter(tasks), None))
 
 
 def _located(places: Sequence[Given], request: Request) -> list[Location | Run]:
     """The same place twice, as in `compare RUN RUN --run a --run b`, is only looked up once."""
+    if not places:
+        raise InputError("No run was named.\nName one or more.")
     known: dict[object, Location | Run] = {}
     keys = [place if isinstance(place, str) else id(place) for place in places]
     with request.feedback.progress("Fetching") as progress:
@@ -171,14 +228,17 @@ def _fetch(chosen: Sequence[Chosen], request: Request) -> None:
 
 
 def _read_and_check(
-    chosen: Sequence[Chosen], labeller: _Labeller, request: Request
+    chosen: Sequence[Chosen], labeller: _Labeller, request: Request, *, keep_replies: bool = False
 ) -> list[CheckedRun]:
+    _fetch(chosen, request)
     jobs = [(run, place == 0) for place, run in enumerate(chosen)]
     size = sum(file.size() for run in chosen for file in run.source.files)
     checked: list[CheckedRun] = []
     with (
         while_workers_read(labeller.prepare),
-        in_workers(partial(_checked, request.confidence), jobs, size) as results,
+        in_workers(
+            partial(_checked, request.terms.confidence, keep_replies), jobs, size
+        ) as results,
         request.feedback.progress("Reading runs") as progress,
     ):
         progress(0, len(jobs))
@@ -188,35 +248,23 @@ def _read_and_check(
     return checked
 
 
-def _checked(confidence: float, job: tuple[Chosen, bool]) -> CheckedRun:
+def _checked(confidence: float, keep_replies: bool, job: tuple[Chosen, bool]) -> CheckedRun:
     chosen, keep_questions = job
-    return check_run(chosen.read(), confidence, keep_questions=keep_questions)
+    return check_run(
+        chosen.read(), confidence, keep_questions=keep_questions, keep_replies=keep_replies
+    )
 
 
 def _audit(run: Run, labeller: _Labeller, request: Request) -> AuditResult:
-    return audit_run(run, labeller([run.info.benchmark] if run.samples else []), request.confidence)
+    labelling = labeller([run.info.benchmark] if run.samples else [])
+    return audit_run(run, labelling, request.terms.confidence)
 
 
-def _compare(
-    baseline: CheckedRun,
-    candidate: CheckedRun,
-    labeller: _Labeller,
-    request: Request,
-    tie: float,
-    max_drop: float | None,
-) -> CompareResult:
+def _compare(chosen: Sequence[Chosen], request: Request, limits: Limits) -> CandidatesResult:
+    labeller = _Labeller(request)
+    runs = _read_and_check(chosen, labeller, request, keep_replies=True)
     with _explaining_mismatch():
-        return compare_runs(
-            baseline,
-            candidate,
-            labeller,
-            allow_mismatch=request.allow_mismatch,
-            ignore=request.ignore,
-            unpaired=request.unpaired,
-            tie=tie,
-            max_drop=max_drop,
-            confidence=request.confidence,
-        )
+        return compare_candidates(runs, labeller, request.terms, limits)
 
 
 @contextmanager

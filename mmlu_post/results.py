@@ -11,29 +11,33 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from mmlu_post.analysis.audit import AuditResult
+from mmlu_post.analysis.candidates import CandidatesResult
 from mmlu_post.analysis.compare import CompareResult
 from mmlu_post.analysis.figures import Difference
 from mmlu_post.analysis.gate import Gate
 from mmlu_post.analysis.rank import RankResult
 from mmlu_post.analysis.scores import Score
+from mmlu_post.analysis.suspects import SuspectsResult
+from mmlu_post.analysis.trend import TrendResult
 from mmlu_post.model.findings import Finding
-from mmlu_post.report.bundle import Bundle, audit_bundle, compare_bundle, rank_bundle
+from mmlu_post.report.bundle import Bundle, Result, bundle_of
 from mmlu_post.report.escape import printable
-from mmlu_post.report.views import pages
+from mmlu_post.report.render.export import exported
+from mmlu_post.report.render.html import html_page
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class _Result:
-    _result: AuditResult | CompareResult | RankResult
+    _result: Result
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._result,)  # Without the cached tables, which repeat the run.
 
-    @property
+    @cached_property
     def _bundle(self) -> Bundle:
-        raise NotImplementedError
+        return bundle_of(self._result)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -44,6 +48,11 @@ class _Result:
     def summary(self) -> dict[str, Any]:
         """What the JSON file holds."""
         return copy.deepcopy(self._bundle.document)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The main figures, flat, for W&B, MLflow or TensorBoard."""
+        return self._bundle.measure(self._bundle.document, self._bundle.tables)
 
     def save(self, directory: str | os.PathLike[str]) -> Path:
         """Write the files that the command writes, and return their folder."""
@@ -61,25 +70,31 @@ class _Result:
 
     def __repr__(self) -> str:
         view = self._bundle.view
-        lines = [view.headline, *(f"{r.severity} {r.code}: {r.text}" for r in view.remarks)]
+        lines = [
+            *([view.gate.text] if view.gate else []),
+            view.headline,
+            *(f"{r.severity} {r.code}: {r.text}" for r in view.remarks),
+        ]
         return "\n".join(map(printable, lines))
 
     def _repr_html_(self) -> str:
         # In a frame of its own, the page's styles and the notebook's leave each other alone.
-        page = html.escape(pages.html_page(self._bundle.view))
+        page = html.escape(html_page(self._bundle.view))
         frame = 'title="mmlu-post" sandbox="allow-scripts" style="width:100%;height:36rem;border:0"'
         return f'<iframe {frame} srcdoc="{page}"></iframe>'
 
 
+class _WithTable(_Result):
+    def format(self, style: str) -> str:
+        """The main table as "markdown", "csv" or "latex", in percent."""
+        return exported(self._bundle.view.export, style)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
-class Audit(_Result):
+class Audit(_WithTable):
     """The result of `audit`."""
 
     _result: AuditResult
-
-    @cached_property
-    def _bundle(self) -> Bundle:
-        return audit_bundle(self._result)
 
     @property
     def scores(self) -> Mapping[str, Score]:
@@ -106,14 +121,10 @@ class Audit(_Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison(_Result):
+class Comparison(_WithTable):
     """The result of `compare`."""
 
     _result: CompareResult
-
-    @cached_property
-    def _bundle(self) -> Bundle:
-        return compare_bundle(self._result)
 
     @property
     def verdict(self) -> str:
@@ -127,7 +138,7 @@ class Comparison(_Result):
 
     @property
     def gate(self) -> Gate | None:
-        """None without `max_drop`. A gate is true if it passed, and has a `reason`."""
+        """None without a limit. A gate is true if it passed, and has a `reason`."""
         return self._result.gate
 
     @property
@@ -139,16 +150,42 @@ class Comparison(_Result):
         """None if the runs were not paired."""
         return self._optional_frame("flips")
 
+    @property
+    def answers(self) -> "pd.DataFrame | None":
+        """None if the runs were not paired."""
+        return self._optional_frame("answers")
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Ranking(_Result):
+class Comparisons(_WithTable):
+    """The result of `compare_all`."""
+
+    _result: CandidatesResult
+
+    @property
+    def comparisons(self) -> tuple[Comparison, ...]:
+        return tuple(map(Comparison, self._result.comparisons))
+
+    @property
+    def gate_passed(self) -> bool | None:
+        """Whether every candidate passed; None without `max_drop` or `max_changed`."""
+        return None if self._result.comparisons[0].gate is None else not self._result.gate_failed
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        return self._frame("comparisons")
+
+    @property
+    def answers(self) -> "pd.DataFrame | None":
+        """None if no candidate was paired."""
+        return self._optional_frame("answers")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Ranking(_WithTable):
     """The result of `rank`."""
 
     _result: RankResult
-
-    @cached_property
-    def _bundle(self) -> Bundle:
-        return rank_bundle(self._result)
 
     @property
     def ranks(self) -> "pd.DataFrame":
@@ -157,3 +194,49 @@ class Ranking(_Result):
     @property
     def pairs(self) -> "pd.DataFrame":
         return self._frame("pairs")
+
+    @property
+    def breakdown(self) -> "pd.DataFrame | None":
+        """None without `by`."""
+        return self._optional_frame("breakdown")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Trend(_WithTable):
+    """The result of `trend`."""
+
+    _result: TrendResult
+
+    @property
+    def verdict(self) -> str:
+        """One of "rising", "falling", "flat" and "inconclusive"."""
+        return self._result.verdict
+
+    @property
+    def change(self) -> Difference | None:
+        """Along the line through the last checkpoints; None with fewer than three steps."""
+        return self._result.change
+
+    @property
+    def best_step(self) -> int:
+        return self._result.best.stage.step
+
+    @property
+    def checkpoints(self) -> "pd.DataFrame":
+        return self._frame("trend")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Suspects(_Result):
+    """The result of `suspects`."""
+
+    _result: SuspectsResult
+
+    @property
+    def can_tell(self) -> bool:
+        return self._result.obstacle is None
+
+    @property
+    def questions(self) -> "pd.DataFrame":
+        """The unreviewed ones, the likeliest first; empty if it cannot tell."""
+        return self._frame("suspects")

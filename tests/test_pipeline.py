@@ -10,11 +10,11 @@ import pytest
 from logs import contents, write_labels, write_run
 
 import mmlu_post
-from mmlu_post import InputError, audit, compare, load_run, rank
+from mmlu_post import InputError, audit, compare, compare_all, load_run, rank, suspects, trend
 from mmlu_post.cli import cli
 
 DOCS = logs.questions(40) + logs.questions(30, "anatomy")
-ONLY_FOR_A_SHELL = {"output", "no_labels", "strict", "ignore", "as_json", "quiet"}
+ONLY_FOR_A_SHELL = {"output", "no_labels", "strict", "ignore", "table_format", "as_json", "quiet"}
 
 
 @pytest.fixture
@@ -24,9 +24,13 @@ def runs():
     return Path("runs")
 
 
-@pytest.mark.parametrize("function", [audit, compare, rank])
+@pytest.mark.parametrize("function", [audit, compare, compare_all, rank, trend, suspects])
 def test_each_function_takes_its_commands_options(function):
-    options = [p for p in cli.commands[function.__name__].params if p.param_type_name == "option"]
+    options = [
+        p
+        for p in cli.commands[function.__name__.removesuffix("_all")].params
+        if p.param_type_name == "option"
+    ]
     flags = {p.opts[-1][2:].replace("-", "_") for p in options if p.name not in ONLY_FOR_A_SHELL}
     assert flags <= set(inspect.signature(function).parameters)
 
@@ -73,7 +77,11 @@ def test_workers_change_no_byte(runs, monkeypatch):
 def test_results_pickle_and_their_types_are_exported(runs):
     labels = write_labels("labels.csv", logs.label_rows(DOCS, {36: ("expert", "")}))
     one, two = audit(runs / "a", labels), compare(runs / "a", runs / "b", labels, max_drop=0.1)
-    for result in (one, two, rank(runs, labels)):
+    series = trend([runs / "a", runs / "b"], labels, step=[1, 2])
+    several = compare_all(runs / "a", runs, labels)
+    for result in (one, two, several, rank(runs, labels), series, suspects(runs, labels)):
+        assert type(result) is getattr(mmlu_post, type(result).__name__)
+        assert {type(value) for value in result.metrics.values()} == {float}
         before = contents(result.save(f"before/{type(result).__name__}"))
         copy = pickle.loads(pickle.dumps(result))
         assert contents(copy.save(f"after/{type(result).__name__}")) == before

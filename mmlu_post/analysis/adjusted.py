@@ -38,9 +38,20 @@ def adjusted_difference(
     return difference_without_flagged(gained, lost, confidence) or _ALL_FLAGGED
 
 
+def flagged_among_unreviewed(subjects: Groups, review: Review, rows: Mask) -> float | None:
+    """How many of these rows a full review would add to the flagged ones, by the same weights."""
+    if _obstacle(subjects, review):
+        return None
+    strata = _strata(subjects, review, rows)
+    estimate = sum(s.flagged_hits * (s.n / s.reviewed - 1) for s in strata if s.reviewed)
+    return min(estimate, float((rows & ~review.reviewed).sum()))
+
+
 def _obstacle(subjects: Groups, review: Review) -> str | None:
     if not review.random:
         return NOT_RANDOM
+    if review.inherited == "reworked":
+        return "the inherited labels are no sample of all the questions"
     if (n := int(review.reviewed.sum())) < MIN_REVIEWED:
         return f"it needs {MIN_REVIEWED:,} reviewed samples, and there are {n:,}"
     sizes, reviewed = subjects.count(), subjects.count(review.reviewed)

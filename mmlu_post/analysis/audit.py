@@ -9,10 +9,11 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from mmlu_post.analysis.adjusted import NOT_RANDOM, adjusted_score
+from mmlu_post.analysis.adjusted import NOT_RANDOM, adjusted_score, flagged_among_unreviewed
 from mmlu_post.analysis.health import check_health, warnings_first
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.letters import LetterRow, pick_probabilities, unanswered_rows
+from mmlu_post.analysis.reasons import miss_reasons
 from mmlu_post.analysis.review import Review, picked_corrections, review
 from mmlu_post.analysis.scope import Scope, signature
 from mmlu_post.analysis.scores import (
@@ -29,6 +30,7 @@ from mmlu_post.model.findings import Finding
 from mmlu_post.model.run import Run
 from mmlu_post.model.samples import NO_OPTION, Integers, Samples
 from mmlu_post.model.subjects import category_order
+from mmlu_post.model.translations import with_mmlu_rows
 from mmlu_post.stats.calibration import Band, reliability, rms_calibration_error
 
 MAX_UNREAD = 0.02
@@ -41,6 +43,7 @@ class SubjectReview(Struct, frozen=True):
     n_reviewed_misses: int
     n_flagged_misses: int
     n_picked_correction: int | None  # Among the flagged misses; None if the picks are unknown.
+    n_clean: int
     clean: Score | None
 
 
@@ -63,6 +66,8 @@ class Misses(Struct, frozen=True):
     picked_correction: int | None = None
     key_cannot_be_right: int | None = None
     by_error_type: dict[str, int] = {}
+    estimated_flagged_unreviewed: float | None = None  # Among those outside the random review.
+    flagged_by_added: int | None = None  # Those of `flagged` that only added labels flag.
 
 
 class Calibration(Struct, frozen=True):
@@ -88,6 +93,7 @@ class AuditResult:
     categories: Mapping[str, Score]
     subjects: Sequence[SubjectRow]
     misses: Misses
+    miss_reasons: Sequence[str | None]  # For each of `miss_rows`.
     letters: Sequence[LetterRow]
     calibration: Calibration | None
     unread_replies: int | None  # In which we found no answer; None unless answers were generated.
@@ -101,19 +107,25 @@ class AuditResult:
         return ours is not None and unread > min(ours.margin, MAX_UNREAD) * ours.n
 
     @property
+    def miss_rows(self) -> Integers:
+        return np.flatnonzero(~self.run.samples.correct)
+
+    @property
     def flagged_miss_rows(self) -> Integers:
-        return np.flatnonzero(self.review.flagged & ~self.run.samples.correct)
+        return np.flatnonzero(self.review.marks.flagged & ~self.run.samples.correct)
 
 
 def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
     check_confidence(confidence)
     evidence = Evidence(run, confidence)
-    joined = review(run.samples, [run.samples.correct], run.info.benchmark, labelling)
-    corrections = picked_corrections(run.samples, joined)
+    joined = review(
+        with_mmlu_rows(run).samples, [run.samples.correct], run.info.benchmark, labelling
+    )
+    corrections = picked_corrections(run.samples, joined.marks)
     if not run.info.picks_known:
         corrections = [None] * len(corrections)
     subjects = _subject_rows(evidence, joined, corrections)
-    scores = _scores(evidence, joined, corrections)
+    scores = _scores(evidence, joined)
     probabilities = pick_probabilities(run.samples)
     return AuditResult(
         run=run,
@@ -132,6 +144,7 @@ def audit_run(run: Run, labelling: Labelling, confidence: float) -> AuditResult:
         categories=_categories(evidence),
         subjects=subjects,
         misses=_misses(run.samples, subjects, joined),
+        miss_reasons=miss_reasons(run, np.flatnonzero(~run.samples.correct)),
         letters=evidence.letters,
         calibration=_calibration(run.samples, probabilities),
         unread_replies=int((run.samples.reextracted_pick == NO_OPTION).sum())
@@ -173,11 +186,12 @@ def _subject_reviews(
     evidence: Evidence, joined: Review, corrections: Sequence[bool | None]
 ) -> dict[str, SubjectReview]:
     count, missed = evidence.run.samples.subjects.count, ~evidence.run.samples.correct
-    reviewed, flagged = count(joined.reviewed), count(joined.flagged)
-    errors = count(np.array([bool(label and label.is_error) for label in joined.labels]))
+    marks, sound = joined.marks, count(joined.sound)
+    reviewed, flagged = count(marks.reviewed), count(marks.flagged)
+    errors = count(np.array([bool(label and label.is_error) for label in marks.labels]))
     reviewed_misses, flagged_misses = (
-        count(joined.reviewed & missed),
-        count(joined.flagged & missed),
+        count(marks.reviewed & missed),
+        count(marks.flagged & missed),
     )
     picked = count(np.array(corrections, dtype=bool) & missed)
     clean_hits = count(joined.sound & ~missed)
@@ -189,7 +203,8 @@ def _subject_reviews(
             n_reviewed_misses=reviewed_misses[s],
             n_flagged_misses=flagged_misses[s],
             n_picked_correction=picked[s] if evidence.run.info.picks_known else None,
-            clean=_share_of(clean_hits[s], reviewed[s] - flagged[s], evidence.confidence)
+            n_clean=sound[s],
+            clean=_share_of(clean_hits[s], sound[s], evidence.confidence)
             if joined.random
             else None,
         )
@@ -197,9 +212,7 @@ def _subject_reviews(
     }
 
 
-def _scores(
-    evidence: Evidence, joined: Review, corrections: Sequence[bool | None]
-) -> dict[str, Score | str]:
+def _scores(evidence: Evidence, joined: Review) -> dict[str, Score | str]:
     """Each score, or why it cannot be given."""
     confidence, samples = evidence.confidence, evidence.run.samples
     scores: dict[str, Score | str] = {
@@ -217,7 +230,8 @@ def _scores(
     outcomes = {
         "reviewed": samples.correct[joined.reviewed].tolist(),
         "clean": clean,
-        "corrected": clean + [hit for hit in corrections if hit is not None],
+        "corrected": clean
+        + [hit for hit in picked_corrections(samples, joined) if hit is not None],
     }
     for name, own in outcomes.items():
         share = _share_of(sum(own), len(own), confidence)
@@ -247,7 +261,7 @@ def _misses(samples: Samples, subjects: Sequence[SubjectRow], joined: Review) ->
     unanswered = _sum_if_known(row.n_unanswered for row in subjects)
     if joined.origin is None:
         return Misses(n_misses, unanswered)
-    kinds = Counter(label.error_type for label in joined.of(~samples.correct))
+    kinds = Counter(label.error_type for label in joined.marks.of(~samples.correct))
     return Misses(
         n_misses,
         unanswered,
@@ -258,6 +272,10 @@ def _misses(samples: Samples, subjects: Sequence[SubjectRow], joined: Review) ->
         ),
         key_cannot_be_right=kinds["wrong_groundtruth"] + kinds["no_correct_answer"],
         by_error_type={kind: kinds[kind] for kind in ERROR_TYPES if kind != OK},
+        estimated_flagged_unreviewed=flagged_among_unreviewed(
+            samples.subjects, joined, ~samples.correct
+        ),
+        flagged_by_added=int((joined.marks.flagged & ~joined.flagged & ~samples.correct).sum()),
     )
 
 

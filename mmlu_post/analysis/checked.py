@@ -14,10 +14,13 @@ from mmlu_post.analysis.scores import Tally, check_confidence, total
 from mmlu_post.model.findings import Finding
 from mmlu_post.model.run import Run, RunInfo
 from mmlu_post.model.samples import Sample, Samples
+from mmlu_post.model.translations import with_mmlu_rows
+from mmlu_post.phrases import excerpt
 
 # Without these a hundred runs fit in memory. One run's copy of the questions serves them all.
 _NEVER_KEPT = ("reply", "prompt_hash", "task", "doc_id", "reextracted_pick")
-_ABOUT_QUESTIONS = ("question_id", "question", "choices")
+_ABOUT_QUESTIONS = ("question_id", "question", "choices", "mmlu_subject")
+_REPLY_EXCERPT = 1200  # Characters.
 
 
 @dataclass(frozen=True)
@@ -34,15 +37,37 @@ class CheckedRun:
     def info(self) -> RunInfo:
         return self.run.info
 
+    @property
+    def items_by_row(self) -> NDArray[np.uint64] | None:
+        """Like `items`, but alike in every language; None unless each sample has its own row."""
+        samples = self.run.samples
+        subjects = np.array(
+            [zlib.crc32(name.encode()) for name in samples.subjects.names], np.uint64
+        )
+        items = subjects[samples.subjects.index] << np.uint64(32) | samples.mmlu_row.astype(
+            np.uint64
+        )
+        return (
+            items
+            if samples.has("mmlu_row").all() and len(set(items.tolist())) == len(items)
+            else None
+        )
+
     def __len__(self) -> int:
         return total(self.tallies.values()).n
 
 
-def check_run(run: Run, confidence: float, *, keep_questions: bool) -> CheckedRun:
+def check_run(
+    run: Run, confidence: float, *, keep_questions: bool, keep_replies: bool = False
+) -> CheckedRun:
     check_confidence(confidence)
     evidence = Evidence(run, confidence)
     hashes = run.samples.values("prompt_hash")
-    kept = run.samples.without(*_NEVER_KEPT, *(() if keep_questions else _ABOUT_QUESTIONS))
+    spared = (*_NEVER_KEPT, *(() if keep_questions else _ABOUT_QUESTIONS))
+    kept = with_mmlu_rows(run).samples.without(*spared)
+    if keep_replies and run.samples.has("reply").any():
+        replies = run.samples.replies(np.arange(len(kept)))
+        kept = kept.replacing(reply=[reply and excerpt(reply, _REPLY_EXCERPT) for reply in replies])
     return CheckedRun(
         replace(run, samples=kept),
         evidence.scope,

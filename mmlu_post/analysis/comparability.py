@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,7 +19,8 @@ from mmlu_post.model.vocabulary import BINDING_SETTINGS
 from mmlu_post.phrases import counted, listed, yes_or_no
 
 # "differs" is a mere remark; a "mismatch" stops the comparison unless it is "allowed".
-Status = Literal["same", "unknown", "differs", "mismatch", "allowed"]
+# What is "expected" is the very point of the comparison, such as the prompts of two languages.
+Status = Literal["same", "unknown", "differs", "mismatch", "allowed", "expected"]
 
 
 class SettingRow(Struct, frozen=True):
@@ -111,6 +113,7 @@ def check_comparable(
     prompts: Prompts | None,
     allowed: Collection[str],
     n_shared: int,
+    expected: Collection[str] = (),
 ) -> tuple[list[SettingRow], list[Finding]]:
     """The table of settings and its notes."""
     table = {
@@ -125,18 +128,18 @@ def check_comparable(
     table["prompts"] = _prompts(runs, prompts, {s for s in _CHANGE_PROMPTS if _differ(table[s])})
     if not any(run.settings.chat_template for run in runs):
         del table["own_chat_template"]
-    implied = _PART_OF_VARIANT if _differ(table["variant"]) else ()
+    implied = _PART_OF_VARIANT if _differ(table["variant"]) and "variant" not in expected else ()
     permitted = allowed_settings(allowed)
     if "variant" in permitted:
         permitted.update(implied)
     order = sorted(table, key=lambda setting: setting not in BINDING_SETTINGS)
-    rows = [SettingRow(s, table[s], _status(s, table[s], permitted)) for s in order]
+    rows = [SettingRow(s, table[s], _status(s, table[s], permitted, expected)) for s in order]
     if blocking := [row.setting for row in rows if row.status == "mismatch"]:
         raise Incomparable(rows, names, [s for s in blocking if s not in implied], n_shared)
     one_model = runs[0].settings.model and all(
         same_weights(runs[0].settings, r.settings) for r in runs
     )
-    return rows, list(_notes(rows, one_model=bool(one_model)))
+    return rows, list(_notes(rows, names, one_model=bool(one_model)))
 
 
 def _model_arguments(runs: Sequence[Settings]) -> dict[str, tuple[str | None, ...]]:
@@ -159,9 +162,16 @@ def _differ(values: Sequence[str | None]) -> bool:
     return len(set(values) - {None}) > 1
 
 
-def _status(setting: str, values: Sequence[str | None], permitted: Collection[str]) -> Status:
+def _status(
+    setting: str,
+    values: Sequence[str | None],
+    permitted: Collection[str],
+    expected: Collection[str],
+) -> Status:
     if not _differ(values):
         return "unknown" if None in values else "same"
+    if setting in expected:
+        return "expected"
     if setting not in BINDING_SETTINGS:
         return "differs"
     return "allowed" if setting in permitted else "mismatch"
@@ -216,14 +226,27 @@ def _against_first(
     )
 
 
-def _notes(rows: Sequence[SettingRow], *, one_model: bool) -> Iterator[Finding]:
+def who_has_what(values: Sequence[str | None], names: Sequence[str]) -> str:
+    """The commonest value, then each odd one with its runs."""
+    (usual, count), *others = Counter(values).most_common()
+    odd = [
+        f"{value or 'unknown'} in {listed(compress(names, [own == value for own in values]))}"
+        for value in [*([usual] if count == 1 else []), *(value for value, _ in others)]
+    ]
+    if count == 1:
+        return listed(odd, 4)
+    return f"{usual or 'unknown'}, but {listed(odd, 4)}" if odd else usual or "unknown"
+
+
+def _notes(
+    rows: Sequence[SettingRow], names: Sequence[str], *, one_model: bool
+) -> Iterator[Finding]:
     def values(row: SettingRow) -> str:
-        shown = (value for value in dict.fromkeys(row.values) if value and value != _REFERENCE)
-        return (
-            ""
-            if row.setting in ("generation", "own_chat_template")
-            else f" ({' and '.join(shown)})"
-        )
+        if row.setting in ("generation", "own_chat_template"):
+            return ""
+        if len(names) > 2:
+            return f" ({who_has_what(row.values, names)})"
+        return f" ({' and '.join(v for v in row.values if v and v != _REFERENCE)})"
 
     def described(status: Status) -> str:
         return "; ".join(row.setting + values(row) for row in rows if row.status == status)
@@ -235,6 +258,6 @@ def _notes(rows: Sequence[SettingRow], *, one_model: bool) -> Iterator[Finding]:
         yield note("allowed_mismatch", message)
     if remarks := described("differs"):
         message = f"The runs also differ in {remarks}."
-        if one_model and not allowed:
+        if one_model and not allowed and not described("expected"):
             message = f"These are runs of one model, which differ only in {remarks}."
         yield note("settings_differ", message)

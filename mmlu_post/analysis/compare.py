@@ -1,8 +1,9 @@
 """The comparison of two runs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from msgspec import Struct
@@ -10,18 +11,17 @@ from numpy.typing import NDArray
 
 from mmlu_post.analysis.adjusted import adjusted_difference
 from mmlu_post.analysis.checked import CheckedRun
+from mmlu_post.analysis.fidelity import Changes, Fidelity, changes_of, fidelity
 from mmlu_post.analysis.figures import Difference, Figures, Paired, paired_figures, unpaired_figures
-from mmlu_post.analysis.gate import Gate, judge
+from mmlu_post.analysis.gate import Gate, Limits, judge
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.letters import pick_probabilities
-from mmlu_post.analysis.pairing import Pairing, pair
+from mmlu_post.analysis.pairing import Pairing, Terms, pair
 from mmlu_post.analysis.scores import total
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
-from mmlu_post.labels.label import Label
 from mmlu_post.model.findings import Finding, note, voiding, warning
-from mmlu_post.model.samples import Samples
-from mmlu_post.model.subjects import category_order
+from mmlu_post.model.samples import Integers, Samples
 from mmlu_post.phrases import counted, listed, p_value
 from mmlu_post.stats.paired import holm
 
@@ -31,6 +31,7 @@ class Group(Struct, frozen=True):
 
     name: str
     figures: Figures
+    fidelity: Fidelity
     p_holm: float
     significant: bool
 
@@ -39,12 +40,12 @@ class Group(Struct, frozen=True):
 class Flips:
     """The questions that just one run got right. In each pair the baseline is first."""
 
+    rows: Integers  # Among the shared questions.
     samples: tuple[Samples, Samples]
     probabilities: tuple[NDArray[np.float64], NDArray[np.float64]]  # Of the picks.
-    labels: Sequence[Label | None]
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.rows)
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class CompareResult:
     reviewed: Paired | None
     clean: Paired | None  # Its mix of subjects is that of `reviewed`, not that of `overall`.
     adjusted: Difference | None
+    fidelity: Fidelity
+    changes: Changes
     categories: Sequence[Group]
     subjects: Sequence[Group]
     flips: Flips | None  # None if the runs are not paired.
@@ -73,27 +76,20 @@ def compare_runs(
     baseline: CheckedRun,
     candidate: CheckedRun,
     labels_for: LabelsFor,
-    *,
-    allow_mismatch: Collection[str] = (),
-    ignore: Collection[str] = (),
-    unpaired: bool = False,
-    tie: float,
-    max_drop: float | None,
-    confidence: float,
+    terms: Terms,
+    limits: Limits,
+    names: Sequence[str] = (),
 ) -> CompareResult:
-    if not 0 <= tie < 1 or not 0 <= (max_drop or 0) < 1:
-        raise InputError("tie and max_drop are fractions here.\nFor one point, pass 0.01.")
     if baseline.info.run_id == candidate.info.run_id:
         raise InputError(
             f"The baseline and the candidate are the same run of {baseline.info.name}.\n"
             "Name two runs; in one folder, give --run twice."
         )
-    pairing = pair([baseline, candidate], labels_for, allow_mismatch, unpaired=unpaired)
-    subjects = {subject: [subject] for subject in pairing.tallies[0]}
-    categories: dict[str, list[str]] = defaultdict(list)
-    for subject, category in pairing.categories.items():
-        categories[category].append(subject)
-    overall = _figures(pairing, subjects, tie, confidence)
+    tie, confidence = limits.tie, terms.confidence
+    pairing = pair([baseline, candidate], labels_for, terms, names=names)
+    changes = changes_of(pairing)
+    measure = partial(_measure, pairing, changes, tie, confidence)
+    overall, closeness = measure(pairing.tallies[0])
     correct = pairing.correct
     reviewed, clean = (
         paired_figures(correct[:, rows], tie, confidence) if rows.any() else None
@@ -103,18 +99,16 @@ def compare_runs(
         pairing.questions.subjects, pairing.review, correct[0], correct[1], confidence
     )
     flipped = np.flatnonzero(correct[0] != correct[1])
-    flagged = int(pairing.review.flagged[flipped].sum())
+    flagged = int(pairing.review.marks.flagged[flipped].sum())
     lacking, extra = pairing.left_out
     findings = [
         *_unpaired(pairing, lacking, extra),
         *_doubts(overall, reviewed, clean),
         *pairing.findings,
     ]
-    gate = None
-    if max_drop is not None:
-        available = overall.n if pairing.complete else baseline.info.benchmark.size
-        void = voiding(findings, ignore)
-        gate = judge(overall, lacking.total(), void, available, max_drop, confidence)
+    available = overall.n if pairing.complete else baseline.info.benchmark.size
+    void = voiding(findings, terms.ignore)
+    gate = judge(overall, closeness.changed, lacking.total(), void, available, limits, confidence)
     return CompareResult(
         pairing=pairing,
         confidence=confidence,
@@ -123,11 +117,10 @@ def compare_runs(
         reviewed=reviewed,
         clean=clean,
         adjusted=None if isinstance(adjusted, str) else Difference(*adjusted),
-        categories=sorted(
-            _groups(pairing, categories, tie, confidence),
-            key=lambda group: category_order(group.name),
-        ),
-        subjects=_groups(pairing, subjects, tie, confidence),
+        fidelity=closeness,
+        changes=changes,
+        categories=_groups(pairing.subjects_by("category"), measure, confidence),
+        subjects=_groups(pairing.subjects_by("subject"), measure, confidence),
         flips=_flips(pairing, flipped) if pairing.paired else None,
         flagged_flips=flagged if pairing.review.origin else None,
         unpaired=(lacking, extra),
@@ -136,12 +129,17 @@ def compare_runs(
     )
 
 
-def _figures(pairing: Pairing, subjects: Collection[str], tie: float, confidence: float) -> Figures:
-    if pairing.paired:
-        rows = pairing.questions.subjects.rows_of(subjects)
-        return paired_figures(pairing.correct[:, rows], tie, confidence)
+def _measure(
+    pairing: Pairing, changes: Changes, tie: float, confidence: float, subjects: Collection[str]
+) -> tuple[Figures, Fidelity]:
+    rows = pairing.questions.subjects.rows_of(subjects)
     first, second = (total(own[subject] for subject in subjects) for own in pairing.tallies)
-    return unpaired_figures(first, second, tie, confidence)
+    figures = (
+        paired_figures(pairing.correct[:, rows], tie, confidence)
+        if pairing.paired
+        else unpaired_figures(first, second, tie, confidence)
+    )
+    return figures, fidelity(figures, changes, rows, confidence)
 
 
 def _flips(pairing: Pairing, flipped: NDArray[np.intp]) -> Flips:
@@ -150,16 +148,18 @@ def _flips(pairing: Pairing, flipped: NDArray[np.intp]) -> Flips:
         for checked, rows in zip(pairing.runs, pairing.rows, strict=True)
     )
     probabilities = pick_probabilities(first), pick_probabilities(second)
-    return Flips((first, second), probabilities, [pairing.review.labels[row] for row in flipped])
+    return Flips(flipped, (first, second), probabilities)
 
 
 def _groups(
-    pairing: Pairing, groups: Mapping[str, Collection[str]], tie: float, confidence: float
+    groups: Mapping[str, Collection[str]],
+    measure: Callable[[Collection[str]], tuple[Figures, Fidelity]],
+    confidence: float,
 ) -> list[Group]:
     """`groups` has the subjects of each."""
-    figures = [_figures(pairing, subjects, tie, confidence) for subjects in groups.values()]
-    rows = zip(groups, figures, holm([own.p_exact for own in figures]), strict=True)
-    return [Group(name, own, p, p < 1 - confidence) for name, own, p in rows]
+    measured = list(map(measure, groups.values()))
+    rows = zip(groups, measured, holm([figures.p_exact for figures, _ in measured]), strict=True)
+    return [Group(name, *own, p, p < 1 - confidence) for name, own, p in rows]
 
 
 def _unpaired(pairing: Pairing, lacking: Counter[str], extra: Counter[str]) -> Iterator[Finding]:

@@ -1,45 +1,97 @@
-"""Whether a comparison rules out a drop of more than a limit, and if not, what would."""
+"""Whether a comparison stays within the user's limits, and if not, what would."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mmlu_post.analysis.figures import POWER, Figures, Paired
+from mmlu_post.errors import InputError
 from mmlu_post.model.findings import Finding
 from mmlu_post.phrases import in_points, listed, percent, points
+from mmlu_post.stats.intervals import Interval
 from mmlu_post.stats.paired import drop_ruled_out, size_to_rule_out
 
 
 class Gate(Struct, frozen=True):
     """True if it passed."""
 
-    max_drop: float
+    max_drop: float | None
     passed: bool
     reason: str
     too_small: bool  # Even with no net difference, this many questions and flips could not pass.
     questions_needed: int | None = None  # If too small: for equal models to pass with `POWER`.
+    max_changed: float | None = None
 
     def __bool__(self) -> bool:
         return self.passed
 
 
+@dataclass(frozen=True)
+class Limits:
+    tie: float = 0.01
+    max_drop: float | None = None
+    max_changed: float | None = None
+
+    def __post_init__(self) -> None:
+        if not all(0 <= (limit or 0) < 1 for limit in astuple(self)):
+            raise InputError(
+                "tie, max_drop and max_changed are fractions here.\nFor one point, pass 0.01."
+            )
+
+
 def judge(
     figures: Figures,
+    changed: Interval | None,
     lacking: int,
     void: Sequence[Finding],
     available: int | None,
-    max_drop: float,
+    limits: Limits,
     confidence: float,
-) -> Gate:
+) -> Gate | None:
     """The candidate is `lacking` some of the baseline's questions; a run can have `available`."""
+    parts = []
+    if limits.max_drop is not None:
+        parts.append(_judge_drop(figures, available, limits.max_drop, confidence))
+    if limits.max_changed is not None:
+        parts.append(Gate(None, *_judge_changes(changed, limits.max_changed), False))
+    if not parts:
+        return None
+    if void or lacking:
+        short = f"The candidate lacks {lacking:,} of the baseline's questions."
+        parts = [Gate(None, False, _void_reason(void) if void else short, False)]
+    telling = [part for part in parts if not part] or parts
+    return replace(
+        telling[0],
+        reason=" ".join(part.reason for part in telling),
+        max_drop=limits.max_drop,
+        max_changed=limits.max_changed,
+    )
+
+
+def _judge_changes(changed: Interval | None, most: float) -> tuple[bool, str]:
+    limit = f"{100 * most:g}%"
+    if changed is None:
+        return False, "--max-changed needs both runs' picks, paired (lm_eval --log_samples)."
+    if most == changed.value == 0:  # No interval rules out every change, so 0 means these picks.
+        return True, "No pick changed."
+    if changed.high <= most:
+        return True, f"The interval rules out that more than {limit} of the picks change."
+    if changed.value > most:
+        return False, f"{percent(changed.value, 2)} of the picks changed; the limit is {limit}."
+    return False, (
+        f"{percent(changed.value, 2)} of the picks changed, but {_rounded_up(changed.high)}% is "
+        f"not ruled out; the limit is {limit}."
+    )
+
+
+def _judge_drop(
+    figures: Figures, available: int | None, max_drop: float, confidence: float
+) -> Gate:
     low, high = figures.difference.low, figures.difference.high
     limit = in_points(max_drop)
-    if void:
-        return Gate(max_drop, False, _void_reason(void), False)
-    if lacking:
-        reason = f"The candidate lacks {lacking:,} of the baseline's questions."
-        return Gate(max_drop, False, reason, False)
     if low >= -max_drop:
         return Gate(max_drop, True, f"The interval rules out a drop of more than {limit}.", False)
     if high < -max_drop:

@@ -1,10 +1,10 @@
 """Line several runs up on the questions that they all answered, or failing that the subjects."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.analysis.comparability import Prompts, SettingRow, check_comparable
+from mmlu_post.analysis.matching import are_translations, match
 from mmlu_post.analysis.names import distinct_names
 from mmlu_post.analysis.review import Review, review
-from mmlu_post.analysis.scores import Tally, total
+from mmlu_post.analysis.scores import Score, Tally, score, total
 from mmlu_post.analysis.twins import identical_answers
 from mmlu_post.analysis.unpaired import Tallies, alike, shared_tallies
 from mmlu_post.errors import InputError
@@ -22,8 +23,10 @@ from mmlu_post.labels.choose import Labelling, LabelsFor
 from mmlu_post.model.findings import Finding, note, warning
 from mmlu_post.model.run import Benchmark
 from mmlu_post.model.samples import NO_SAMPLES, Samples
-from mmlu_post.model.subjects import categories_of
+from mmlu_post.model.subjects import categories_of, category_order
 from mmlu_post.phrases import counted, listed
+
+Level = Literal["category", "subject"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Pairing:
     n_asked: int  # By any of the runs.
     settings: Sequence[SettingRow]
     findings: Sequence[Finding]
+    distrusted: Collection[str] = ()  # Subjects that are left out although all runs have them.
 
     @cached_property
     def totals(self) -> list[Tally]:
@@ -56,13 +60,31 @@ class Pairing:
     def categories(self) -> dict[str, str]:
         return categories_of(self.tallies[0])
 
+    def subjects_by(self, level: Level) -> dict[str, list[str]]:
+        """The subjects of each category, or each subject by itself."""
+        groups: dict[str, list[str]] = defaultdict(list)
+        for subject, category in self.categories.items():
+            groups[subject if level == "subject" else category].append(subject)
+        return {
+            name: groups[name]
+            for name in sorted(groups, key=category_order if level == "category" else None)
+        }
+
+    def scores_by(self, level: Level, confidence: float) -> list[dict[str, Score]]:
+        """For each run."""
+        groups = self.subjects_by(level)
+        return [
+            {name: score(*total(own[s] for s in groups[name]), confidence) for name in groups}
+            for own in self.tallies
+        ]
+
     @property
     def left_out(self) -> list[Counter[str]]:
         """For each run, by subject, its questions that are not shared."""
         shared = Counter({s: min(own[s].n for own in self.tallies) for s in self.tallies[0]})
         whole = [checked.tallies for checked in self.runs]
         return [
-            Counter({subject: tally.n for subject, tally in own.items()}) - shared
+            Counter({s: tally.n for s, tally in own.items() if s not in self.distrusted}) - shared
             for own in (whole if self.paired else alike(whole))
         ]
 
@@ -92,29 +114,40 @@ class Pairing:
         return f"{counted(self.n, 'shared question')} (a partial comparison, not all of {title})"
 
 
+class Terms(NamedTuple):
+    """On what terms runs are held against each other."""
+
+    confidence: float = 0.95
+    allow_mismatch: Collection[str] = ()
+    unpaired: bool = False  # By the scores alone, even where there are samples.
+    ignore: Collection[str] = ()  # Codes that void no score.
+    expected: Collection[str] = ()  # Settings whose difference is the point.
+
+
 def pair(
     runs: Sequence[CheckedRun],
     labels_for: LabelsFor,
-    allowed: Collection[str],
+    terms: Terms,
     *,
-    unpaired: bool = False,
+    names: Sequence[str] = (),
+    in_series: bool = False,
 ) -> Pairing:
     """The first run must have kept its questions."""
-    names = distinct_names(runs)
-    if unpaired or not all(checked.run.samples for checked in runs):
-        return _by_subject(runs, names, allowed)
-    items = [checked.items for checked in runs]
-    shared = reduce(lambda a, b: a[np.isin(a, b, assume_unique=True)], items)
-    rows = [_positions(own, shared) for own in items]
+    names = names or distinct_names(runs)
+    if are_translations(runs):
+        terms = terms._replace(expected={*terms.expected, "variant", "prompts"})
+    if terms.unpaired or not all(checked.run.samples for checked in runs):
+        return _by_subject(runs, names, terms)
+    matching = match(runs, names)
+    rows = matching.rows
     questions = runs[0].run.samples.take(rows[0])
     prompts = Prompts(
         _side_by_side([checked.prompts for checked in runs], rows), questions.subjects
     )
-    settings, notes = _comparable(runs, names, prompts, allowed, len(shared))
+    settings, notes = _comparable(runs, names, prompts, terms, len(questions))
     benchmarks = [checked.info.benchmark for checked in runs]
     correct = _side_by_side([checked.run.samples.correct for checked in runs], rows)
     joined = review(questions, correct, benchmarks[0], labels_for(benchmarks))
-    keys = _side_by_side([checked.run.samples.key for checked in runs], rows)
     sizes, count = questions.subjects.count(), questions.subjects.count
     return Pairing(
         runs=runs,
@@ -124,25 +157,45 @@ def pair(
         rows=rows,
         questions=questions,
         review=joined,
-        n_asked=len(reduce(np.union1d, (own for own in items if len(own) > len(shared)), shared)),
+        n_asked=matching.n_asked,
         settings=settings,
         findings=[
             *notes,
-            *_keys_differ(keys),
-            *identical_answers(runs, names, rows),
+            *matching.findings,
+            *identical_answers(runs, names, rows, neighbours_only=in_series),
             *_health(runs, names),
             *joined.findings,
         ],
+        distrusted=matching.distrusted,
     )
 
 
-def _by_subject(
-    runs: Sequence[CheckedRun], names: Sequence[str], allowed: Collection[str]
-) -> Pairing:
+def distinct_runs(runs: Sequence[CheckedRun]) -> tuple[list[int], list[Finding]]:
+    """The places of all but the copies, and a note on those."""
+    first_of = {checked.info.run_id: i for i, checked in reversed(list(enumerate(runs)))}
+    copies = counted(len(runs) - len(first_of), "copy", "copies")
+    said = note("duplicate_runs", f"Left out {copies} of runs that are already counted.")
+    return sorted(first_of.values()), [said] * (len(first_of) < len(runs))
+
+
+def short_runs(pairing: Pairing) -> Iterator[Finding]:
+    """Of a result on any number of runs, which the shortest of them narrows."""
+    short = sorted(zip(map(len, pairing.runs), pairing.names, strict=True))
+    causes = [f"{name} lacks {pairing.n_asked - n:,}" for n, name in short if n < pairing.n_asked]
+    if pairing.n < pairing.n_asked and (causes or not pairing.distrusted):
+        message = (
+            f"The result is about the {counted(pairing.n, 'question')} that all runs share, which "
+            f"leaves out {pairing.n_asked - pairing.n:,}: {listed(causes)}. Leave a short run out "
+            "to use more."
+        )
+        if pairing.uneven:
+            message = f"The scores are not all on the same questions: {listed(causes)}."
+        yield warning("unpaired_questions", message)
+
+
+def _by_subject(runs: Sequence[CheckedRun], names: Sequence[str], terms: Terms) -> Pairing:
     whole = alike([checked.tallies for checked in runs])
-    settings, notes = _comparable(
-        runs, names, None, allowed, len(set.intersection(*map(set, whole)))
-    )
+    settings, notes = _comparable(runs, names, None, terms, len(set.intersection(*map(set, whole))))
     lacking = [name for checked, name in zip(runs, names, strict=True) if not checked.run.samples]
     cause = "Pairing the answers would give a sharper test."
     if lacking:
@@ -173,11 +226,13 @@ def _comparable(
     runs: Sequence[CheckedRun],
     names: Sequence[str],
     prompts: Prompts | None,
-    allowed: Collection[str],
+    terms: Terms,
     n_shared: int,
 ) -> tuple[list[SettingRow], list[Finding]]:
     infos = [checked.info for checked in runs]
-    settings = check_comparable(infos, names, prompts, allowed, n_shared)
+    settings = check_comparable(
+        infos, names, prompts, terms.allow_mismatch, n_shared, terms.expected
+    )
     if not n_shared:
         raise InputError(
             f"These runs have no question in common: {listed(names, 5)}.\n"
@@ -194,21 +249,7 @@ def _health(runs: Sequence[CheckedRun], names: Sequence[str]) -> list[Finding]:
     ]
 
 
-def _positions(own: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> NDArray[np.intp]:
-    order = np.argsort(own)
-    return order[np.searchsorted(own, wanted, sorter=order)]
-
-
 def _side_by_side(
     columns: Sequence[NDArray[Any]], rows: Sequence[NDArray[np.intp]]
 ) -> NDArray[Any]:
     return np.stack([column[where] for column, where in zip(columns, rows, strict=True)])
-
-
-def _keys_differ(keys: NDArray[np.intp]) -> Iterator[Finding]:
-    if count := int((keys != keys[0]).any(axis=0).sum()):
-        yield warning(
-            "key_mismatch",
-            f"The runs have different keys for {counted(count, 'shared question')}, so some of the "
-            "difference is not the models'. Run them on one revision of the data set.",
-        )

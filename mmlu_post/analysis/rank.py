@@ -1,6 +1,6 @@
 """The ranking of several runs on the questions that they share."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from mmlu_post.analysis.adjusted import adjusted_score
 from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.analysis.health import warnings_first
-from mmlu_post.analysis.pairing import Pairing, pair
+from mmlu_post.analysis.languages import Languages, language_table
+from mmlu_post.analysis.pairing import Level, Pairing, Terms, distinct_runs, pair, short_runs
 from mmlu_post.analysis.scores import Score, Tally, score
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
-from mmlu_post.model.findings import Finding, note, warning
+from mmlu_post.model.findings import Finding
 from mmlu_post.model.run import Run, RunInfo
-from mmlu_post.phrases import counted, listed
 from mmlu_post.stats.intervals import Interval
 from mmlu_post.stats.paired import exact_p, holm, tango
 from mmlu_post.stats.ranks import rank_ranges, upper_bound_ranks
@@ -70,28 +70,26 @@ class RankResult:
     confidence: float
     entries: Sequence[Entry]  # Best first.
     duels: Sequence[Duel]
+    by: Level | None
+    breakdown: Sequence[Mapping[str, Score]]  # For each entry, by category or subject.
+    languages: Languages | None
     findings: Sequence[Finding]
     inputs: Sequence[Run]  # With the copies that were left out.
 
 
 def rank_runs(
-    runs: Sequence[CheckedRun],
-    labels_for: LabelsFor,
-    *,
-    allow_mismatch: Collection[str] = (),
-    unpaired: bool = False,
-    confidence: float,
+    runs: Sequence[CheckedRun], labels_for: LabelsFor, terms: Terms, by: Level | None = None
 ) -> RankResult:
     """The first run must have kept its questions."""
-    first_of = {checked.info.run_id: i for i, checked in reversed(list(enumerate(runs)))}
-    kept = sorted(first_of.values())
+    confidence = terms.confidence
+    kept, copies = distinct_runs(runs)
     if len(kept) < 2:
         same = " (copies of one run count once)" if len(runs) > 1 else ""
         raise InputError(
             f"Ranking needs two or more different runs, and there is {len(kept) or 'none'}{same}.\n"
             "Name more, or use `mmlu-post audit` for one."
         )
-    pairing = pair([runs[i] for i in kept], labels_for, allow_mismatch, unpaired=unpaired)
+    pairing = pair([runs[i] for i in kept], labels_for, terms)
     accuracies = [hits / n for hits, n in pairing.totals]
     order = sorted(range(len(kept)), key=lambda i: (-accuracies[i], pairing.names[i]))
     correct = pairing.correct[order]
@@ -118,12 +116,18 @@ def rank_runs(
         )
         for place, i in enumerate(order)
     ]
-    findings = [*_left_out(pairing), *pairing.findings]
-    if copies := len(runs) - len(kept):
-        message = f"Left out {counted(copies, 'copy', 'copies')} of runs that are already ranked."
-        findings.append(note("duplicate_runs", message))
-    inputs = [checked.run for checked in runs]
-    return RankResult(pairing, confidence, entries, duels, warnings_first(findings), inputs)
+    groups = pairing.scores_by(by, confidence) if by else []
+    return RankResult(
+        pairing=pairing,
+        confidence=confidence,
+        entries=entries,
+        duels=duels,
+        by=by,
+        breakdown=[groups[i] for i in order if groups],
+        languages=language_table(pairing, order, confidence),
+        findings=warnings_first([*short_runs(pairing), *pairing.findings, *copies]),
+        inputs=[checked.run for checked in runs],
+    )
 
 
 # Of two runs: what each alone got right, a minus b, and the exact test.
@@ -164,19 +168,3 @@ def _standings(
     by_bounds = upper_bound_ranks([(own.low, own.high) for own in scores])
     rows = zip(scores, by_bounds, rank_ranges(len(totals), wins), strict=True)
     return [Standing(own, rank_ub, *paired) for own, rank_ub, paired in rows], duels
-
-
-def _left_out(pairing: Pairing) -> Iterator[Finding]:
-    if pairing.n < pairing.n_asked:
-        short = sorted(zip(map(len, pairing.runs), pairing.names, strict=True))
-        causes = [
-            f"{name} lacks {pairing.n_asked - n:,}" for n, name in short if n < pairing.n_asked
-        ]
-        message = (
-            f"The ranks are about the {counted(pairing.n, 'question')} that all runs share, which "
-            f"leaves out {pairing.n_asked - pairing.n:,}: {listed(causes)}. Rank without a short "
-            "run to use more."
-        )
-        if pairing.uneven:
-            message = f"The scores are not all on the same questions: {listed(causes)}."
-        yield warning("unpaired_questions", message)

@@ -1,40 +1,40 @@
-"""A run's samples with their labels, and the checks on how well the two fit."""
+"""A run's samples with their labels."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from mmlu_post.analysis.label_checks import added_astray, few_joined, not_random, other_keys
 from mmlu_post.labels.choose import Labelling
+from mmlu_post.labels.inherit import Kinship, inherit_by_row, inherit_by_text, kinship
 from mmlu_post.labels.join import join
 from mmlu_post.labels.label import Label, LabelOrigin, Labels
 from mmlu_post.model.findings import Finding, note, warning
 from mmlu_post.model.run import Benchmark
-from mmlu_post.model.samples import Mask, Samples
-from mmlu_post.model.subjects import SIZES, TEST_SIZE
-from mmlu_post.phrases import counted, listed, percent
-from mmlu_post.stats.association import mantel_haenszel_z
+from mmlu_post.model.samples import Groups, Mask, Samples
+from mmlu_post.model.translations import ENGLISH
+from mmlu_post.phrases import counted, listed
 
-# How few joins are too few, as a share of the number expected and given that many are expected.
-_MIN_JOINED_SHARE = 0.25
-_MIN_EXPECTED = 5
-MAX_SELECTION_Z = 3.5  # A random review passes it once in 2,000 runs.
+Joined = Sequence[Label | None]  # One for each sample.
+NOT_FROM_MMLU = ""  # The stratum of questions that the review could not have drawn.
 
 
 @dataclass(frozen=True)
 class Review:
     status: str
     origin: LabelOrigin | None
-    labels: Sequence[Label | None]  # One for each sample.
+    labels: Joined  # Without the added ones, so only these feed scores.
+    strata: Groups  # Within which the reviewed questions were drawn.
     findings: list[Finding]
     random: bool = True  # False if the reviewed questions seem chosen. They then feed no score.
+    inherited: Kinship | None = None
+    added: dict[int, Label] = field(default_factory=dict)  # By row.
 
     @cached_property
     def reviewed(self) -> Mask:
-        return np.array([label is not None for label in self.labels], dtype=bool)
+        return _has_label(self.labels)
 
     @cached_property
     def flagged(self) -> Mask:
@@ -50,6 +50,28 @@ class Review:
         """The reviewed rows and the sound ones among them; none, unless the review was random."""
         return self.reviewed & self.random, self.sound & self.random
 
+    @cached_property
+    def marks(self) -> "Review":
+        """With the added labels laid over the others: for showing and counting, not for scores."""
+        if not self.added:
+            return self
+        labels = list(self.labels)
+        for row in self.added:
+            labels[row] = self._ranked(row)[0]
+        return Review(self.status, self.origin, labels, self.strata, [], random=False)
+
+    def dissent(self, row: int) -> Label | None:
+        """The label that contradicts the one which marks this row."""
+        both = self._ranked(row) if row in self.added else []
+        return both[1] if len({label.verdict for label in both}) > 1 else None
+
+    def _ranked(self, row: int) -> list[Label]:
+        """The added one leads, unless it agrees or would hide a flag."""
+        own, added = self.labels[row], self.added[row]
+        if own is None:
+            return [added]
+        return [added, own] if added.flagged and added.verdict != own.verdict else [own, added]
+
     def of(self, rows: Mask) -> list[Label]:
         """The labels of those of these rows that have one."""
         return [label for row in np.flatnonzero(rows).tolist() if (label := self.labels[row])]
@@ -59,17 +81,68 @@ def review(
     samples: Samples, hits: Iterable[Mask], benchmark: Benchmark, labelling: Labelling
 ) -> Review:
     """`hits` are those of each run that answered these samples' questions."""
-    if labelling.labels is None:
+    labels, strata, findings = labelling.labels, samples.subjects, []
+    if samples and (labels is None or labelling.status == "unavailable"):
         code = "labels_unavailable" if labelling.status == "unavailable" else "no_labels"
-        said = [note(code, f"No label audit. {labelling.reason}")] if samples else []
-        return Review(labelling.status, None, [None] * len(samples), said)
-    joined = join(samples, labelling.labels)
-    findings = [
-        *_few_joined(samples, joined, labelling.labels, benchmark),
-        *_other_keys(samples, joined),
-    ]
-    bias = list(_not_random(samples, hits, joined))
-    return Review(labelling.status, labelling.labels.origin, joined, findings + bias, not bias)
+        findings.append(note(code, f"No label audit. {labelling.reason}"))
+    if labels is None:
+        return Review(labelling.status, None, [None] * len(samples), strata, findings)
+    joined, kin = join(samples, labels), kinship(benchmark)
+    # English rows join by their text, and so do labels that were made for this very benchmark.
+    is_own = any(joined) and not labels.official
+    if is_own or not labels.rows or benchmark.title.endswith(f"({ENGLISH})"):
+        kin = None
+    if kin:
+        joined, said = _inherit(samples, labels, benchmark, kin)
+        findings += said
+    elif labels.rows:
+        findings += [*few_joined(samples, joined, labels, benchmark), *other_keys(samples, joined)]
+    if kin == "reworked":
+        strata = Groups.of([own or NOT_FROM_MMLU for own in samples.values("mmlu_subject")])
+    added = {}
+    if labels.added:
+        latest = Labels(tuple({label.question_id: label for label in labels.added}.values()))
+        own = join(samples, latest)
+        added = {row: label for row, label in enumerate(own) if label}
+        findings += [*added_astray(own, latest), *other_keys(samples, own)]
+    if kin and not any(joined) and not added:
+        return Review("not_applicable", None, joined, strata, findings)
+    bias = list(not_random(strata, hits, _has_label(joined)))
+    random = bool(labels.rows) and not bias
+    return Review(
+        labelling.status, labels.origin, joined, strata, findings + bias, random, kin, added
+    )
+
+
+def _has_label(joined: Joined) -> Mask:
+    return np.array([label is not None for label in joined], dtype=bool)
+
+
+def _inherit(
+    samples: Samples, labels: Labels, benchmark: Benchmark, kin: Kinship
+) -> tuple[list[Label | None], list[Finding]]:
+    findings = []
+    if kin == "reworked":
+        joined = inherit_by_text(samples, labels)
+        limits = "They do not cover the options that MMLU-Pro added, nor its other questions."
+    else:
+        joined, distrusted = inherit_by_row(samples, labels)
+        limits = "Each is about the English question, not about its translation."
+        if benchmark.title.startswith("MMMLU"):
+            limits += " MMMLU's rows go by their position, which was tested on stand-in rows only."
+        if distrusted:
+            message = (
+                f"The keys in {listed(distrusted)} differ from MMLU's, so the ids there may not be "
+                "those of the English questions. No label is carried over to them."
+            )
+            findings.append(warning("key_mismatch", message))
+    if count := sum(map(bool, joined)):
+        said = f"The labels of {counted(count, 'question')} are inherited from MMLU. {limits}"
+        return joined, [*findings, note("labels_inherited", said)]
+    why = "None of these questions leads back to one of MMLU's that has a label."
+    if not (samples.has("mmlu_subject") | samples.has("mmlu_row")).any():
+        why = "These samples do not say which of MMLU's questions they come from, as logs may."
+    return joined, [*findings, note("no_labels", f"No label audit. {why}")]
 
 
 def picked_corrections(samples: Samples, joined: Review) -> list[bool | None]:
@@ -82,89 +155,3 @@ def picked_corrections(samples: Samples, joined: Review) -> list[bool | None]:
             joined.labels, samples.pick.tolist(), open_to_it, strict=True
         )
     ]
-
-
-def _few_joined(
-    samples: Samples, joined: Sequence[Label | None], labels: Labels, benchmark: Benchmark
-) -> Iterator[Finding]:
-    asked = samples.subjects.count()
-    labelled = Counter([row.subject for row in labels.rows])
-    sizes = SIZES if benchmark.size == TEST_SIZE else {}
-    expected = sum(n * min(1, labelled[s] / max(n, sizes.get(s, 0))) for s, n in asked.items())
-    used = {label.question_id for label in joined if label}
-    found = sum(label is not None for label in joined)
-    too_few = expected >= _MIN_EXPECTED and found + 1 < _MIN_JOINED_SHARE * expected
-    # Where the run has a whole subject, every label of that subject must find its question.
-    whole = {subject for subject, n in asked.items() if n == sizes.get(subject)}
-    unused = [row for row in labels.rows if row.question_id not in used]
-    if not labels.official:
-        whole |= asked.keys() if len(samples) == benchmark.size else set()
-    near = set() if labels.official or not unused else _gists(samples, joined)
-    stray = [
-        row.subject
-        for row in unused
-        if row.subject in whole or (near and _gist(row.subject, row.question, row.choices) in near)
-    ]
-    if too_few or not found:
-        facts = f"{found:,} of {counted(len(samples), 'sample')} match a label"
-        facts += f", where about {expected:,.0f} should" if too_few else ""
-    elif stray:
-        facts = (
-            f"No question matches {counted(len(stray), 'label')}, in {listed(dict.fromkeys(stray))}"
-        )
-    else:
-        return
-    yield (warning if too_few or stray else note)(
-        "few_labels_joined",
-        f"{facts}. Labels match by subject, question and options: check that they are for these "
-        "questions and saved as UTF-8, and that the task does not reword or shuffle them.",
-    )
-
-
-def _gists(samples: Samples, joined: Sequence[Label | None]) -> set[str]:
-    """Of the questions without a label, for telling a label that was meant for one of them."""
-    rows = zip(*map(samples.values, ("subject", "question", "choices")), joined, strict=True)
-    return {
-        _gist(subject, text, choices)
-        for subject, text, choices, label in rows
-        if text and not label
-    }
-
-
-def _gist(subject: str, question: str, choices: Sequence[str]) -> str:
-    return re.sub(r"[\W_]+", "", "".join((subject, question, *choices))).lower()
-
-
-def _not_random(
-    samples: Samples, hits: Iterable[Mask], joined: Sequence[Label | None]
-) -> Iterator[Finding]:
-    count, reviewed = samples.subjects.count, np.array([label is not None for label in joined])
-    for own in hits:
-        columns = (count(), count(own), count(reviewed), count(reviewed & own))
-        z = mantel_haenszel_z(zip(*(column.values() for column in columns), strict=True))
-        if abs(z) > MAX_SELECTION_Z:
-            yield warning(
-                "labels_not_random",
-                f"The reviewed questions do not look like a random sample: within their subjects "
-                f"they are {'easier' if z > 0 else 'harder'} than the rest (in all, "
-                f"{percent(own[reviewed].mean())} right against {percent(own[~reviewed].mean())}). "
-                "The labels mark questions, but no score is made from them. For that, review a "
-                "random sample of each subject.",
-            )
-            return
-
-
-def _other_keys(samples: Samples, joined: Sequence[Label | None]) -> Iterator[Finding]:
-    rows = zip(samples.subjects.index.tolist(), samples.key.tolist(), joined, strict=True)
-    subjects = [
-        samples.subjects.names[subject]
-        for subject, key, label in rows
-        if label and label.key not in (None, key)
-    ]
-    if subjects:
-        yield warning(
-            "key_mismatch",
-            f"The run's key differs from the one that was reviewed on "
-            f"{counted(len(subjects), 'question')}, in {listed(dict.fromkeys(subjects))}. Those "
-            "labels may not hold; check the data set's revision.",
-        )

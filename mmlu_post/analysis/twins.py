@@ -1,7 +1,7 @@
 """Runs that claim to be of different models, and hold the same model's answers."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,11 @@ MIN_DISTINCT_SCORES = 10
 
 
 def identical_answers(
-    runs: Sequence[CheckedRun], names: Sequence[str], rows: Sequence[NDArray[np.intp]]
+    runs: Sequence[CheckedRun],
+    names: Sequence[str],
+    rows: Sequence[NDArray[np.intp]],
+    *,
+    neighbours_only: bool,
 ) -> Iterator[Finding]:
     """`rows` are where each run has the shared questions."""
     answers = [_Answers(checked.run, own) for checked, own in zip(runs, rows, strict=True)]
@@ -27,7 +31,7 @@ def identical_answers(
     sound = [
         i for i, checked in enumerate(runs) if not any(f.voids_score for f in checked.findings)
     ]
-    for a, b in combinations(sound, 2):
+    for a, b in pairwise(sound) if neighbours_only else combinations(sound, 2):
         if evidence := answers[a].shared_with(answers[b]):
             yield warning(
                 "identical_answers",

@@ -14,6 +14,8 @@ from mmlu_post.version import __version__
         commands.audit,
         commands.compare,
         commands.rank,
+        commands.trend,
+        commands.suspects,
         commands.card,
         commands.margin,
         commands.labels,
@@ -22,7 +24,7 @@ from mmlu_post.version import __version__
 )
 @click.version_option(__version__, prog_name="mmlu-post")
 def cli() -> None:
-    """Audit, compare and rank MMLU runs.
+    """Audit, compare, rank and track MMLU runs.
 
     \b
     lm_eval --model ... --tasks mmlu --log_samples --output_path results

@@ -8,8 +8,9 @@ from mmlu_post.cli.options import Options
 
 def run(given: Options, path: str) -> None:
     result = pipeline.audit(path, steps.request(given))
-    from mmlu_post.cli.delivery import deliver_audit
-
-    deliver_audit(result, given)
-    status = Exit.NO_LABELS if result.review.status == "unavailable" else Exit.DONE
-    steps.finish(result.findings, given, status)
+    steps.deliver(result, given, [result.run])
+    # Inherited labels are a bonus, so scripts on other benchmarks need no network.
+    lacks_labels = (
+        result.review.status == "unavailable" and not result.run.info.benchmark.why_no_redux
+    )
+    steps.finish(result.findings, given, Exit.NO_LABELS if lacks_labels else Exit.DONE)

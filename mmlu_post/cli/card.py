@@ -11,7 +11,7 @@ from mmlu_post.cli.options import Options
 from mmlu_post.phrases import listed, mended
 from mmlu_post.report.card.entry import index_entry
 from mmlu_post.report.card.section import Card
-from mmlu_post.report.card.update import Draft, Update, update_readme
+from mmlu_post.report.card.update import Draft, Update, update_readme, write_eval_results
 from mmlu_post.report.escape import printable_lines
 from mmlu_post.report.files.documents import document, json_text
 from mmlu_post.report.views.audit import AuditView
@@ -23,6 +23,8 @@ def run(
     path: str,
     readme: Path | None,
     dry_run: bool,
+    short: bool,
+    eval_results: bool,
     baseline: str | None,
     tie: float,
 ) -> None:
@@ -34,22 +36,30 @@ def run(
         steps.request(given),
         tie=tie / 100,
     )
-    made = Card(AuditView(audit), CompareView(comparison) if comparison else None, given.ignore)
+    made = Card(
+        AuditView(audit),
+        CompareView(comparison, full_names=True) if comparison else None,
+        given.ignore,
+        short,
+    )
     if readme:
-        update = update_readme(readme, made, dry_run=dry_run)
+        update = update_readme(readme, made, eval_results=eval_results, dry_run=dry_run)
+        changed = update.changed
         draft, text = update.draft, _outcome(update, readme, given, dry_run=dry_run)
-        if not given.quiet:
-            warnings = (remark for remark in made.view.remarks if remark.severity == "warning")
-            for line in (*(f"Warning {w.code}: {w.text}" for w in warnings), *draft.remarks):
-                say(line)
     else:
-        draft = Draft(made.key, made.section(), index_entry(made, made.key), [])
+        changed = [write_eval_results(made)] if eval_results else []
+        wrote = [f"Wrote {file}." for file in changed]
+        draft = Draft(made.key, made.section(), index_entry(made, made.key), wrote)
         text = draft.section
+    if not given.quiet:  # The card has the facts of each warning, and this has the advice.
+        warnings = (remark for remark in made.view.remarks if remark.severity == "warning")
+        for line in (*(f"Warning {w.code}: {w.text}" for w in warnings), *draft.remarks):
+            say(line)
     findings = [*audit.findings, *(comparison.findings if comparison else ())]
     if given.as_json:
         fields = {"key": draft.key, "section": draft.section, "model_index": draft.entry}
-        changed = [mended(str(path)) for path in update.changed] if readme else []
-        console.write_json(json_text(document(**fields, changed=changed, findings=findings)))
+        files = [mended(str(file)) for file in changed]
+        console.write_json(json_text(document(**fields, changed=files, findings=findings)))
     else:
         console.write(text)
     steps.finish(findings, given)

@@ -29,6 +29,7 @@ def _run(command: str, given: dict[str, Any]) -> None:
 )
 @click.argument("path", metavar="RUN")
 @options.output
+@options.table_format
 @options.reading_runs(
     "Choose among a folder's runs by model, setting or time.", "What to call the run."
 )
@@ -41,10 +42,11 @@ def audit(**given: Any) -> None:
     _run("audit", given)
 
 
-@click.command(cls=options.Command, short_help="Test whether one run is better than another.")
+@click.command(cls=options.Command, short_help="Test whether a change helped or hurt.")
 @click.argument("baseline")
-@click.argument("candidate")
+@click.argument("candidates", metavar="CANDIDATE...", nargs=-1, required=True)
 @options.output
+@options.table_format
 @options.tie
 @click.option(
     "--max-drop",
@@ -52,14 +54,24 @@ def audit(**given: Any) -> None:
     metavar="POINTS",
     help="Exit with 1 unless the interval rules out a larger drop.",
 )
+@click.option(
+    "--max-changed",
+    type=options.Number(0, 99.999, "a percentage from 0 to below 100"),
+    metavar="PERCENT",
+    help="Exit with 1 unless the interval rules out that more of the picks change.",
+)
 @options.unpaired
 @options.allow_mismatch
 @options.reading_runs(
-    "Choose among a folder's runs. Once for both, or twice: baseline, then candidate.",
-    "What to call the runs: baseline, then candidate.",
+    "Choose among a folder's runs. Once for all, or first the baseline and then candidates.",
+    "What to call the runs: the baseline, then each candidate.",
+    "Once for all, or first the baseline's and then the candidates'.",
 )
 def compare(**given: Any) -> None:
-    """Test whether CANDIDATE is better than BASELINE, question by question."""
+    """Test whether each CANDIDATE is better than BASELINE, and how closely it follows it.
+
+    A folder stands for every run in it, less the baseline.
+    """
     _run("compare", given)
 
 
@@ -68,15 +80,83 @@ def compare(**given: Any) -> None:
 )
 @click.argument("paths", metavar="RUN...", nargs=-1, required=True)
 @options.output
+@options.table_format
+@click.option(
+    "--by", type=click.Choice(["category", "subject"]), help="Add the scores on each of these."
+)
+@options.unpaired
+@options.allow_mismatch
+@options.reading_runs(
+    "Of a folder's runs, keep those that fit. Repeatable.",
+    "What to call the runs, in their order. Repeatable.",
+    "Repeatable.",
+)
+def rank(**given: Any) -> None:
+    """Rank runs on the questions that they all share. A folder stands for every run in it."""
+    _run("rank", given)
+
+
+@click.command(
+    cls=options.Command,
+    short_help="Tell whether training still helps, and which checkpoint to keep.",
+)
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True)
+@options.output
+@options.table_format
+@click.option(
+    "--last",
+    type=click.IntRange(min=3),
+    default=5,
+    show_default=True,
+    metavar="K",
+    help="Judge the last K steps.",
+)
+@options.tie
+@click.option(
+    "--step",
+    "given_steps",
+    type=click.IntRange(0, 10**15),
+    multiple=True,
+    metavar="N",
+    help="The step of each run whose names tell none, or of all, in their order. Repeatable.",
+)
 @options.unpaired
 @options.allow_mismatch
 @options.reading_runs(
     "Of a folder's runs, keep those that fit. Repeatable.",
     "What to call the runs, in their order. Repeatable.",
 )
-def rank(**given: Any) -> None:
-    """Rank runs on the questions that they all share. A folder stands for every run in it."""
-    _run("rank", given)
+def trend(**given: Any) -> None:
+    """Follow the score over a model's checkpoints. A folder stands for every run in it.
+
+    Steps come from names such as step3000, checkpoint-500, global_step200 or iter_0001000.
+    """
+    _run("trend", given)
+
+
+@click.command(
+    cls=options.Command, short_help="Find unreviewed questions that are probably faulty."
+)
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True)
+@options.output
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="How many go on the review sheet.",
+)
+@options.reading_runs(
+    "Of a folder's runs, keep those that fit. Repeatable.",
+    "What to call the runs, in their order. Repeatable.",
+)
+def suspects(**given: Any) -> None:
+    """Rank the unreviewed questions by the chance that a reviewer would flag them.
+
+    Fill in the review.csv that it writes, and pass that to any command with --add-labels.
+    """
+    _run("suspects", given)
 
 
 @click.command(cls=options.Command, short_help="Write a run's section for a model card.")
@@ -88,6 +168,12 @@ def rank(**given: Any) -> None:
     help="Put the section, its figure and a model-index entry into this card.",
 )
 @click.option("--dry-run", is_flag=True, help="With --readme: show the diff, and change nothing.")
+@click.option("--short", is_flag=True, help="At most 25 lines, and no picture.")
+@click.option(
+    "--eval-results",
+    is_flag=True,
+    help="For a whole MMLU-Pro run, also write the Hub's .eval_results file.",
+)
 @click.option("--baseline", metavar="RUN", help="Add a paired comparison with this run.")
 @options.tie
 @options.allow_mismatch
@@ -118,7 +204,7 @@ def card(**given: Any) -> None:
 @options.confidence
 @options.printing
 def margin(**given: Any) -> None:
-    """Give each SCORE, in percent, its interval and its rank by those intervals."""
+    """Give each SCORE, in percent, its interval and the best rank that those allow."""
     _run("margin", given)
 
 
@@ -132,6 +218,7 @@ def margin(**given: Any) -> None:
     help="Write them as one .parquet, .jsonl or .csv file, for use with --labels.",
 )
 @options.labels_path
+@options.add_labels
 @options.printing
 def labels(**given: Any) -> None:
     """Fetch MMLU-Redux 2.0, or read other labels, and show their counts and origin."""

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import click
 from rich.console import Console, RenderableType
@@ -36,13 +36,13 @@ def write(text: str) -> None:
         ) from error
 
 
-def show(screen: Iterable[RenderableType], unwrapped: Iterable[str] = ()) -> None:
-    """`unwrapped` lines follow the screen, and stay whole for copying."""
+def show(screen: Callable[[int], Iterable[RenderableType]], unwrapped: Iterable[str] = ()) -> None:
+    """`screen` gets the width. `unwrapped` lines follow it, and stay whole for copying."""
     # Laid out as for stdout, but written by `write`, which copes with its failures.
     stdout, text = Console(), io.StringIO()
     console = Console(file=text, width=stdout.width, force_terminal=stdout.is_terminal)
-    for part in screen:
-        console.print(part)
+    for part in screen(stdout.width):
+        console.print(part, crop=False)  # A cut figure would be a wrong one.
     for line in unwrapped:
         console.print(Text(printable(line)), soft_wrap=True)
     write("".join(line.rstrip(" ") + "\n" for line in text.getvalue().splitlines()))

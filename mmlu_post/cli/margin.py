@@ -1,9 +1,12 @@
 """`mmlu-post margin`"""
 
+from functools import partial
+
 from mmlu_post.analysis.published import published_margins, question_count
 from mmlu_post.cli import console
 from mmlu_post.cli.exits import say
 from mmlu_post.cli.options import Options
+from mmlu_post.report.render.terminal import plain_screen
 from mmlu_post.report.views.margin import MarginView
 
 
@@ -16,4 +19,4 @@ def run(given: Options, scores: tuple[float, ...], questions: str) -> None:
     if given.as_json:
         console.write_json(view.json)
     elif not given.quiet:
-        console.show(view.screen())
+        console.show(partial(plain_screen, view.headline, view.screen))

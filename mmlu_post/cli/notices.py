@@ -9,8 +9,16 @@ from mmlu_post.cli.exits import say
 
 
 class _Notices(logging.Handler):
+    """Says each once, although a folder may be looked through several times."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            say(message)
 
 
 def show_notices(*, quiet: bool) -> None:

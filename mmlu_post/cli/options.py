@@ -64,10 +64,11 @@ class Options:
 
     output: Path | None = None
     labels: Path | None = None
+    add_labels: Sequence[Path] = ()
     no_labels: bool = False
     runs: Sequence[str] = ()
     names: Sequence[str] = ()
-    task: str | None = None
+    task: str | Sequence[str] | None = None
     filter: str | None = None
     metric: str | None = None
     allow_mismatch: Sequence[str] = ()
@@ -75,12 +76,15 @@ class Options:
     strict: bool = False
     ignore: Sequence[str] = ()
     confidence: float = 0.95
+    table_format: str | None = None
     as_json: bool = False
     quiet: bool = False
 
     def __post_init__(self) -> None:
         if self.labels and self.no_labels:
             raise click.UsageError("--labels and --no-labels contradict each other.")
+        if self.table_format and self.as_json:
+            raise click.UsageError("--format and --json both want stdout. Give one of them.")
 
 
 def _all_of(*decorators: Callable[[F], F]) -> Callable[[F], F]:
@@ -98,6 +102,18 @@ output = click.option(
     type=PATH,
     metavar="DIR",
     help="Where to write. [default: under ./mmlu-report]",
+)
+table_format = click.option(
+    "--format",
+    "table_format",
+    type=click.Choice(["markdown", "csv", "latex"], case_sensitive=False),
+    help="Print the main table in this form, and no more.",
+)
+add_labels = click.option(
+    "--add-labels",
+    type=PATH,
+    multiple=True,
+    help="Lay these labels over the others. They mark questions, and feed no score. Repeatable.",
 )
 labels_path = click.option(
     "--labels",
@@ -143,14 +159,18 @@ def printing(function: F) -> F:
     )(function)
 
 
-def reading_runs(run_help: str, name_help: str) -> Callable[[F], F]:
+def reading_runs(run_help: str, name_help: str, task_help: str = "") -> Callable[[F], F]:
+    """With a `task_help`, --task can be repeated."""
     return _all_of(
         labels_path,
+        add_labels,
         click.option("--no-labels", is_flag=True, help="Use no labels, and no network."),
         click.option("--run", "runs", multiple=True, metavar="TEXT", help=run_help),
         click.option("--name", "names", multiple=True, metavar="TEXT", help=name_help),
         click.option(
-            "--task", help="The variant, language or other task, where the logs hold several."
+            "--task",
+            multiple=bool(task_help),
+            help=f"The variant, language or other task, where the logs hold several. {task_help}",
         ),
         click.option("--filter", help="The filter to score by. [default: the task's first]"),
         click.option("--metric", help="The metric to score by. [default: acc, else exact_match]"),
@@ -160,7 +180,7 @@ def reading_runs(run_help: str, name_help: str) -> Callable[[F], F]:
             type=Name([*WARNING_CODES, *NOTE_CODES]),
             multiple=True,
             metavar="CODE",
-            help="A warning that --strict and --max-drop let pass. Repeatable.",
+            help="A warning that --strict and the gates let pass. Repeatable.",
         ),
         confidence,
         printing,

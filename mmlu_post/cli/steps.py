@@ -3,35 +3,46 @@
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
+from mmlu_post.analysis.pairing import Terms
 from mmlu_post.cli.exits import Exit, say
 from mmlu_post.cli.notices import progress_bar
 from mmlu_post.cli.options import Options
 from mmlu_post.formats.source import Wanted
 from mmlu_post.io import workers
 from mmlu_post.model.findings import Finding
+from mmlu_post.model.run import Run
 from mmlu_post.pipeline import Feedback, Request
+
+if TYPE_CHECKING:
+    from mmlu_post.report.bundle import Result
 
 
 def request(options: Options) -> Request:
     workers.may_spawn = True
     return Request(
         labels=False if options.no_labels else options.labels,
+        add_labels=options.add_labels,
         runs=options.runs,
+        tasks=[options.task] if isinstance(options.task, str) else options.task or (),
         names=options.names,
-        wanted=Wanted.of(options.filter, options.metric, options.task),
-        allow_mismatch=options.allow_mismatch,
-        unpaired=options.unpaired,
-        ignore=options.ignore,
-        confidence=options.confidence,
+        wanted=Wanted.of(options.filter, options.metric),
+        terms=Terms(options.confidence, options.allow_mismatch, options.unpaired, options.ignore),
         feedback=Feedback(
             progress=partial(progress_bar, quiet=options.quiet),
             alert=say,
             idle=partial(import_module, "mmlu_post.cli.delivery"),
         ),
     )
+
+
+def deliver(result: "Result", options: Options, inputs: Sequence[Run]) -> None:
+    from mmlu_post.cli import delivery  # Late, as that module says.
+
+    delivery.deliver(result, options, inputs)
 
 
 def finish(findings: Sequence[Finding], options: Options, status: Exit = Exit.DONE) -> None:

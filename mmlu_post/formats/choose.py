@@ -2,7 +2,8 @@
 
 import logging
 import shlex
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -17,6 +18,10 @@ from mmlu_post.model.run import Run
 from mmlu_post.phrases import NOT_RECORDED, listed, mended
 
 _log = logging.getLogger(__name__)
+
+
+class SeveralRunsError(InputError):
+    """One run was wanted."""
 
 
 class Chosen(NamedTuple):
@@ -50,89 +55,124 @@ def choose_one(given: Location | Run, run: str | None, wanted: Wanted) -> Chosen
     sources = [preferred(group) for group in groups]
     if len(sources) > 1:
         calls = [call for source in sources for call in source.calls or [source]]
-        raise InputError(f"{path} holds {len(sources)} runs. Choose one:\n{menu(calls, path)}")
+        raise SeveralRunsError(
+            f"{path} holds {len(sources)} runs. Choose one:\n{menu(calls, path)}"
+        )
     return _chosen(sources[0], wanted, disagreement(groups[0]))
 
 
-class _Pick(NamedTuple):
+class Pick(NamedTuple):
     """A run, and where the user's words put it."""
 
     chosen: Chosen
     place: int  # Which RUN holds it.
     texts: list[int]  # Which --run texts fit it.
+    root: Location  # That RUN.
 
 
-def choose_all(
+class Filters(NamedTuple):
+    """Of a folder's runs, those that fit any of the texts and any of the tasks are wanted."""
+
+    texts: Sequence[str]
+    tasks: Sequence[str]
+    wanted: Wanted
+
+
+def pick_all(
     places: Sequence[Location | Run],
-    runs: Sequence[str],
-    names: Sequence[str],
-    wanted: Wanted,
+    filters: Filters,
     *,
     unpaired: bool,
-) -> list[Chosen]:
-    """Every run in these places that fits any of the `runs` texts.
+    marked: Callable[[Source], Source] = lambda source: source,
+) -> list[Pick]:
+    """Every run in these places that fits the filters. Each call found is `marked` first.
 
-    Runs without samples are left out of a folder that has others, unless the ranking is unpaired.
+    Runs without samples are left out of a folder that has others, unless they are `unpaired`.
     """
+    texts = filters.texts
     fits: list[list[set[int]]] = []
     menus, found = [], []
-    for given in places:
-        sources, path = _sources(given, mention_audits=True)
-        calls = _with_task(sources, wanted.task, path)
-        menus.append(partial(menu, calls, path))
-        fits.append([{id(call) for call in matching(calls, text, path)} for text in runs])
-        found.append(merged([c for c in calls if not runs or any(id(c) in f for f in fits[-1])]))
+    located = [_sources(given, mention_audits=True) for given in places]
+    for (_, path), own in zip(located, _with_tasks(located, filters.tasks), strict=True):
+        calls = list(map(marked, own))
+        menus += [partial(menu, calls, path)] if calls else []
+        fits.append([{id(call) for call in matching(calls, text, path)} for text in texts])
+        found.append(merged([c for c in calls if not texts or any(id(c) in f for f in fits[-1])]))
         if not found[-1]:
-            _log.warning("Left out %s: no run in it fits --run.", path)
+            _log.warning("Left out %s: no run in it fits %s.", path, "--run" if calls else "--task")
+    if unused := [text for i, text in enumerate(texts) if not any(own[i] for own in fits)]:
+        choices = "\n".join(listing() for listing in menus)
+        raise InputError(f"No run fits --run '{unused[0]}'. These are there:\n{choices}")
     with_samples = [sum(source.has_samples for source in own) for own in found if own]
     unpaired = unpaired or not all(with_samples) or sum(with_samples) < 2
-    picks = [
-        _Pick(chosen, place, [i for i, fit in enumerate(fits[place]) if _is_in(chosen.source, fit)])
+    return [
+        Pick(
+            chosen,
+            place,
+            [i for i, fit in enumerate(fits[place]) if _is_in(chosen.source, fit)],
+            located[place][1],
+        )
         for place, sources in enumerate(found)
-        for chosen in _rankable(sources, wanted, unpaired=unpaired)
+        for chosen in _rankable(sources, filters, unpaired=unpaired)
     ]
 
-    def choices() -> str:
-        return "\n".join(listing() for listing in menus)
 
-    if unused := [text for i, text in enumerate(runs) if not any(own[i] for own in fits)]:
-        raise InputError(f"No run fits --run '{unused[0]}'. These are there:\n{choices()}")
-    if not picks:
-        raise InputError("No run is left to rank.\nName two or more.")
+def named(picks: Sequence[Pick], names: Sequence[str]) -> list[Pick]:
     if not names:
-        return [pick.chosen for pick in picks]
-    if len(names) != len(picks):
-        raise InputError(
-            f"There are {len(picks)} runs to name.\nGive --name once for each, or not at all."
-        )
-    if (ordered := _as_typed(picks)) is None:
-        raise InputError(
-            "It is not clear which --name goes with which run.\nName each run's own folder, or "
-            f"give a --run for each, in the order of the names:\n{choices()}"
-        )
-    return [run._replace(name=name) for run, name in zip(ordered, names, strict=True)]
+        return list(picks)
+    ordered = in_typed_order(picks, len(names), "--name")
+    return [
+        pick._replace(chosen=pick.chosen._replace(name=name))
+        for pick, name in zip(ordered, names, strict=True)
+    ]
 
 
-def _as_typed(picks: Sequence[_Pick]) -> list[Chosen] | None:
-    """In the order of their RUNs or of their --run texts if that is one and the same."""
+def in_typed_order(picks: Sequence[Pick], n_values: int, flag: str) -> list[Pick]:
+    """For an option with a value for each: by their RUNs or --run texts, if that is the same."""
+    if n_values != len(picks):
+        raise InputError(f"{len(picks)} runs take a {flag}.\nGive it once for each, or not at all.")
     by_place = sorted(picks, key=lambda pick: (pick.place, pick.texts))
     by_text = sorted(picks, key=lambda pick: (pick.texts, pick.place))
     unambiguous = len({(pick.place, *pick.texts) for pick in picks}) == len(picks)
     if unambiguous and by_place == by_text and all(len(pick.texts) < 2 for pick in picks):
-        return [pick.chosen for pick in by_place]
-    return None
+        return by_place
+    raise InputError(
+        f"It is not clear which {flag} goes with which run.\nName each run's own folder, or "
+        f"give a --run for each, in the same order:\n{menu_of(picks)}"
+    )
+
+
+def menu_of(picks: Sequence[Pick]) -> str:
+    calls: dict[Location, list[Source]] = defaultdict(list)
+    for pick in picks:
+        calls[pick.root] += pick.chosen.source.calls or [pick.chosen.source]
+    return "\n".join(menu(own, root) for root, own in calls.items())
+
+
+def _with_tasks(
+    located: Sequence[tuple[list[Source], Location]], tasks: Sequence[str]
+) -> list[list[Source]]:
+    """For each place. A single task must be in all of them; of several, each in some."""
+    if len(tasks) < 2:
+        return [_with_task(sources, next(iter(tasks), None), root) for sources, root in located]
+    everything = [source for sources, _ in located for source in sources]
+    fitting = {id(s) for task in tasks for s in _with_task(everything, task, located[0][1])}
+    return [[source for source in sources if id(source) in fitting] for sources, _ in located]
 
 
 def _is_in(source: Source, ids: set[int]) -> bool:
     return any(id(call) in ids for call in source.calls or [source])
 
 
-def _rankable(sources: Sequence[Source], wanted: Wanted, *, unpaired: bool) -> Iterator[Chosen]:
+def _rankable(sources: Sequence[Source], filters: Filters, *, unpaired: bool) -> Iterator[Chosen]:
     for group in rerun_groups(sources):
         doubt = disagreement(group)
         for source in group if doubt else [preferred(group)]:
             if source.has_samples or unpaired:
-                yield _chosen(source, wanted, doubt)
+                own = [task for task in filters.tasks if task in source.tasks]
+                if len(own) > 1:
+                    _log.warning("--task narrows a run to one task; only the last counts.")
+                yield _chosen(source, filters.wanted._replace(task=own[-1] if own else None), doubt)
             else:
                 _log.warning("Left out %s: it has no samples; --unpaired takes it.", source.path)
 

@@ -24,9 +24,9 @@ class Wanted(NamedTuple):
     task: str | None = None  # A single task of the run's, such as "mmlu_virology".
 
     @classmethod
-    def of(cls, filter: str | None, metric: str | None, task: str | None) -> "Wanted":
+    def of(cls, filter: str | None, metric: str | None) -> "Wanted":
         """An empty text, such as a script's unset variable, asks for nothing."""
-        return cls(filter or None, metric or None, task or None)
+        return cls(filter or None, metric or None)
 
 
 class Part(NamedTuple):

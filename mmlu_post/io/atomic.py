@@ -74,6 +74,8 @@ def replace_files(folder: Path, writers: Mapping[str, Writer], stale: Collection
                 os.fsync(file.fileno())
             with suppress(OSError):
                 shutil.copymode(final, draft)
+        for final in moves.values():
+            final.parent.mkdir(exist_ok=True)
         try:
             _swap(moves, [folder / name for name in stale])
         except (KeyboardInterrupt, SystemExit):  # Stopping halfway would mix two reports.

@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 Row = dict[str, Any]
 
 # A spreadsheet would run such a cell as a formula. Exports put an apostrophe in front.
-FORMULA = re.compile(r"'*[=+\-@\t\r]")
+FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 30
 

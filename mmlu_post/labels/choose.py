@@ -1,14 +1,15 @@
 """Which labels a run gets: the user's own, MMLU-Redux, or none and why."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mmlu_post.errors import LabelsUnavailableError
 from mmlu_post.io.download import Progress
 from mmlu_post.labels.hub import cached_redux_labels, redux_labels
-from mmlu_post.labels.label import Labels
+from mmlu_post.labels.inherit import kinship
+from mmlu_post.labels.label import Label, Labels
 from mmlu_post.labels.parse import labels_at
 from mmlu_post.model.run import Benchmark
 
@@ -28,14 +29,34 @@ class Labelling(NamedTuple):
 LabelsFor = Callable[[list[Benchmark]], Labelling]
 
 
+def added_labels(paths: Sequence[str | os.PathLike[str]]) -> tuple[Label, ...]:
+    return tuple(
+        row for path in paths for row in labels_at(Path(path).expanduser(), added=True).added
+    )
+
+
+def with_added(labelling: Labelling, added: tuple[Label, ...]) -> Labelling:
+    """Added labels apply also where no others do."""
+    if not added:
+        return labelling
+    base = labelling.labels or Labels(())
+    layered = labelling._replace(labels=Labels(base.rows, base.added + added))
+    return layered if labelling.status == "unavailable" else layered._replace(status="used")
+
+
 def given_path(path: str | os.PathLike[str] | None) -> Path | None:
     given = path or os.environ.get(LABELS_VARIABLE)
     return Path(given).expanduser() if given else None
 
 
-def load(path: str | os.PathLike[str] | None, progress: Progress | None = None) -> Labels:
-    given = given_path(path)
-    return labels_at(given) if given else redux_labels(progress)
+def load(
+    path: str | os.PathLike[str] | None,
+    add: Sequence[str | os.PathLike[str]] = (),
+    progress: Progress | None = None,
+) -> Labels:
+    given, added = given_path(path), added_labels(add)
+    labels = labels_at(given) if given else redux_labels(progress)
+    return Labels(labels.rows, labels.added + added)
 
 
 def at_hand(labels: LabelsArgument) -> Labels | Literal[False] | None:
@@ -56,9 +77,11 @@ def labelling_for(
         return Labelling("disabled", reason="Labels are turned off.")
     loaded = at_hand(labels) or None
     # Runs are only compared on questions that all share, so one of MMLU's own is enough.
-    obstacles = [benchmark.why_no_redux for benchmark in benchmarks]
+    obstacles = [not kinship(benchmark) and benchmark.why_no_redux for benchmark in benchmarks]
     if all(obstacles) and (loaded is None or loaded.official):
-        reason = f"MMLU-Redux covers only MMLU's own English test questions; {obstacles[0]}."
+        if loaded and loaded.added:
+            return Labelling("used", Labels((), loaded.added))
+        reason = f"MMLU-Redux covers only MMLU's own test questions, and {obstacles[0]}."
         return Labelling("not_applicable", reason=reason)
     try:
         return Labelling("used", loaded or redux_labels(progress))

@@ -93,8 +93,8 @@ def _through(encoding: str, text: str) -> str:
 def _despite_damage(sample: _Question, lookalikes: Mapping[str, list[Label]]) -> Label | None:
     """The one label that differs only in fragile characters. Its ASCII text narrows the search."""
     if candidates := lookalikes.get(_id_after(_ascii_only, sample)):
-        wanted = _id_after(_without_fragile, sample)
-        fitting = [row for row in candidates if _id_after(_without_fragile, row) == wanted]
+        wanted = _id_after(without_fragile, sample)
+        fitting = [row for row in candidates if _id_after(without_fragile, row) == wanted]
         return fitting[0] if len(fitting) == 1 else None
     return None
 
@@ -113,5 +113,5 @@ def _ascii_only(text: str) -> str:
     return text.encode("ascii", "ignore").decode()
 
 
-def _without_fragile(text: str) -> str:
+def without_fragile(text: str) -> str:
     return _FRAGILE.sub("", text)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from msgspec import Struct
 
@@ -13,7 +14,9 @@ from mmlu_post.model.subjects import SIZES
 
 REDUX_REPOSITORY = "edinburgh-dawg/mmlu-redux-2.0"
 REDUX_REVISION = "372ea425445d51e1ba1188c56e5e893f8138621f"
+REDUX_SIZE = 5700
 REDUX_DIGEST = "aee00080b09846ae2235d60b3ba2f00429f1784fc1a9ee161b7f632d2af6a25c"
+REDUX_AUTHORS = "MMLU-Redux 2.0 (Gema et al., CC BY 4.0)"  # Exported files hold this text.
 
 OK = "ok"
 WRONG_KEY = "wrong_groundtruth"
@@ -40,6 +43,12 @@ class Label(Struct, frozen=True, gc=False):
     corrected_keys: tuple[int, ...] | None  # None unless the correction is usable.
     note: str | None
     source: str | None
+    origin: Literal["direct", "inherited", "added"] = "direct"
+    labelled_by: str | None = None
+
+    @property
+    def verdict(self) -> tuple[object, ...]:
+        return self.error_type, self.corrected_keys
 
     @property
     def flagged(self) -> bool:
@@ -51,18 +60,31 @@ class Label(Struct, frozen=True, gc=False):
         return self.error_type not in (OK, "expert")
 
 
+class Addition(Struct, frozen=True):
+    """One source of the labels that lie over the others."""
+
+    labelled_by: str  # Or else the name of their file.
+    n: int
+
+
 class LabelOrigin(Struct, frozen=True):
     official: bool
     revision: str | None
     digest: str
     n: int
     labelled_by: str | None  # From a custom file's column of that name.
+    added: tuple[Addition, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
 class Labels:
     rows: tuple[Label, ...]
-    labelled_by: str | None = None
+    added: tuple[Label, ...] = ()  # Not drawn at random, so they feed no score. Later ones win.
+
+    @cached_property
+    def labelled_by(self) -> str | None:
+        authors = {row.labelled_by for row in self.rows}
+        return REDUX_AUTHORS if self.official else authors.pop() if len(authors) == 1 else None
 
     @cached_property
     def digest(self) -> str:
@@ -82,9 +104,14 @@ class Labels:
 
     @property
     def origin(self) -> LabelOrigin:
+        sources = Counter(str(row.labelled_by) for row in self.added)
+        added = tuple(Addition(*source) for source in sources.items())
         if self.official:
-            return LabelOrigin(True, REDUX_REVISION, self.digest, len(self), None)
-        return LabelOrigin(False, None, self.digest, len(self), self.labelled_by)
+            return LabelOrigin(True, REDUX_REVISION, self.digest, len(self), None, added)
+        # An export that was edited is custom, and still mostly Redux's work.
+        from_redux = any(row.labelled_by == REDUX_AUTHORS for row in self.rows)
+        author = REDUX_AUTHORS if from_redux else self.labelled_by
+        return LabelOrigin(False, None, self.digest, len(self), author, added)
 
     def counts(self) -> dict[str, int]:
         found = Counter(row.error_type for row in self.rows)
@@ -93,7 +120,7 @@ class Labels:
     def weighted_error_rates(self) -> dict[str, float]:
         """Each error's share of the reviewed MMLU subjects, weighting each by its size."""
         reviewed = Counter(row.subject for row in self.rows)
-        if not reviewed.keys() <= SIZES.keys():
+        if not reviewed or not reviewed.keys() <= SIZES.keys():
             return {}
         total = sum(SIZES[subject] for subject in reviewed)
         errors = [row for row in self.rows if row.is_error]

@@ -2,22 +2,28 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from mmlu_post.errors import bad_file
 from mmlu_post.io.compression import MIB
 from mmlu_post.io.location import Location
 from mmlu_post.io.tables import Layout, Row, read_rows
 from mmlu_post.labels.corrections import corrected_keys
-from mmlu_post.labels.label import ERROR_TYPES, Label, Labels
+from mmlu_post.labels.label import ERROR_TYPES, REDUX_AUTHORS, REDUX_SIZE, Label, Labels
+from mmlu_post.labels.redux_rows import split_off_redux
 from mmlu_post.model.cells import cell_text, choices_of, parse_option
 from mmlu_post.model.ids import question_id
 from mmlu_post.model.subjects import subject_id
+from mmlu_post.phrases import mended
 
 _log = logging.getLogger(__name__)
 
+LOOKUP_PREFIX = "id-"  # Without it a spreadsheet would take some ids for numbers.
 _TABLE_SUFFIXES = (".arrow", ".parquet", ".jsonl", ".csv")
 _ERROR_TYPE_OF = {
     re.sub("[^a-z]", "", spelling): error_type
@@ -32,14 +38,14 @@ _LAYOUT = Layout(
 )
 
 
-def labels_at(path: Path) -> Labels:
+def labels_at(path: Path, *, added: bool = False) -> Labels:
     """From one file with a subject column, or a folder laid out like the Hub repository."""
     if not path.is_dir():
-        return parse_labels([(path, None)])
+        return parse_labels([(path, None)], added=added)
     for suffix in _TABLE_SUFFIXES:
         files = [(p, p.parent.name) for p in sorted(path.glob(f"[!.]*/[!.]*{suffix}"))]
         if files := files or [(p, p.stem) for p in sorted(path.glob(f"[!.]*{suffix}"))]:
-            return parse_labels(files)
+            return parse_labels(files, added=added)
     raise bad_file(
         path,
         "there are no label files in this folder",
@@ -47,39 +53,55 @@ def labels_at(path: Path) -> Labels:
     )
 
 
-def parse_labels(files: Iterable[tuple[Path, str | None]]) -> Labels:
+def parse_labels(files: Iterable[tuple[Path, str | None]], *, added: bool = False) -> Labels:
     """From files, each with the subject of those of its rows that name none."""
-    labels: list[Label] = []
-    first_seen: dict[str, tuple[Label, int]] = {}
-    authors: set[str | None] = set()
-    for path, subject in files:
-        before, blank = len(labels), 0
-        for line, row in read_rows(Location(path), _LAYOUT):
-            try:
-                label = _label(row, subject)
-            except ValueError as error:
-                raise bad_file(path, str(error), "Correct that row of the labels.", line) from error
-            if label is None:
-                blank += 1
-                continue
-            first, first_line = first_seen.setdefault(label.question_id, (label, line))
-            if first is not label and _verdict(first) != _verdict(label):
-                problem = f"the same question has another label in line {first_line}"
-                raise bad_file(path, problem, "Keep one of the two.", line)
-            if _could_mean_another_option(label):
-                message = "%s, line %d: correct_answer %s was read as a position, not as that text."
-                _log.warning(message, path, line, label.correction)
-            labels.append(label)
-            authors.add(cell_text(row.get("labelled_by")))
-        if len(labels) == before:
-            raise bad_file(path, "it holds no labels", "Fill in the error_type column.")
-        if blank:
-            _log.warning("%s: %d rows have no error_type, and count as unreviewed.", path, blank)
-    return Labels(tuple(labels), authors.pop() if len(authors) == 1 else None)
+    rows = [(label, path, line) for path, subject in files for label, line in _read(path, subject)]
+    whole = Labels(tuple(label for label, _, _ in rows))
+    if not added and whole.official:
+        return whole
+    base = [] if added else _base(whole.rows)
+    in_base, extra = set(map(id, base)), []
+    first_seen: dict[tuple[bool, str], tuple[Label, int]] = {}
+    for label, path, line in rows:
+        layer = id(label) in in_base
+        first, first_line = first_seen.setdefault((layer, label.question_id), (label, line))
+        if (first.key, first.verdict) != (label.key, label.verdict):
+            problem = f"the same question has another label in line {first_line}"
+            raise bad_file(path, problem, "Keep one of the two.", line)
+        if not layer:
+            # A row that was appended to an export may have its mark, by being filled down.
+            author = None if label.labelled_by == REDUX_AUTHORS else label.labelled_by
+            extra.append(replace(label, origin="added", labelled_by=author or mended(path.name)))
+    return Labels(tuple(replace(label, origin="direct") for label in base), tuple(extra))
 
 
-def _verdict(label: Label) -> tuple[object, ...]:
-    return label.error_type, label.key, label.corrected_keys
+def _base(labels: Sequence[Label]) -> list[Label]:
+    """Those that may feed scores: all of Redux if it is among them, or else the unmarked ones."""
+    if len(labels) > REDUX_SIZE:
+        redux, _ = split_off_redux(sorted(labels, key=lambda label: label.origin == "added"))
+        if Labels(tuple(redux)).official:
+            return redux
+    return [label for label in labels if label.origin != "added"]
+
+
+def _read(path: Path, subject: str | None) -> Iterator[tuple[Label, int]]:
+    n_rows = n_blank = 0
+    for line, row in read_rows(Location(path), _LAYOUT):
+        try:
+            label = _label(row, subject)
+        except ValueError as error:
+            raise bad_file(path, str(error), "Correct that row of the labels.", line) from error
+        n_rows += 1
+        n_blank += label is None
+        if label and _could_mean_another_option(label):
+            message = "%s, line %d: correct_answer %s was read as a position, not as that text."
+            _log.warning(message, path, line, label.correction)
+        if label:
+            yield label, line
+    if n_blank == n_rows:
+        raise bad_file(path, "it holds no labels", "Fill in the error_type column.")
+    if n_blank:
+        _log.warning("%s: %d rows have no error_type, and count as unreviewed.", path, n_blank)
 
 
 def _could_mean_another_option(label: Label) -> bool:
@@ -101,23 +123,48 @@ def _label(row: Row, default_subject: str | None) -> Label | None:
     if not isinstance(question, str):
         raise ValueError("the question is not text")
     subject, choices, error_type = subject_id(subject), choices_of(row), _error_type(spelling)
-    answer = cell_text(row.get("answer"))
+    answer = cell_text(row.get("answer", row.get("key")))
     key = None if answer is None else parse_option(answer, len(choices))
     if answer is not None and key is None:
         raise ValueError(f"the answer '{answer[:20]}' is neither a letter nor an index from 0")
     correction = cell_text(row.get("correct_answer"))
+    note = cell_text(row.get("potential_reason"))
     return Label(
         subject,
-        question_id(subject, question, choices),
+        _id_in(row) or question_id(subject, question, choices),
         question,
         choices,
         key,
         error_type,
-        correction,
+        correction and _ungarbled(correction),
         corrected_keys(error_type, correction, key, len(choices)),
-        cell_text(row.get("potential_reason")),
+        note and _ungarbled(note),
         cell_text(row.get("source")),
+        "added" if _is_marked_as_added(row) else "direct",
+        cell_text(row.get("labelled_by")),
     )
+
+
+def _id_in(row: Row) -> str | None:
+    """A review sheet's rows find their questions by this, whatever became of their text."""
+    lookup = row.get("lookup")
+    match = lookup and re.fullmatch(f"{LOOKUP_PREFIX}([0-9a-f]{{16}})", str(lookup).strip())
+    return match[1] if match else None
+
+
+def _is_marked_as_added(row: Row) -> bool:
+    """An export marks its own rows, so one with a blank there was appended."""
+    if "label_origin" in row:
+        return cell_text(row["label_origin"]) not in ("direct", "inherited")
+    return "p_flagged" in row  # A review sheet.
+
+
+def _ungarbled(text: str) -> str:
+    """Some of Redux's notes are UTF-8 that was read as Latin-1, a few after losing a quote."""
+    if not text.isascii():
+        with suppress(UnicodeError):
+            return re.sub(r"(?<=\w)\ufffd(?=\w)", "’", text.encode("latin-1").decode())
+    return text
 
 
 @cache

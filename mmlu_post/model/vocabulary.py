@@ -13,7 +13,7 @@ NOTE_CODES = (
     *("unweighted_group", "scored_by_us", "pick_mismatch", "options_reordered", "other_splits"),
     *("duplicate_rows", "duplicate_runs", "not_utf8", "settings_differ", "allowed_mismatch"),
     *("thin_evidence", "conclusion_changes", "looks_like_fraction", "not_paired"),
-    *("merged_calls", "other_aggregate", "skipped_entries"),
+    *("merged_calls", "other_aggregate", "skipped_entries", "labels_inherited"),
 )
 
 # Runs that differ in one of these are not comparable.

@@ -3,35 +3,39 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mmlu_post.analysis.audit import AuditResult
+from mmlu_post.analysis.candidates import CandidatesResult
+from mmlu_post.analysis.checked import CheckedRun
 from mmlu_post.analysis.compare import CompareResult
-from mmlu_post.analysis.rank import RankResult
+from mmlu_post.analysis.rank import Entry, RankResult
+from mmlu_post.analysis.suspects import SuspectsResult
+from mmlu_post.analysis.trend import Checkpoint, TrendResult
 from mmlu_post.errors import OutputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
-from mmlu_post.model.run import METADATA_KEY, RunInfo
-from mmlu_post.report.files.documents import (
-    Document,
-    audit_document,
-    compare_document,
-    json_text,
-    rank_document,
-)
+from mmlu_post.model.run import METADATA_KEY
+from mmlu_post.report.files import audit, compare, metrics, rank, suspects, trend
+from mmlu_post.report.files.documents import Document, json_text
 from mmlu_post.report.files.parquet import write_parquet
-from mmlu_post.report.files.tables import Tables, audit_tables, compare_tables, rank_tables
-from mmlu_post.report.views import pages
+from mmlu_post.report.files.tables import Tables
+from mmlu_post.report.render.html import html_page
+from mmlu_post.report.render.markdown import markdown_page
 from mmlu_post.report.views.audit import AuditView
+from mmlu_post.report.views.candidates import CandidatesView
 from mmlu_post.report.views.compare import CompareView
-from mmlu_post.report.views.parts import View
 from mmlu_post.report.views.rank import RankView
+from mmlu_post.report.views.suspects import SuspectsView
+from mmlu_post.report.views.trend import TrendView
+from mmlu_post.report.views.view import View
 
 _GENERATOR = re.compile(rb'generator\W+(?:content=")?mmlu-post')
 
@@ -42,17 +46,15 @@ class Bundle:
     document_name: str
     document: Document
     tables: Tables
+    measure: Callable[[Document, Tables], metrics.Metrics]
     folder_name: str  # Differs for different runs.
     optional_files: Sequence[str] = ()  # An earlier result may have left these.
+    details: Sequence["Bundle"] = ()  # Each goes into a folder of its own.
+    sheet: bytes | None = None  # For people to fill in.
 
-    def save(self, folder: Path) -> None:
-        writers: dict[str, Writer] = {
-            f"{name}.parquet": partial(write_parquet, table) for name, table in self.tables.items()
-        }
-        writers["report.md"] = content(pages.markdown_page(self.view))
-        writers["report.html"] = content(pages.html_page(self.view))
-        # Last, so that whoever waits for it finds the others there.
-        writers[self.document_name] = content(json_text(self.document))
+    def save(self, folder: Path) -> Path | None:
+        """Returns where the sheet went."""
+        writers = self._writers()
         with writing_in(folder, create=True):
             for path in (folder / name for name in writers):
                 if os.path.lexists(path) and not _is_ours(path):
@@ -61,7 +63,25 @@ class Bundle:
                         "Move it, or choose another folder."
                     )
             stale = [n for n in self.optional_files if n not in writers and _is_ours(folder / n)]
-            replace_files(folder, writers, stale)
+            if self.sheet is None:
+                replace_files(folder, writers, stale)
+                return None
+            sheet_name = suspects.free_sheet_name(folder, self.sheet)
+            replace_files(folder, {sheet_name: content(self.sheet)} | writers, stale)
+            return folder / sheet_name
+
+    def _writers(self) -> dict[str, Writer]:
+        writers = {
+            f"{detail.folder_name}/{name}": write
+            for detail in self.details
+            for name, write in detail._writers().items()
+        }
+        for name, table in self.tables.items():
+            writers[f"{name}.parquet"] = partial(write_parquet, table)
+        writers["report.md"] = content(markdown_page(self.view))
+        writers["report.html"] = content(html_page(self.view))
+        # Last, so that whoever waits for it finds the others there.
+        return writers | {self.document_name: content(json_text(self.document))}
 
 
 def _is_ours(path: Path) -> bool:
@@ -73,41 +93,109 @@ def _is_ours(path: Path) -> bool:
     return False
 
 
-def audit_bundle(result: AuditResult) -> Bundle:
+def _audit(result: AuditResult) -> Bundle:
     return Bundle(
         AuditView(result),
         "summary.json",
-        audit_document(result),
-        audit_tables(result),
+        audit.audit_document(result),
+        audit.audit_tables(result),
+        metrics.audit_metrics,
         f"{_slug(result.run.name)}-{result.run.run_id[:8]}",
         optional_files=("flagged_misses.parquet", "samples.parquet"),
     )
 
 
-def compare_bundle(result: CompareResult) -> Bundle:
+# A folder holds one result of `compare`, whether that is on one candidate or on several.
+_OF_COMPARE = (
+    *("comparison.json", "comparisons.json"),
+    *("subjects.parquet", "flips.parquet", "answers.parquet"),
+)
+
+
+def _compare(result: CompareResult) -> Bundle:
     baseline, candidate = map(_slug, result.pairing.names)
     return Bundle(
         CompareView(result),
         "comparison.json",
-        compare_document(result),
-        compare_tables(result),
-        f"{candidate}-vs-{baseline}-{_mark([checked.info for checked in result.pairing.runs])}",
-        optional_files=("flips.parquet",),
+        compare.compare_document(result),
+        compare.compare_tables(result),
+        metrics.compare_metrics,
+        f"{candidate}-vs-{baseline}-{_mark(result.pairing.runs)}",
+        optional_files=_OF_COMPARE,
     )
 
 
-def rank_bundle(result: RankResult) -> Bundle:
+def _candidates(result: CandidatesResult) -> Bundle:
+    details = list(map(_compare, result.comparisons))
+    runs = [checked for own in result.comparisons for checked in own.pairing.runs]
+    return Bundle(
+        CandidatesView(result, [detail.folder_name for detail in details]),
+        "comparisons.json",
+        compare.candidates_document(result),
+        compare.candidates_tables(result),
+        metrics.candidates_metrics,
+        f"{len(details)}-candidates-vs-{_slug(runs[0].info.name)}-{_mark(runs)}",
+        optional_files=_OF_COMPARE,
+        details=details,
+    )
+
+
+def _rank(result: RankResult) -> Bundle:
     return Bundle(
         RankView(result),
         "ranking.json",
-        rank_document(result),
-        rank_tables(result),
-        f"rank-{len(result.entries)}-runs-{_mark([entry.info for entry in result.entries])}",
+        rank.rank_document(result),
+        rank.rank_tables(result),
+        metrics.rank_metrics,
+        f"rank-{len(result.entries)}-runs-{_mark(result.entries)}",
+        optional_files=("breakdown.parquet",),
     )
 
 
-def _mark(runs: Sequence[RunInfo]) -> str:
-    return hashlib.sha256("".join(run.run_id for run in runs).encode()).hexdigest()[:8]
+def _trend(result: TrendResult) -> Bundle:
+    return Bundle(
+        TrendView(result),
+        "trend.json",
+        trend.trend_document(result),
+        trend.trend_tables(result),
+        metrics.trend_metrics,
+        f"trend-{len(result.checkpoints)}-runs-{_mark(result.checkpoints)}",
+    )
+
+
+def _suspects(result: SuspectsResult) -> Bundle:
+    tables = suspects.suspects_tables(result)
+    top = tables["suspects"].slice(0, result.top).to_pylist()
+    sheet = suspects.review_sheet(top)
+    return Bundle(
+        SuspectsView(result),
+        suspects.DOCUMENT_NAME,
+        suspects.suspects_document(result, top, sheet),
+        tables,
+        metrics.suspects_metrics,
+        f"suspects-{_mark(result.pairing.runs)}",
+        sheet=sheet,
+    )
+
+
+Result = AuditResult | CompareResult | CandidatesResult | RankResult | TrendResult | SuspectsResult
+
+_BUNDLERS: dict[type, Callable[[Any], Bundle]] = {
+    AuditResult: _audit,
+    CompareResult: _compare,
+    CandidatesResult: _candidates,
+    RankResult: _rank,
+    TrendResult: _trend,
+    SuspectsResult: _suspects,
+}
+
+
+def bundle_of(result: Result) -> Bundle:
+    return _BUNDLERS[type(result)](result)
+
+
+def _mark(runs: Sequence[CheckedRun | Entry | Checkpoint]) -> str:
+    return hashlib.sha256("".join(run.info.run_id for run in runs).encode()).hexdigest()[:8]
 
 
 def _slug(name: str) -> str:

@@ -8,6 +8,18 @@ _UNPRINTABLE = re.compile(
 )
 # An underscore between two letters is inert, and escaping it would spoil every subject's name.
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\w):(?=//)")
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': "''",
+    "`": r"\textasciigrave{}",
+    # At the start of a row, these would be arguments of the line break before it.
+    **{sign: f"{{{sign}}}" for sign in "[]*"},
+}
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
@@ -28,3 +40,15 @@ def code_block(text: str, language: str = "") -> str:
     """Fenced by more backticks than the text has in a row."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{printable_lines(text)}\n{fence}"
+
+
+def script_json(json: bytes) -> bytes:
+    """With no "<" left, nothing in a question can close the script element."""
+    return json.replace(b"<", b"\\u003c")
+
+
+def latex(text: str) -> str:
+    escaped = re.sub(
+        r"[\\&%$#_{}~^<>|\[\]*\"`]", lambda m: _LATEX.get(m[0], f"\\{m[0]}"), printable(text)
+    )
+    return re.sub("(?<=-)(?=-)", "{}", escaped)  # Or two hyphens would become a dash.

@@ -146,12 +146,12 @@ def test_an_audit_is_a_run_but_is_not_written_over(command, run, labels):
 def test_only_a_whole_run_is_called_mmlu(command, run):
     partial = command("audit", run, "--no-labels").said
     assert "on MMLU" not in partial
-    assert "n:40 (partial)" in partial
+    assert "n:40 (partial)" in audit(run, False).signature
     docs = logs.full_size()
     whole = command(
         "audit", write_run("full", docs, logs.spread(docs)), "--no-labels", "--strict"
     ).said
-    assert "on MMLU (n = 14,042, 0-shot)" in whole
+    assert "on MMLU (0-shot, 14,042 questions). The run looks sound." in whole
 
 
 def test_results_alone_give_margins_and_need_no_labels(command, run):

@@ -84,7 +84,8 @@ def test_a_comparison_holds_like_against_like(command, unequal_subjects):
     expected = {"value": value, "low": value - half, "high": value + half}
     assert summary["adjusted"] == pytest.approx(expected)
     assert (
-        "an estimated +6.33 points" in command("compare", "a", "b", "--labels", "labels.csv").said
+        "Without faulty questions +6.33"
+        in command("compare", "a", "b", "--labels", "labels.csv").said
     )
 
 
@@ -108,8 +109,8 @@ def test_only_faulty_questions_change_the_conclusion_not_the_mix_of_subjects(com
     flips = write_labels("flips.csv", logs.label_rows(docs, dict.fromkeys(range(30), FAULTY)))
     said = command("compare", *runs, "--labels", flips).said
     assert "it is better with them, and inconclusive without" in said
-    assert "difference is +10.00 points" in said
-    assert "without the 30 flagged ones 0.00" in said
+    assert "On the reviewed questions +10.00" in said
+    assert "On those that are not faulty 0.00" in said
 
 
 def test_labels_that_were_chosen_feed_no_score(command, unequal_subjects):
@@ -120,7 +121,7 @@ def test_labels_that_were_chosen_feed_no_score(command, unequal_subjects):
     assert result.margins.clean_accuracy.isna().all()
     said = command("audit", "a", "--labels", labels).said
     assert "harder than the rest" in said
-    assert "1 of the 100 reviewed misses" in said
+    assert "Of 100 misses, 1 is on a question that custom labels found faulty." in said
     summary = compare("b", "a", labels).summary
     assert "labels_not_random" in logs.codes(summary)
     assert [summary[name] for name in ("reviewed", "clean", "adjusted")] == [None] * 3

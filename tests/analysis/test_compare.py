@@ -25,9 +25,9 @@ def two_runs(n, lost, gained, **candidate):
     [
         (200, 2, 20, "better", "b is better than a on"),
         (200, 20, 2, "worse", "b is worse than a on"),
-        (5000, 2, 20, "better", "by less than the tie margin"),
+        (5000, 2, 20, "better", "by less than 1 point"),
         (5000, 20, 22, "tie", "within 1 point"),
-        (200, 10, 12, "inconclusive", "may be better or worse"),
+        (200, 10, 12, "inconclusive", "inconclusive whether b is better or worse"),
         (161, 16, 6, "worse", "evidence is thin"),
         (20, 0, 0, "inconclusive", "same result on every question"),
     ],
@@ -134,7 +134,7 @@ def test_own_chat_templates_versions_and_precision_only_get_a_note():
 def test_what_is_not_recorded_stops_nothing(command):
     first, second = two_runs(20, 1, 2)
     logs.results_file(second).unlink()
-    assert "Unknown: shots" in command("compare", first, second).said
+    assert "Not every log records its shots" in command("compare", first, second).said
 
 
 def test_the_same_run_and_no_shared_question_are_errors():
@@ -236,4 +236,4 @@ def test_the_whole_of_a_smaller_benchmark_is_not_called_mmlu(command):
     subset = write_run("subset", docs[:5330], task="mmlu_redux_{}_generative")
     logs.edit_results(subset, lambda results: results.pop("n-samples"))
     said = command("compare", write_run("full", docs), subset, "--allow-mismatch", "all").said
-    assert "on MMLU-Redux (n = 5,330)" in said
+    assert "on MMLU-Redux (5,330 questions)" in said

@@ -197,7 +197,7 @@ def test_other_public_runs(public, redux):
     assert (ollama.samples.pick.isna().sum(), ollama.summary["misses"]["unanswered"]) == (15, 6)
     german = audit(load_run(public / "global-mmlu-unscored", task="de"), redux)
     assert german.scores["all"].accuracy == 0 < 0.5 < german.scores["reextracted"].accuracy
-    assert (german.flagged_misses, "extraction_loss" in codes(german)) == (None, True)
+    assert "extraction_loss" in codes(german)
     solar = audit(public / "results-only/solar")
     reported = json.loads((public / "results-only/solar/mmlu_5.json").read_text())["results"]
     assert solar.scores["all"].accuracy == pytest.approx(reported["mmlu"]["acc,none"])

@@ -13,6 +13,9 @@ CALLS = [
     (["audit", "stored", "--labels", "stored/labels.parquet"], "scores 68.0%"),
     (["compare", SMALL, BASE, "--max-drop", "1"], "Gate passed"),
     (["rank", "runs"], "flan-t5-base is the best"),
+    (["compare", BASE, "quantised", "--format", "latex"], "int4 & $68.7$"),
+    (["trend", BASE, SMALL, "--step", "2", "--step", "1"], "Step 2 scores best"),
+    (["suspects", "runs"], "too few labels"),
     (["card", BASE, "--baseline", SMALL, "--readme", "README.md"], "Wrote"),
     (["margin", "70", "-n", "100"], "±8.8"),
     (["labels", "--export", "labels.parquet"], "Exported"),
@@ -23,6 +26,7 @@ CALLS = [
 def test_a_command_in_its_own_process(command, root, monkeypatch, words, said):
     shutil.copytree(root / "sample_runs/runs", "runs")
     shutil.copytree(root / "tests/stored/v1", "stored")
+    shutil.copytree(root / "sample_runs/quantised", "quantised")
     Path("README.md").touch()
     monkeypatch.setenv("MMLU_POST_LABELS", str(root / "sample_runs/labels.csv"))
     assert said in " ".join(command.process(*words).stdout.split())

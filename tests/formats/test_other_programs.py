@@ -75,7 +75,7 @@ def test_a_bare_judged_file_keeps_its_confidences_and_stays_off_the_card(command
     assert (result.scores["all"].n_correct, result.scores["all"].n) == (100, 301)
     assert result.summary["calibration"]["rms_error"] == pytest.approx(0.8 - 1 / 3)
     assert audit(result.save("out"), False).summary == result.summary
-    assert "Reliability" in Path("out/report.html").read_text("utf-8")
+    assert "RMS calibration error" in Path("out/report.html").read_text("utf-8")
     card = command("card", "judged.json").stdout
     assert ("requests_failed" in card, "private" in card) == (True, False)
 

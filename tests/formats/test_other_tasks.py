@@ -63,7 +63,7 @@ def test_another_task_is_read_on_request_and_mentioned_otherwise(command):
     done = command("audit", run, "--no-labels")
     assert ("Passed over arc_challenge" in done.stderr, "in MMLU" in done.said) == (True, True)
     result = audit(run, False, task="arc_challenge")
-    assert repr(result).startswith("org/model scores 83.3% ± 9.4 on arc_challenge")
+    assert repr(result).startswith("org/model scores 83.3% on arc_challenge")
     first = result.samples.iloc[0]
     assert (list(first.choices), first.key, first.pick) == (["ice 0", "sand 0", "air 0"], 0, 1)
     assert codes(result) == set()

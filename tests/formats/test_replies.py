@@ -155,7 +155,7 @@ def test_many_unread_replies_make_the_score_a_lower_bound(command):
     letters = ["ABCD"[pick] for pick in logs.picks(docs)]
     for unread, expected in ((2, False), (3, True)):
         run = write_run(str(unread), docs, ["Hard to say"] * unread + letters[unread:])
-        assert ("lower bound" in command("audit", run, "--no-labels").said) == expected
+        assert ("at least;" in command("audit", run, "--no-labels").said) == expected
         assert audit(run, False).summary["reextraction"] == {
             "unread": unread,
             "lower_bound": expected,

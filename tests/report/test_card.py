@@ -47,7 +47,13 @@ def test_the_section_has_the_result_but_no_question_or_secret(command):
     baseline = write_run("baseline", docs, logs.picks(docs), model="org/base", shots=5)
     labels = write_labels("labels.csv", logs.label_rows(docs, {0: ("expert", "")}))
     card = command("card", run, "--baseline", baseline, "--labels", labels).stdout
-    for expected in ("75.0% ±", "partial_run", "custom labels", "worse than org/base", "shots:5"):
+    for expected in (
+        "| 75.0% | 59.8 to 85.8 |",
+        "partial_run",
+        "custom labels",
+        "worse than org/base",
+        "shots:5",
+    ):
         assert expected in card
     assert "--model_args pretrained=org/model,dtype=float16" in card
     assert "assumes lm-eval 0.4.13, with its task files unedited" in card

@@ -3,16 +3,21 @@
 import numpy as np
 import pytest
 
-from mmlu_post.analysis.review import MAX_SELECTION_Z
+from mmlu_post.analysis.label_checks import MAX_SELECTION_Z
 from mmlu_post.model.subjects import SIZES
 from mmlu_post.stats import paired
 from mmlu_post.stats.association import mantel_haenszel_z
+from mmlu_post.stats.classify import auc
+from mmlu_post.stats.divergence import kl_divergence, median, positive_mean
 from mmlu_post.stats.intervals import (
     ReviewedStratum,
     accuracy_without_flagged,
+    bounded_mean,
     difference_without_flagged,
     stratified_mean,
 )
+from mmlu_post.stats.ratios import paired_ratio, unpaired_ratio
+from mmlu_post.stats.slope import paired_change, unpaired_change
 from mmlu_post.stats.unpaired import newcombe
 
 DRAWS = 4000
@@ -136,3 +141,83 @@ def test_newcombes_interval_covers(n, shared):
     print(f"Newcombe, n = {n}, {shared:.0%} alike: covers {coverage:.1%}")
     assert coverage > 0.94
     assert shared or coverage < 0.96
+
+
+def coverage(name, intervals, truth):
+    covered = np.mean([own.low <= truth <= own.high for own in intervals])
+    print(f"\n{name}: covers {covered:.1%}")
+    return covered
+
+
+@pytest.mark.parametrize(("n", "flips"), [(100, 0.1), (975, 0.005), (14042, 0.1)])
+def test_recovery_covers(n, flips):
+    shares = [0.6, 0.6 * flips, 0.4 * flips, 0.4 - flips]
+    tables = np.random.default_rng(11).multinomial(n, shares, DRAWS).tolist()
+    truth = (shares[0] + shares[2]) / (shares[0] + shares[1])
+    intervals = [paired_ratio(*table[:3], 0.95) for table in tables]
+    assert 0.94 < coverage(f"recovery, n = {n}", intervals, truth) < 0.995
+
+
+def test_unpaired_recovery_covers():
+    hits = np.random.default_rng(12).binomial(100, [0.6, 0.5], (DRAWS, 2)).tolist()
+    intervals = [unpaired_ratio((a, 100), (b, 100), 0.95) for a, b in hits]
+    assert 0.94 < coverage("unpaired recovery", intervals, 0.5 / 0.6) < 0.96
+
+
+@pytest.mark.parametrize(("n", "least"), [(100, 0.92), (1000, 0.94)])
+def test_kl_intervals_cover(n, least):
+    rng = np.random.default_rng(13)
+    first = rng.normal(0, 2, (200_000, 4))
+    pool = kl_divergence(first, first + rng.normal(0, 0.7, first.shape))
+    draws = rng.choice(pool, (DRAWS, n))
+    means, medians = ([f(own, 0.95) for own in draws] for f in (positive_mean, median))
+    assert least < coverage(f"mean KL, n = {n}", means, pool.mean()) < 0.97
+    assert 0.94 < coverage(f"median KL, n = {n}", medians, np.median(pool)) < 0.975
+
+
+def test_a_mean_of_shares_covers():
+    draws = np.random.default_rng(14).beta(0.6, 1.4, (DRAWS, 400))
+    assert 0.94 < coverage("mean share", [bounded_mean(own, 0.95) for own in draws], 0.3) < 0.96
+
+
+def test_the_aucs_interval_covers():
+    positive = np.arange(1000) < 65
+    draws = np.random.default_rng(15).normal(0, 1, (DRAWS, 1000)) + 1.4 * positive
+    intervals = [auc(own, positive, 0.95) for own in draws]
+    assert 0.93 < coverage("AUC", intervals, 0.83890) < 0.96  # Φ(1.4 / √2)
+
+
+def series(rng, k, rise, jitter, n=14042):
+    """Checkpoints that differ on 10% of the questions, and each have a jitter of their own."""
+    shifts = np.linspace(0, rise, k) + rng.normal(0, jitter, k)
+    settled = rng.multinomial(n, [0.5, 0.3, 0.2])
+    unsettled = rng.random((k, settled[2])) < 0.5 + 5 * shifts[:, None]
+    return np.hstack([np.ones((k, settled[0])), np.zeros((k, settled[1])), unsettled])
+
+
+@pytest.mark.parametrize(
+    ("k", "rise", "jitter", "least", "most"),
+    [
+        (5, 0, 0, 0, 0.05),
+        (5, 0, 0.003, 0, 0.05),
+        (5, 0, 0.01, 0, 0.05),
+        (10, 0, 0.003, 0, 0.05),
+        (5, 0.02, 0.003, 0.7, 1),
+        (10, 0.013, 0.003, 0.7, 1),
+    ],
+)
+def test_a_trend_is_found_only_where_there_is_one(k, rise, jitter, least, most):
+    rng, draws, found = np.random.default_rng(16), DRAWS // (8 if rise else 2), np.zeros(2)
+    for _ in range(draws):
+        hits = series(rng, k, rise, jitter)
+        changes = (
+            paired_change(range(k), hits, 0.95),
+            unpaired_change(range(k), hits.mean(axis=1), hits.shape[1], 0.95),
+        )
+        found += [not own.low <= 0 <= own.high for own in changes]
+    found /= draws
+    print(
+        f"\n{k} checkpoints, rise {rise}, jitter {jitter}: {found[0]:.1%}, unpaired {found[1]:.1%}"
+    )
+    assert least <= found.min()
+    assert found.max() <= most

@@ -54,7 +54,7 @@ def _remedy(settings: Settings, commonest: str, reasoning_is_cut: bool) -> str:
         return "Check the backend, and the task's stop sequences."
     untemplated = ", or use a chat template" if settings.chat_template is False else ""
     longer = "let them run past the first line" if stops_at_newline else "allow more tokens"
-    return f"Read them in samples.parquet. If they are cut short, {longer}{untemplated}."
+    return f"Read them in the report. If they are cut short, {longer}{untemplated}."
 
 
 def extraction_loss(evidence: Evidence) -> Iterator[Finding]:
@@ -74,7 +74,7 @@ def extraction_loss(evidence: Evidence) -> Iterator[Finding]:
         )
         yield graded(
             "extraction_loss",
-            f"{', and '.join(facts)}. See the reextracted score, and mend the task's filter.",
+            f"{', and '.join(facts)}. See how we read them, and mend the task's filter.",
             serious=lost + gifted > MAX_MISREAD * evidence.overall.n,
             voids_score=evidence.mostly_unscored,
         )

@@ -9,6 +9,7 @@ from mmlu_post.model.run import RunInfo, thinks
 from mmlu_post.phrases import NOT_RECORDED
 from mmlu_post.report.card.section import Card
 from mmlu_post.report.escape import printable
+from mmlu_post.report.views.wording import protocol
 
 Entry = dict[str, Any]
 
@@ -36,7 +37,7 @@ def index_entry(card: Card, key: str, *, in_percent: bool = False) -> Entry | No
     result = card.view.result
     info, score = result.run.info, result.scores["all"]
     s = info.settings
-    setting = ", ".join(filter(None, [card.view.protocol, s.quantization, *card.version]))
+    setting = ", ".join(filter(None, [protocol(info), s.quantization, *card.version]))
 
     def scaled(share: float) -> float:
         return round(100 * share, 2) if in_percent else round(share, 4)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeGuard
 from ruamel.yaml.error import YAMLError
 
 from mmlu_post.report.card.entry import Entry, key_of
+from mmlu_post.report.card.placement import insertion_point
 from mmlu_post.report.card.yaml_splice import Node, Splicer, load, locate
 
 _MARKER = re.compile(r"^[ \t]*<!-- mmlu-post:(start|end) ([\w-]+) -->(?=[ \t]*\r?$)", re.MULTILINE)
@@ -105,6 +106,10 @@ def _with_section(body: str, key: str, section: str, newline: str, lines_above: 
     spans = _spans(body, lines_above)
     if key in spans:
         return body[: spans[key][0]] + block + body[spans[key][1] :]
+    at = insertion_point(body, spans.values())
+    if at < len(body):
+        above = "" if not at or body[:at].endswith(2 * newline) else newline
+        return body[:at] + above + block + 2 * newline + body[at:]
     gap = "" if not body else newline if body.endswith("\n") else 2 * newline
     return body + gap + block + newline
 

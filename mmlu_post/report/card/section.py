@@ -1,19 +1,33 @@
 """What goes on a model card. It holds no question text, since cards get crawled for training."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
+from mmlu_post.model.findings import Finding
 from mmlu_post.model.ids import digest
 from mmlu_post.model.run import ADAPTER_KEYS, branch, default_name, thinks
 from mmlu_post.report.card.command import repeat_command
-from mmlu_post.report.escape import markdown, printable
+from mmlu_post.report.escape import code_block, markdown, printable
+from mmlu_post.report.render.markdown import joined, paragraphs, remark_list
 from mmlu_post.report.views.audit import AuditView
+from mmlu_post.report.views.blocks import Table, Text
 from mmlu_post.report.views.compare import CompareView
-from mmlu_post.report.views.pages import render_markdown
-from mmlu_post.report.views.parts import Table
+from mmlu_post.report.views.view import Remark, remarks
+from mmlu_post.report.views.wording import capitalised, in_brackets, protocol, sentences
 
 _SIGNED = "<!-- mmlu-post:of"
+_NOTES_FOR_READERS = (
+    "scored_by_us",
+    "not_paired",
+    "thin_evidence",
+    "conclusion_changes",
+    "settings_differ",
+)
+_FOR_THE_OWNER = ("secret_in_logs",)
+_FIDELITY = ("Recovery", "Changed picks", "Mean KL divergence")
 
 
 @dataclass(frozen=True)
@@ -21,6 +35,7 @@ class Card:
     view: AuditView
     comparison: CompareView | None
     ignored: Collection[str] = ()  # Codes of warnings that the user knows to be harmless.
+    short: bool = False
 
     @property
     def key(self) -> str:
@@ -52,7 +67,9 @@ class Card:
             else None,
             s.split if s.split != "test" else None,
             s.metric if s.metric not in ("acc", "exact_match") else None,
-            s.filter if self.view.has_other_filters else None,
+            s.filter
+            if any(other.filter != s.filter for other in self.view.info.other_scores)
+            else None,
             s.quantization,
             s.system_instruction_sha and f"system-{s.system_instruction_sha[:6]}",
             f"gen-{digest(s.generation_overrides)[:6]}"
@@ -132,21 +149,88 @@ class Card:
         )
 
     def section(self, figure: str | None = None) -> str:
-        result, subjects = self.view.result, self.view.subjects
-        title = result.run.info.benchmark.title
-        heading = title[0].upper() + title[1:] if result.scope.complete else f"Part of {title}"
-        kept = 4 if self.view.has_labels else 3
-        return render_markdown(
-            "card.md",
-            view=self.view,
-            heading=f"{heading} ({', '.join([self.view.protocol, *self.version])})",
-            comparison=self.comparison,
-            figure=figure,
-            subjects=Table(
-                subjects.columns[:kept], sorted(list(row[:kept]) for row in subjects.rows)
+        view, info = self.view, self.view.info
+        title = info.benchmark.title
+        heading = capitalised(title) if view.result.scope.complete else f"Part of {title}"
+        heading += f" ({', '.join([protocol(info), *self.version])})"
+        parts = [f"## {markdown(heading)}", f"**{markdown(view.answer)}** {markdown(view.about)}"]
+        return joined([*parts, *(self._short() if self.short else self._long(figure))])
+
+    def _short(self) -> list[str]:
+        """With the markers around it, at most 25 lines."""
+        view, comparison = self.view, self.comparison
+        said = _for_readers([*view.findings, *self._comparisons_findings])
+        cautions = " ".join(f"**{r.severity.capitalize()}:** {markdown(r.text)}" for r in said)
+        against = ""
+        if comparison:
+            rows = {row[0]: in_brackets(list(row[1:3])) for row in comparison.figures.rows}
+            facts = [f"{name}: {rows[name]}." for name in _FIDELITY if name in rows]
+            against = sentences(comparison.headline, *facts, comparison.changes)
+        texts = [against, sentences(view.misses, self._inheritance, view.limits, view.credit)]
+        return [
+            cautions,
+            *paragraphs(
+                [view.scores(advising=False).without_blank_columns().head(3), *map(Text, texts)]
             ),
-            command=repeat_command(result.run.info, complete=result.scope.complete),
+            code_block(view.result.signature),
+        ]
+
+    def _long(self, figure: str | None) -> list[str]:
+        view, comparison = self.view, self.comparison
+        misses = Text(view.misses and sentences(view.misses, self._inheritance, view.credit))
+        parts = [
+            remark_list(_for_readers(view.findings)),
+            *paragraphs(
+                [view.scores(advising=False).without_blank_columns(), view.categories, misses]
+            ),
+        ]
+        if comparison:
+            parts += [
+                f"### Against {markdown(comparison.pairing.names[0])}",
+                markdown(sentences(comparison.headline, comparison.about)),
+                remark_list(_for_readers(self._comparisons_findings)),
+                *paragraphs([comparison.figures, Text(comparison.changes)]),
+            ]
+        subjects = view.subjects().with_columns(range(5 if view.has_labels else 4))
+        by_name = Table("Subjects", subjects.columns, sorted(map(list, subjects.rows)))
+        command = repeat_command(view.info, complete=view.result.scope.complete)
+        return [
+            *parts,
+            "### Subjects",
+            f"![Score by subject, with intervals; the table below has the figures]({figure})"
+            if figure
+            else "",
+            *paragraphs([by_name.without_blank_columns(), Text(view.limits)]),
+            "### To repeat the run",
+            command.text and code_block(command.text, "sh"),
+            markdown(" ".join(command.remarks)),
+            code_block(view.result.signature),
+        ]
+
+    @property
+    def _inheritance(self) -> str:
+        return "".join(f.message for f in self.view.findings if f.code == "labels_inherited")
+
+    @property
+    def _comparisons_findings(self) -> list[Finding]:
+        """Less the candidate's own, which the card has said already."""
+        said = {finding.message for finding in self.view.findings}
+        return (
+            [f for f in self.comparison.findings if f.message not in said]
+            if self.comparison
+            else []
         )
+
+
+def _for_readers(findings: Sequence[Finding]) -> list[Remark]:
+    """A finding opens with the facts. The rest is advice for whoever ran the model."""
+    facts = [
+        replace(finding, message=re.split(r"(?<=\.) (?=[A-Z\d])", finding.message)[0])
+        for finding in findings
+        if finding.code in _NOTES_FOR_READERS
+        or (finding.severity == "warning" and finding.code not in _FOR_THE_OWNER)
+    ]
+    return remarks(facts, 2)
 
 
 def _model_arguments(section: str) -> str:

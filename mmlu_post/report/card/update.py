@@ -1,15 +1,16 @@
 """Put a card's section, entry and figure on disk."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mmlu_post.errors import bad_file
-from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
+from mmlu_post.io.atomic import content, replace_files, writing_in
 from mmlu_post.io.opening import detect_encoding
 from mmlu_post.phrases import listed
 from mmlu_post.report.card.entry import Entry, index_entry, key_of, uses_percent, why_not_indexed
+from mmlu_post.report.card.eval_results import eval_results_name, eval_results_text
 from mmlu_post.report.card.readme import CardError, Filing, edit_card, is_named, place_of, read_card
 from mmlu_post.report.card.section import Card
 
@@ -29,27 +30,40 @@ class Update(NamedTuple):
     changed: list[Path]
 
 
-def update_readme(path: Path, card: Card, *, dry_run: bool) -> Update:
+def update_readme(path: Path, card: Card, *, eval_results: bool, dry_run: bool) -> Update:
     if not path.is_file():
         raise bad_file(path, "there is no such file", "Check the path; an empty file will do.")
-    # Matplotlib takes longer to import than a card without a figure takes to make.
-    from mmlu_post.report.card.figure import subjects_png
+    beside: dict[Callable[[str], str], bytes] = {}  # By what gives its name from the key.
+    if eval_results:
+        beside[eval_results_name] = eval_results_text(card).encode()
+    if not card.short:
+        # Matplotlib takes longer to import than a card without a figure takes to make.
+        from mmlu_post.report.card.figure import subjects_png
 
-    png, target = subjects_png(card.view), path.resolve()
+        beside[_figure_name] = subjects_png(card.view)
+    target = path.resolve()
     with writing_in(target.parent):  # Held from the read on, or two calls would lose a section.
         draft, before, after, edited = _edit(path, card)
-        # The figure goes beside the path that was given, and a linked card stays a link.
-        figure = path.with_name(_figure_name(draft.key))
-        writers: dict[str, Writer] = {}
-        if not figure.is_file() or figure.read_bytes() != png:
-            writers[str(figure.absolute())] = content(png)
+        # These go beside the path that was given, and a linked card stays a link.
+        files = {path.parent / name(draft.key): data for name, data in beside.items()}
+        changed = [file for file in files if not file.is_file() or file.read_bytes() != files[file]]
+        writers = {str(file.absolute()): content(files[file]) for file in changed}
         if after != before:
             writers[target.name] = content(edited)
+            changed.append(path)
         if writers and not dry_run:
             replace_files(target.parent, writers)
     old, new = (text.replace("\r\n", "\n").split("\n") for text in (before, after))
     diff = "\n".join(difflib.unified_diff(old, new, str(path), str(path), lineterm=""))
-    return Update(draft, diff, [path if name == target.name else figure for name in writers])
+    return Update(draft, diff, changed)
+
+
+def write_eval_results(card: Card) -> Path:
+    """For a call without a card: under the current folder."""
+    path, text = Path(eval_results_name(card.key)), eval_results_text(card)
+    with writing_in(path.parent, create=True):
+        replace_files(path.parent, {path.name: content(text)})
+    return path
 
 
 def _figure_name(key: str) -> str:

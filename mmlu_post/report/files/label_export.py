@@ -1,15 +1,13 @@
 """Labels as one file, to carry to a machine with no network or to edit in a spreadsheet."""
 
-import csv
-import io
 import json
 from functools import partial
 from pathlib import Path
 
 from mmlu_post.errors import InputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
-from mmlu_post.io.tables import FORMULA
-from mmlu_post.labels.label import Labels
+from mmlu_post.labels.label import REDUX_AUTHORS, Label, Labels
+from mmlu_post.labels.parse import LOOKUP_PREFIX
 from mmlu_post.report.files.parquet import (
     INT,
     TEXT,
@@ -18,6 +16,7 @@ from mmlu_post.report.files.parquet import (
     with_provenance,
     write_parquet,
 )
+from mmlu_post.report.files.spreadsheet import csv_text
 
 SUFFIXES = (".parquet", ".jsonl", ".csv")
 
@@ -31,6 +30,8 @@ _COLUMNS = {
     "correct_answer": (TEXT, "correction"),
     "potential_reason": (TEXT, "note"),
     "source": (TEXT, "source"),
+    "labelled_by": (TEXT, "labelled_by"),
+    "label_origin": (TEXT, "origin"),
 }
 
 
@@ -47,23 +48,21 @@ def export_labels(labels: Labels, path: Path) -> None:
 
 
 def _writer(labels: Labels, suffix: str) -> Writer:
-    author = {"labelled_by": labels.labelled_by} if labels.labelled_by else {}
-    columns = {name: kind for name, (kind, _) in _COLUMNS.items()} | dict.fromkeys(author, TEXT)
+    columns = {name: kind for name, (kind, _) in _COLUMNS.items()}
+    columns |= dict.fromkeys(["lookup"] if labels.added else [], TEXT)
     rows = [
-        {name: getattr(row, field) for name, (_, field) in _COLUMNS.items()} | author
-        for row in labels.rows
+        {name: getattr(row, field) for name, (_, field) in _COLUMNS.items()}
+        | ({"labelled_by": REDUX_AUTHORS} if labels.official and row.origin == "direct" else {})
+        | ({"lookup": _lookup(row)} if labels.added else {})
+        for row in labels.rows + labels.added
     ]
     if suffix == ".parquet":
         tables = with_provenance({"labels": from_rows(columns, rows)}, {"labels": labels.origin})
         return partial(write_parquet, tables["labels"])
     if suffix == ".jsonl":
         return content("".join(json.dumps(row) + "\n" for row in rows))
-    text = io.StringIO()
-    csv.writer(text).writerows([list(columns), *([*map(_cell, row.values())] for row in rows)])
-    return content(text.getvalue())
+    return content(csv_text([list(columns), *(list(row.values()) for row in rows)]))
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, tuple):
-        return json.dumps(value, ensure_ascii=False)
-    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
+def _lookup(label: Label) -> str | None:
+    return LOOKUP_PREFIX + label.question_id if label.origin == "added" else None

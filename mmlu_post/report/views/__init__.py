@@ -1,1 +1,1 @@
-"""Results for people: on the terminal, in Markdown and in HTML."""
+"""What each result says to people, as blocks of text, tables and charts."""

@@ -1,306 +1,303 @@
 """What an audit says to people."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
+from mmlu_post.analysis import reasons
 from mmlu_post.analysis.audit import AuditResult, SubjectRow
-from mmlu_post.analysis.scope import task_version
 from mmlu_post.labels.label import ERROR_TYPES
-from mmlu_post.model.run import thinks
-from mmlu_post.phrases import NOT_RECORDED, counted, level, listed, percent, points, yes_or_no
-from mmlu_post.report.views import parts
-from mmlu_post.report.views.parts import NONE, Column, Remark, Table, interval, mark, with_margin
-from mmlu_post.report.views.reading import reading_items
+from mmlu_post.model.findings import voiding
+from mmlu_post.phrases import counted, level, listed, percent
+from mmlu_post.report.views import audit_details
+from mmlu_post.report.views.audit_details import SCORE_TITLES
+from mmlu_post.report.views.blocks import (
+    NONE,
+    Block,
+    Column,
+    Export,
+    Figure,
+    Section,
+    Table,
+    Text,
+    label,
+)
+from mmlu_post.report.views.questions import FLAGGED, Facet, Listing, address, listing_blocks
+from mmlu_post.report.views.view import View
+from mmlu_post.report.views.wording import (
+    base_labels_name,
+    figure,
+    in_brackets,
+    labels_name,
+    mark,
+    protocol,
+    real_models,
+    sentences,
+    share_cells,
+    with_revision,
+)
 
-_SCORE_MEANINGS = {
-    "all": "every sample, as it was scored",
-    "macro": "mean of the subjects",
-    "reextracted": "our reading of the replies",
-    "reviewed": "samples that have a label",
-    "clean": "samples labelled ok",
-    "corrected": "clean, plus corrected keys",
-    "adjusted": "estimate for all sound questions",
-}
+_ABOUT_SUBJECTS = ("partial_run", "missing_samples", "unexpected_size", "score_mismatch")
+_ABOUT_SETTINGS = ("shots_missing", "old_protocol", "not_test_split", "other_dataset")
 
 
-@dataclass(frozen=True)
-class AuditView:
-    result: AuditResult
+class AuditView(View):
     kind = "audit"
+
+    def __init__(self, result: AuditResult) -> None:
+        super().__init__(result.findings, result.review, result.confidence)
+        self.result, self.info = result, result.run.info
+        self.name = with_revision(result.run.name, self.info)
+        self.has_labels = bool(result.review.marks.reviewed.any())
 
     @property
     def title(self) -> str:
-        return f"Audit of {self.result.run.name}"
+        return f"Audit of {self.name}"
 
     @property
-    def has_other_filters(self) -> bool:
-        chosen = self.result.run.info.settings.filter
-        return any(name != chosen for _, name, _ in self.result.other_scores)
-
-    @property
-    def protocol(self) -> str:
-        """The settings without which a score means little."""
-        s = self.result.run.info.settings
-        facts = [
-            s.task if s.task not in ("mmlu", self.result.run.info.benchmark.title) else None,
-            "shots not recorded" if s.num_fewshot is None else f"{s.num_fewshot}-shot",
-            "chat template" if s.chat_template else None,
-            {True: "thinking on", False: "thinking off", None: None}[thinks(self.result.run.info)],
-            s.metric if s.metric not in ("acc", "exact_match") else None,
-            f"filter {s.filter}" if self.has_other_filters else None,
-        ]
-        return ", ".join(filter(None, facts))
+    def answer(self) -> str:
+        r = self.result
+        overall = r.scores["all"]
+        size = f", {counted(overall.n, 'question')}" * r.scope.complete
+        setting = f" ({protocol(self.info)}{size})" if size else f", {protocol(self.info)}"
+        sentence = f"{self.name} scores {percent(overall.accuracy)} on {r.scope.phrase}{setting}."
+        return sentences(sentence, self.info.benchmark.caveat)
 
     @property
     def headline(self) -> str:
-        r = self.result
-        overall, caveat = r.scores["all"], r.run.info.benchmark.caveat
-        detail = (
-            f" (n = {overall.n:,}, {self.protocol})" if r.scope.complete else f", {self.protocol}"
-        )
-        sentence = f"{r.run.name} scores {with_margin(overall)} on {r.scope.phrase}{detail}."
-        return f"{sentence} {caveat}" if caveat else sentence
-
-    @property
-    def real_models(self) -> str:
-        return parts.real_models([(self.result.run.name, self.result.run.info)])
-
-    @cached_property
-    def remarks(self) -> list[Remark]:
-        return parts.remarks(self.result.findings)
-
-    @property
-    def health(self) -> str:
         count = sum(remark.severity == "warning" for remark in self.remarks)
-        if count:
-            return f"{counted(count, 'warning')} to read before you quote this score."
-        partly = "" if self.result.run.samples else " that need no samples"
-        return f"No warnings from the health checks{partly}."
+        health = (
+            "The run looks sound."
+            if self.result.run.samples
+            else "Without samples, few checks can run."
+        )
+        if voiding(self.findings, ()):
+            health = "That score cannot be trusted."
+        elif count:
+            which = "warning" if count == 1 else f"{count} warnings"
+            health = f"Read the {which} before you quote it."
+        return f"{self.answer} {health}"
 
     @property
-    def scores(self) -> Table:
-        r = self.result
-        meanings = dict(_SCORE_MEANINGS)
-        if r.reextracted_is_lower_bound:
-            meanings["reextracted"] = f"a lower bound: {r.unread_replies:,} replies unread"
-            if r.run.info.settings.scored_by == "mmlu-post":
-                meanings["all"] = meanings["reextracted"]
-        scored = [(name, score, meanings[name]) for name, score in r.scores.items()]
-        for metric, filter_name, score in r.other_scores:
-            if filter_name == r.run.info.settings.filter:
-                scored.append((metric, score, "another --metric"))
-            else:
-                scored.append((str(filter_name), score, f"another --filter ({metric})"))
-        return Table(
-            [
-                Column("Score", numeric=False),
-                Column("Accuracy"),
-                Column(f"{level(r.confidence)} interval"),
-                Column("n", minor=True),
-                Column("Over", numeric=False),
-            ],
-            [
-                [name, percent(s.accuracy), interval(s), f"{s.n:,}", over]
-                for name, s, over in scored
-            ],
-        )
+    def about(self) -> str:
+        return real_models([(self.result.run.name, self.info)])
 
-    @property
-    def omitted(self) -> str:
-        reasons = self.result.omitted_scores
-        return " ".join(
-            f"No {listed(name for name in reasons if reasons[name] == why)} score: {why}."
-            for why in dict.fromkeys(reasons.values())
-        )
+    def scores(self, *, advising: bool = True) -> Table:
+        """The one to publish, and those that a reader should see beside it."""
+        r, settings = self.result, self.info.settings
+        scorer = {"lm-eval": "lm-eval", "helm": "HELM"}.get(settings.harness)
+        title = f"As {scorer} scored it" if scorer else "As its files score it"
+        unread = f"at least; {counted(r.unread_replies or 0, 'reply', 'replies')} unread"
+        bound = unread * r.reextracted_is_lower_bound
+        advice = "the one to publish" if r.scope.complete else "not the benchmark's score"
+        if r.scope.complete and any(finding.severity == "warning" for finding in self.findings):
+            advice = "publish it with its warnings"
+        advice = "do not publish" if voiding(self.findings, ()) else advice
+        rows = [(title, r.scores["all"], advice * advising)]
+        if settings.scored_by == "mmlu-post":
+            rows = [("As mmlu-post scored it", r.scores["all"], bound or advice * advising)]
+        notes = {"adjusted": f"estimated from {base_labels_name(self.review.origin)}"}
+        if "adjusted" not in r.scores:
+            notes = {
+                name: counted(r.scores[name].n, "question")
+                for name in ("reviewed", "clean")
+                if name in r.scores
+            }
+        if (ours := r.scores.get("reextracted")) and ours.n_correct != r.scores["all"].n_correct:
+            notes = {"reextracted": bound} | notes
+        rows += [(SCORE_TITLES[name], r.scores[name], note) for name, note in notes.items()]
+        rows += [
+            (f"By {metric}" if name == settings.filter else f"With the filter {name}", score, "")
+            for metric, name, score in r.other_scores
+        ]
+        cells = [[title, *share_cells(score), note] for title, score, note in rows]
+        return Table("Scores", [label(""), Column("Score"), self.interval, label("")], cells)
 
     @property
     def categories(self) -> Table | None:
-        """None where they would only repeat the subjects."""
+        """None where they would only repeat the subjects or the whole."""
         r = self.result
-        if all(row.subject == row.category for row in r.subjects):
+        if len(r.categories) < 2 or all(row.subject == row.category for row in r.subjects):
             return None
         return Table(
-            [Column("Category", numeric=False), Column("Accuracy"), Column("n")],
-            [[name, with_margin(s), f"{s.n:,}"] for name, s in r.categories.items()],
-            [[mark(s)] for s in r.categories.values()],
-        )
-
-    @property
-    def category_note(self) -> str:
-        return "Categories are lm-eval's: anatomy is in STEM, where the original puts it in Other."
-
-    @property
-    def margin_range(self) -> str:
-        margins = sorted(row.score.margin for row in self.result.subjects)
-        if len(margins) < 2:
-            return ""
-        return (
-            f"The {len(margins)} subjects' margins run from ±{points(margins[0])} to "
-            f"±{points(margins[-1])} points."
+            "Categories",
+            [label("Category"), Column("Score"), self.interval, Column("Questions")],
+            [[name, *share_cells(score), f"{score.n:,}"] for name, score in r.categories.items()],
+            [[mark(score)] for score in r.categories.values()],
         )
 
     @cached_property
-    def subjects_best_first(self) -> list[SubjectRow]:
-        return sorted(self.result.subjects, key=lambda row: -row.score.accuracy)
+    def weakest_first(self) -> list[SubjectRow]:
+        return sorted(self.result.subjects, key=lambda row: row.score.accuracy)
 
-    @property
-    def has_labels(self) -> bool:
-        return bool(self.result.review.reviewed.any())
-
-    @property
-    def subjects(self) -> Table:
-        columns = [Column("Subject", numeric=False), Column("Accuracy"), Column("n", minor=True)]
+    def subjects(self, title: str = "Subject") -> Table:
+        columns = [label(title), Column("Score"), self.interval, Column("Questions", minor=True)]
         if self.has_labels:
-            titles = ("Clean", "Misses", "On flagged", "Picked correction")
-            columns += [Column(title, minor=True) for title in titles]
+            minor = ("Score on sound questions", "Misses", "Picked the correction")
+            columns += [Column(name, minor=True) for name in minor]
+            columns.insert(6, Column("Reviewed misses on faulty questions"))
         rows, marks = [], []
-        for row in self.subjects_best_first:
-            cells = [row.subject, with_margin(row.score), f"{row.score.n:,}"]
-            clean = row.review and row.review.clean
-            if row.review and self.has_labels:
-                counts = (row.n_misses, row.review.n_flagged_misses, row.review.n_picked_correction)
-                cells.append(with_margin(clean) if clean else NONE)
-                cells += [NONE if n is None else f"{n:,}" for n in counts]
+        for row in self.weakest_first:
+            cells, own = [row.subject, *share_cells(row.score), f"{row.score.n:,}"], row.review
+            if own and self.has_labels:
+                cells += [
+                    in_brackets(share_cells(own.clean)),
+                    f"{row.n_misses:,}",
+                    f"{own.n_flagged_misses:,} of {own.n_reviewed_misses:,}",
+                    NONE if own.n_picked_correction is None else f"{own.n_picked_correction:,}",
+                ]
             rows.append(cells)
-            marks.append([mark(row.score), *([mark(clean, "clean")] if clean else [])])
-        return Table(columns, rows, marks)
+            marks.append(
+                [mark(row.score), *([mark(own.clean, "second")] if own and own.clean else [])]
+            )
+        legend = {"main": "All questions", "second": "Those that were reviewed and found sound"}
+        links = [
+            address("misses", subject=row.subject)
+            if self.result.run.samples and row.n_misses
+            else None
+            for row in self.weakest_first
+        ]
+        has_both = any(len(own) > 1 for own in marks)
+        return Table(
+            "Subjects", columns, rows, marks, False, legend if has_both else {}, links, True
+        )
 
     @property
     def misses(self) -> str:
         """How many of the misses are the benchmark's fault."""
-        misses, origin = self.result.misses, self.result.review.origin
-        if origin is None or misses.reviewed is None or not self.has_labels:
+        m, origin = self.result.misses, self.review.origin
+        if m.reviewed is None or m.flagged is None or not self.has_labels:
             return ""
-        source = parts.labels_name(origin)
-        if not misses.total:
-            return f"There are no misses to hold against {source}."
-        reviewed = counted(misses.reviewed, "reviewed miss", "reviewed misses")
-        where = "is on a question" if misses.flagged == 1 else "are on questions"
-        text = f"{misses.flagged:,} of the {reviewed} {where} flagged by {source}"
-        if misses.picked_correction:
-            text += f"; {misses.picked_correction:,} picked the {parts.correction_name(origin)}"
-        unreviewed = misses.total - misses.reviewed
-        rest = f" Unreviewed misses: {unreviewed:,}." if unreviewed else ""
-        return f"{text}.{self._most_flagged()}{rest}"
-
-    def _most_flagged(self) -> str:
-        reviews = [(row.review, row.subject) for row in self.result.subjects if row.review]
-        worst = sorted(reviews, key=lambda pair: -pair[0].n_flagged_misses)[:3]
-        facts = [
-            f"{subject} ({r.n_flagged_misses} of {r.n_reviewed_misses})"
-            for r, subject in worst
-            if r.n_flagged_misses
-        ]
-        return f" Most affected: {listed(facts)}." if facts and len(reviews) > 1 else ""
-
-    @property
-    def miss_split(self) -> list[tuple[str, int]]:
-        m = self.result.misses
-        reviewed, flagged = m.reviewed or 0, m.flagged or 0
-        return [
-            ("sound", reviewed - flagged),
-            ("flagged", flagged),
-            ("unreviewed", m.total - reviewed),
-        ]
-
-    @property
-    def error_types(self) -> Table:
-        counts = sorted(self.result.misses.by_error_type.items(), key=lambda item: -item[1])
-        return Table(
-            [Column("Flagged as", numeric=False), Column("Misses")],
-            [[ERROR_TYPES[kind], f"{count:,}"] for kind, count in counts if count],
+        if not m.total:
+            return "There are no misses."
+        where = {0: "none is on a question", 1: "1 is on a question"}.get(
+            m.flagged, f"{m.flagged:,} are on questions"
+        )
+        head = f"Of {m.total:,} misses, {where}"
+        if m.total == 1:
+            head = f"The only miss is {'on a' if m.flagged else 'on no'} question"
+        text = f"{head} that {labels_name(origin)} found faulty"
+        picked = (
+            f"In {m.picked_correction or 0:,} of the misses the model picked the corrected answer."
+        )
+        added = m.flagged_by_added or 0
+        more = round((m.estimated_flagged_unreviewed or 0) - added)
+        more = round(more, -1) if more > 100 else more
+        rest = m.total - m.reviewed
+        unreviewed = (
+            f"Nobody has reviewed the {'questions' if rest > 1 else 'question'} of {rest:,}."
+        )
+        if more > 0:
+            verb = "is" if more == 1 else "are"
+            unreviewed = (
+                f"About {more:,} more probably {verb}, among the {rest:,} that nobody has reviewed."
+            )
+        return sentences(
+            f"{text}.",
+            f"The added labels account for {added:,}." * bool(added),
+            unreviewed * bool(rest),
+            picked * bool(m.picked_correction),
         )
 
     @property
-    def letters(self) -> Table:
-        return Table(
-            [Column("Letter", numeric=False), Column("Keys"), Column("Picks"), Column("Recall")],
-            [
-                [
-                    row.letter,
-                    percent(row.key_share),
-                    percent(row.pick_share),
-                    NONE if row.recall is None else percent(row.recall),
-                ]
-                for row in self.result.letters
-            ],
-        )
-
-    @property
-    def calibration(self) -> str:
-        c = self.result.calibration
-        if c is None:
+    def _reasons(self) -> str:
+        counts = Counter(filter(None, self.result.miss_reasons))
+        if counts.keys() <= {reasons.ANOTHER_LETTER, reasons.TIED}:
             return ""
-        return (
-            f"Mean confidence is {percent(c.mean_confidence)} against an accuracy of "
-            f"{percent(c.accuracy)}; the RMS calibration error is {points(c.rms_error)} points."
-        )
-
-    @property
-    def reliability(self) -> Table:
-        bands = self.result.calibration.reliability if self.result.calibration else []
-        return Table(
-            [Column("Confidence", numeric=False), Column("n"), Column("Mean"), Column("Accuracy")],
-            [
-                [
-                    f"{points(band.low, 0)} to {percent(band.high, 0)}",
-                    f"{band.n:,}",
-                    percent(band.confidence),
-                    percent(band.accuracy),
-                ]
-                for band in bands
-            ],
-        )
-
-    @property
-    def settings(self) -> Table:
-        s = self.result.run.info.settings
-        logged = s.backend is not None  # With a results file, what is absent was not used.
-        unset = "none" if logged else None
-        facts = {
-            "Model": s.model,
-            "Backend": s.backend,
-            "Revision": " ".join(filter(None, [s.revision, s.commit])) or None,
-            "dtype": s.dtype,
-            "Quantisation": s.quantization or (unset and "none set"),
-            "Adapter": s.adapter or unset,
-            "Harness": f"{s.harness} {s.harness_version or f'(version {NOT_RECORDED})'}",
-            "Task": s.task,
-            "Task version": task_version(s),
-            "Split": s.split,
-            "Shots": s.num_fewshot,
-            "Metric": s.metric,
-            "Filter": s.filter,
-            "Chat template": yes_or_no(s.chat_template),
-            "System instruction": yes_or_no(s.system_instruction),
-            "Generation": None if s.generation is None else _pairs(s.generation) or "none",
-            "Limit": f"{s.limit:g}" if s.limit else unset,
-            "Seeds": _pairs(s.seeds) or None,
-            "Run id": self.result.run.run_id,
+        words = {
+            reasons.ANOTHER_LETTER: "another letter",
+            reasons.NO_LETTER: "no letter",
+            reasons.LOST: "the right letter, which the filter lost",
         }
-        return Table(
-            [Column("Setting", numeric=False), Column("Value", numeric=False)],
-            [
-                [name, NOT_RECORDED if value is None else str(value)]
-                for name, value in facts.items()
-            ],
+        facts = (f"{counts[reason]:,} {words[reason]}" for reason in words if counts[reason])
+        return f"Of the replies that scored wrong, {listed(facts).replace(' ', ' gave ', 1)}."
+
+    @property
+    def screen(self) -> Sequence[Block | None]:
+        weakest = (
+            self.subjects("Weakest subjects").head(3) if len(self.result.subjects) > 1 else None
         )
+        return [self.scores(), Text(sentences(self.misses, self._reasons)), weakest]
 
     @property
-    def credit(self) -> str:
-        return parts.labels_credit(self.result.review.origin)
-
-    @property
-    def reading(self) -> dict[str, Any]:
-        """The flagged misses, for the page's script."""
+    def sections(self) -> Sequence[Section]:
         r = self.result
-        rows = r.flagged_miss_rows
-        labels = [r.review.labels[row] for row in rows]
-        items = reading_items([r.run.samples.take(rows)], [r.pick_probabilities[rows]], labels)
-        correction = parts.correction_name(r.review.origin)
-        return {"who": ["model's pick"], "correction": correction, "items": items}
+        note = "Categories are lm-eval's: anatomy is in STEM, where the original puts it in Other."
+        return [
+            Section("scores", "Score", [self.scores()]),
+            Section("misses", "Misses", self._miss_blocks()),
+            Section(
+                "subjects",
+                "Subjects",
+                [self.categories, self.categories and Text(note, "aside"), self.subjects()],
+            ),
+            audit_details.letters(r),
+            audit_details.calibration(r),
+            audit_details.all_scores(r, self.interval),
+            audit_details.settings(r),
+        ]
 
+    def _miss_blocks(self) -> list[Block]:
+        r, rows = self.result, self.result.miss_rows
+        if not len(rows):
+            return []
+        counts = sorted(r.misses.by_error_type.items(), key=lambda item: -item[1])
+        kinds = listed((f"{ERROR_TYPES[kind]} ({n:,})" for kind, n in counts if n), 9)
+        lead = self.misses or f"{counted(len(rows), 'answer')} scored wrong."
+        picked = ["the correction" if r.picked_corrections[row] else None for row in rows.tolist()]
+        samples = r.run.samples.take(rows)
+        listing = Listing(
+            self.review,
+            rows,
+            samples,
+            {"model": samples},
+            "samples.parquet",
+            [
+                Facet("reason", "Why it scored wrong", r.miss_reasons),
+                Facet("picked", "Picked", picked),
+            ],
+            default={"label": FLAGGED} if r.misses.flagged else {},
+        )
+        flagged = self.review.marks.flagged[rows].tolist()
+        order = sorted(range(len(rows)), key=lambda place: not flagged[place])
+        said = sentences(lead, kinds and f"The faults: {kinds}.", self._reasons)
+        return [Text(said), *listing_blocks(listing, order)]
 
-def _pairs(settings: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in settings.items())
+    @cached_property
+    def evidence(self) -> Mapping[str, str]:
+        links = dict.fromkeys(
+            (*_ABOUT_SUBJECTS, "subject_below_chance", "prompts_truncated"), "#subjects"
+        )
+        links |= dict.fromkeys(_ABOUT_SETTINGS, "#settings")
+        if self.result.letters:
+            links |= dict.fromkeys(("letter_bias", "constant_answer", "near_chance"), "#letters")
+        if len(self.result.miss_rows):
+            general = ("options_unlikely", "requests_failed", "labels_not_random", "pick_mismatch")
+            links |= dict.fromkeys(general, address("misses", label=""))
+            links["subject_below_chance"] = address("misses", subject=self.weakest_first[0].subject)
+        causes = {
+            "unanswered": reasons.NO_LETTER,
+            "extraction_loss": reasons.LOST,
+            "tied_scores": reasons.TIED,
+        }
+        found = set(self.result.miss_reasons)
+        return links | {
+            c: address("misses", reason=why) for c, why in causes.items() if why in found
+        }
+
+    @property
+    def export(self) -> Export:
+        r = self.result
+        rows = [("All questions", r.scores["all"])]
+        rows += (
+            [(SCORE_TITLES["adjusted"] + " (estimate)", r.scores["adjusted"])]
+            if "adjusted" in r.scores
+            else []
+        )
+        rows += r.categories.items() if self.categories else []
+        rows += [(row.subject, row.score) for row in r.subjects if len(r.subjects) > 1]
+        return Export(
+            ["Questions", "n", "Score (%)"],
+            [[name, Figure(score.n, form="d"), figure(score)] for name, score in rows],
+            f"{self.answer} Intervals are at {level(self.confidence)} confidence.",
+        )

@@ -1,36 +1,108 @@
-"""What a comparison says to people."""
+"""What a comparison of two runs says to people."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from mmlu_post.analysis.compare import CompareResult, Group
-from mmlu_post.analysis.figures import POWER, Figures, Paired
-from mmlu_post.model.findings import Finding
-from mmlu_post.phrases import counted, in_points, level, listed, p_value, percent, points, signed
-from mmlu_post.report.views import parts
+from mmlu_post.analysis.fidelity import NEAR_TIE_ODDS
+from mmlu_post.analysis.figures import POWER, Paired
+from mmlu_post.phrases import counted, in_points, level, p_value, percent, points
+from mmlu_post.report.views.blocks import (
+    NONE,
+    Block,
+    Cell,
+    Column,
+    Export,
+    Section,
+    Table,
+    Text,
+    label,
+)
 from mmlu_post.report.views.paired import PairedView
-from mmlu_post.report.views.parts import NONE, Column, Mark, Remark, Table, with_margin
-from mmlu_post.report.views.reading import reading_items
+from mmlu_post.report.views.questions import Facet, Listing, address, listing_blocks
+from mmlu_post.report.views.wording import (
+    base_labels_name,
+    figure,
+    gap_cells,
+    in_brackets,
+    labels_name,
+    mark,
+    sentences,
+    share_cells,
+    with_revision,
+)
+from mmlu_post.stats.intervals import Interval
 
-_DIRECTIONS = {True: "only the candidate right", False: "only the baseline right"}
+KL_MEANING = "KL divergence is from the baseline, in nats, over the options and not the vocabulary."
+RECOVERY_MEANING = "Recovery is the candidate's score over the baseline's."
+_TIE_MEANING = (
+    "In a near tie, neither run preferred its own pick to the other's by more than "
+    f"{NEAR_TIE_ODDS[0]} to {NEAR_TIE_ODDS[1]}."
+)
 
 
-def _interval(figures: Figures) -> str:
-    return f"{signed(figures.difference.low)} to {signed(figures.difference.high)}"
+def _kl_form(own: Interval) -> str:
+    return ".3f" if own.value >= 0.01 else ".5f"
 
 
-def _p_is(p: float) -> str:
-    text = p_value(p)
-    return f"p {text}" if text.startswith("<") else f"p = {text}"
+def kl_cells(own: Interval | None) -> list[str]:
+    if own is None:
+        return [NONE] * 2
+    value, low, high = (format(x, _kl_form(own)) for x in own)
+    return [value, f"{low} to {high}"]
+
+
+def _details(group: Group) -> dict[str, str]:
+    f, own = group.figures, group.fidelity
+    return {
+        "Questions": f"{f.n:,}",
+        "Lost": f"{f.only_baseline:,}" if isinstance(f, Paired) else NONE,
+        "Gained": f"{f.only_candidate:,}" if isinstance(f, Paired) else NONE,
+        "Recovery": in_brackets(share_cells(own.recovery)),
+        "Changed picks": in_brackets(share_cells(own.changed)),
+        "Mean KL": in_brackets(kl_cells(own.kl_mean)),
+        "Median KL": in_brackets(kl_cells(own.kl_median)),
+    }
+
+
+def gate_word(result: CompareResult) -> str | None:
+    return None if result.gate is None else "passed" if result.gate else "failed"
+
+
+def candidates_export(
+    results: Sequence[CompareResult], names: Sequence[str], caption: str
+) -> Export:
+    titles = ["Candidate", "Score (%)", "Baseline (%)", "Difference (points)", "Verdict"]
+    titles += ["Recovery (%)", "Changed picks (%)", "Mean KL", "Gate"]
+    rows: list[list[Cell]] = [
+        [
+            name,
+            figure(own.overall.candidate_score),
+            figure(own.overall.baseline_score),
+            figure(own.overall.difference, "+.2f"),
+            own.overall.verdict,
+            figure(own.fidelity.recovery),
+            figure(own.fidelity.changed),
+            figure(kl, _kl_form(kl), 1) if (kl := own.fidelity.kl_mean) else None,
+            gate_word(own),
+        ]
+        for name, own in zip(names, results, strict=True)
+    ]
+    has_kl = any(own.fidelity.kl_mean for own in results)
+    return Export(titles, rows, sentences(caption, KL_MEANING * has_kl))
 
 
 class CompareView(PairedView):
     kind = "compare"
 
-    def __init__(self, result: CompareResult) -> None:
-        super().__init__(result.pairing, result.findings)
+    def __init__(self, result: CompareResult, *, full_names: bool = False) -> None:
+        super().__init__(result.pairing, result.findings, result.confidence)
+        if full_names:
+            self.short = {name: with_revision(name, info) for name, info in self.runs.items()}
         self.result = result
-        self.baseline, self.candidate = result.pairing.names
+        self.baseline, self.candidate = (self.short[name] for name in result.pairing.names)
+        if result.gate is not None:
+            said = f"Gate {gate_word(result)}. {self.shortened(result.gate.reason)}"
+            self.gate = Text(said, "good" if result.gate else "bad")
 
     @property
     def title(self) -> str:
@@ -40,177 +112,234 @@ class CompareView(PairedView):
     def headline(self) -> str:
         figures, margin = self.result.overall, in_points(self.result.tie)
         candidate, baseline, verdict = self.candidate, self.baseline, figures.verdict
-        if isinstance(figures, Paired) and not figures.flips:
-            claim = f"{candidate} and {baseline} have the same result on every question"
-        elif verdict == "tie":
-            claim = f"{candidate} is within {margin} of {baseline}"
+        if verdict == "tie":
+            claim = f"It is a tie: {candidate} is within {margin} of {baseline}"
         elif verdict == "inconclusive":
-            claim = f"{candidate} may be better or worse than {baseline}"
+            claim = f"It is inconclusive whether {candidate} is better or worse than {baseline}"
         else:
-            slightly = ", by less than the tie margin," if figures.within_tie_margin else ""
+            slightly = f", by less than {margin}," if figures.within_tie_margin else ""
             claim = f"{candidate} is {verdict} than {baseline}{slightly}"
-        evidence = (
-            f"{signed(figures.difference.value)} points ({self._unpaired}"
-            f"{level(self.result.confidence)} interval "
-            f"{_interval(figures)}, {_p_is(figures.p_score)})"
-        )
-        return f"Verdict: {verdict}. {claim} on {self.pairing.phrase}: {evidence}.{self.caveats}"
-
-    @property
-    def _unpaired(self) -> str:
-        return "" if self.pairing.paired else "unpaired "
-
-    def remarks_beyond(self, candidates_own: Sequence[Finding]) -> list[Remark]:
-        """For a model card, which has said the candidate's own findings already."""
-        said = {finding.message for finding in candidates_own}
-        rest = [
-            finding
-            for finding in self.result.findings
-            if finding.message not in said and (finding.severity == "warning" or not finding.run)
-        ]
-        return parts.remarks(rest, 2)
-
-    @property
-    def gate(self) -> str:
-        gate = self.result.gate
-        return "" if gate is None else f"Gate {'passed' if gate else 'failed'}. {gate.reason}"
-
-    @property
-    def agreement(self) -> Table | None:
-        f = self.result.overall
-        if not isinstance(f, Paired):
-            return None
-        return Table(
-            [Column("", numeric=False), Column("Candidate right"), Column("Candidate wrong")],
-            [
-                ["Baseline right", f"{f.both:,}", f"{f.only_baseline:,}"],
-                ["Baseline wrong", f"{f.only_candidate:,}", f"{f.neither:,}"],
-            ],
+        value, bounds = gap_cells(figures.difference, 2)
+        unpaired = "" if self.pairing.paired else "unpaired "
+        same = isinstance(figures, Paired) and not figures.flips
+        return sentences(
+            f"{claim} on {self.scope}: {value} points "
+            f"({unpaired}{level(self.confidence)} interval {bounds}).",
+            "They have the same result on every question." * same,
+            self.caveats,
         )
 
     @property
     def figures(self) -> Table:
-        f = self.result.overall
-        facts = {
-            "Questions": f"{f.n:,}",
-            "Baseline": with_margin(f.baseline_score),
-            "Candidate": with_margin(f.candidate_score),
-        }
-        tests = {"score": f.p_score, "exact": f.p_exact}
-        if isinstance(f, Paired):
-            tests["mid"] = f.p_mid
-            facts |= {
-                "Both right / neither": f"{f.both:,} / {f.neither:,}",
-                "Only baseline / candidate": f"{f.only_baseline:,} / {f.only_candidate:,}",
-                "Answers that flipped": percent(f.flip_rate),
-            }
-        shown, smallest = [p_value(p) for p in tests.values()], f.detectable_difference
-        facts |= {
-            "Difference, points": f"{signed(f.difference.value)} ({_interval(f)})",
-            f"p: {', '.join(tests)}": f"all {shown[0]}"
-            if len(set(shown)) == 1
-            else ", ".join(shown),
-            f"Detectable at {percent(POWER, 0)} power": f"{points(smallest, 2)} points"
-            if smallest
-            else "too few flips",
-            "Verdict": f.verdict,
-        }
-        return Table([Column("", numeric=False), Column("All shared")], list(facts.items()))
+        r, own = self.result, self.result.fidelity
+        rows = [
+            ["Baseline", *share_cells(r.overall.baseline_score), self.baseline],
+            ["Candidate", *share_cells(r.overall.candidate_score), self.candidate],
+            ["Difference", *gap_cells(r.overall.difference, 2), "points"],
+        ]
+        if r.adjusted:
+            rows.append(
+                ["Without faulty questions", *gap_cells(r.adjusted, 2), "points, estimated"]
+            )
+        elif r.reviewed and r.clean:
+            rows += [
+                [title, *gap_cells(part.difference, 2), f"points, on {part.n:,}"]
+                for title, part in (
+                    ("On the reviewed questions", r.reviewed),
+                    ("On those that are not faulty", r.clean),
+                )
+            ]
+        over = "over the options" + f", on {own.n_kl:,}" * (own.n_kl < r.overall.n)
+        optional = [
+            ["Recovery", *share_cells(own.recovery), "of the baseline's score"],
+            [
+                "Changed picks",
+                *share_cells(own.changed),
+                f"{own.n_changed or 0:,} of {r.overall.n:,}",
+            ],
+            ["Mean KL divergence", *kl_cells(own.kl_mean), over],
+            ["Median KL divergence", *kl_cells(own.kl_median), over],
+        ]
+        rows += [row for row in optional if row[1] != NONE]
+        return Table("Figures", [label(""), Column(""), self.interval, label("")], rows)
 
     @property
-    def without_faulty(self) -> str:
-        """Like against like: the estimate for all questions, or else the reviewed ones alone."""
-        adjusted, reviewed, clean = self.result.adjusted, self.result.reviewed, self.result.clean
-        if adjusted:
-            return (
-                f"Without faulty questions the difference is an estimated {signed(adjusted.value)} "
-                f"points ({signed(adjusted.low)} to {signed(adjusted.high)})."
+    def changes(self) -> str:
+        own = self.result.fidelity
+        kinds = ""
+        if own.n_changed and own.n_near_ties is not None and own.n_changes_of_mind is not None:
+            kinds = (
+                f"The changed picks hold {counted(own.n_near_ties, 'near tie')} and "
+                f"{counted(own.n_changes_of_mind, 'change of mind', 'changes of mind')}."
             )
-        if reviewed is None or clean is None:
-            return ""
-        return (
-            f"On the {counted(reviewed.n, 'reviewed question')} the difference is "
-            f"{signed(reviewed.difference.value)} points ({_interval(reviewed)}), and without the "
-            f"{reviewed.n - clean.n:,} flagged ones {signed(clean.difference.value)} "
-            f"({_interval(clean)})."
+        return sentences(kinds, KL_MEANING * bool(own.kl_mean))
+
+    @property
+    def faulty(self) -> str:
+        name = base_labels_name(self.review.origin)
+        return f"The faulty questions are those flagged by {name}." if self.result.reviewed else ""
+
+    @property
+    def screen(self) -> Sequence[Block | None]:
+        lost = [g for g in self._largest_losses_first if g.figures.difference.value < 0]
+        losses = (
+            self._groups("Largest losses", lost[:3])
+            if lost and len(self.result.subjects) > 1
+            else None
+        )
+        return [self.figures, Text(sentences(self.changes, self.faulty)), losses]
+
+    @property
+    def _largest_losses_first(self) -> list[Group]:
+        return sorted(self.result.subjects, key=lambda group: group.figures.difference.value)
+
+    @property
+    def evidence(self) -> Mapping[str, str]:
+        own = {
+            "thin_evidence": "#tests",
+            "conclusion_changes": "#result",
+            "unpaired_questions": "#subjects",
+        }
+        return {**super().evidence, **own}
+
+    @property
+    def sections(self) -> Sequence[Section]:
+        r = self.result
+        are_subjects = {group.name for group in r.categories} == {
+            group.name for group in r.subjects
+        }
+        categories = (
+            None
+            if are_subjects or len(r.categories) < 2
+            else self._groups("Category", r.categories)
+        )
+        explanation = (
+            "To the right of zero the candidate is ahead. Each interval holds for its own row, so "
+            "among many rows a few exclude zero by chance. “Beyond chance” allows for that, by "
+            "Holm's correction."
+        )
+        meanings = sentences(
+            self.changes, _TIE_MEANING * bool(r.fidelity.n_changed and r.fidelity.kl_mean)
+        )
+        return [
+            Section("result", "Result", [self.figures, Text(sentences(meanings, self.faulty))]),
+            Section("flips", "Questions that only one run got right", self._flip_blocks()),
+            Section(
+                "subjects",
+                "Subjects",
+                [
+                    Text(explanation),
+                    categories,
+                    self._groups("Subject", self._largest_losses_first),
+                ],
+            ),
+            Section("tests", "Tests", self._tests()),
+            self.settings,
+        ]
+
+    def _groups(self, title: str, groups: Sequence[Group]) -> Table:
+        details = list(map(_details, groups))
+        titles = [name for name in details[0] if any(own[name] != NONE for own in details)]
+        columns = [label(title), Column("Points"), self.interval, label("Beyond chance")]
+        return Table(
+            "Subjects" if title == "Subject" else title,
+            columns + [Column(name, minor=True) for name in titles],
+            [
+                [
+                    g.name,
+                    *gap_cells(g.figures.difference),
+                    "yes" if g.significant else "no",
+                    *map(own.__getitem__, titles),
+                ]
+                for g, own in zip(groups, details, strict=True)
+            ],
+            [[mark(g.figures.difference, "main" if g.significant else "weak")] for g in groups],
+            around_zero=True,
+            links=[
+                address("flips", subject=g.name)
+                if title == "Subject" and isinstance(g.figures, Paired) and g.figures.flips
+                else None
+                for g in groups
+            ],
+            sortable=title == "Subject",
         )
 
-    @property
-    def flips(self) -> str:
-        flagged, count = self.result.flagged_flips, len(self.result.flips or ())
-        if flagged is None:
-            return ""
-        if not count:
-            return f"There are no flips to hold against {self.labels_name}."
-        return f"Flips on questions flagged by {self.labels_name}: {flagged:,} of {count:,}."
-
-    @property
-    def significant(self) -> str:
-        r = self.result
-        if len(r.subjects) < 2:
-            return ""
-        levels = [r.categories, r.subjects] if self.categories else [r.subjects]
-        found = [
-            listed(
-                f"{group.name} {signed(group.figures.difference.value, 1)}"
-                for group in sorted(groups, key=lambda group: group.p_holm)
-                if group.significant
-            )
-            for groups in levels
+    def _flip_blocks(self) -> list[Block]:
+        r, flips = self.result, self.result.flips
+        if not flips or not isinstance(r.overall, Paired):
+            return []
+        gained = flips.samples[1].correct.tolist()
+        near, firm = (
+            own[flips.rows].tolist() for own in (r.changes.near_tie, r.changes.change_of_mind)
+        )
+        kinds = [
+            "near tie" if a else "change of mind" if b else None
+            for a, b in zip(near, firm, strict=True)
         ]
-        if not any(found):
-            return "No category or subject differs after Holm's correction."
-        return f"Still different after Holm's correction: {'; '.join(filter(None, found))}."
-
-    @property
-    def categories(self) -> Table | None:
-        r = self.result
-        same = {group.name for group in r.categories} == {group.name for group in r.subjects}
-        return None if same else _groups("Category", r.categories)
-
-    @property
-    def subjects(self) -> Table:
-        ordered = sorted(self.result.subjects, key=lambda group: -group.figures.difference.value)
-        return _groups("Subject", ordered)
-
-    @property
-    def reading(self) -> dict[str, Any]:
-        """The flips, for the page's script."""
-        flips = self.result.flips
-        assert flips is not None
-        items = reading_items(flips.samples, flips.probabilities, flips.labels)
-        for item, gained in zip(items, flips.samples[1].correct.tolist(), strict=True):
-            item["direction"] = _DIRECTIONS[gained]
-        correction = parts.correction_name(self.pairing.review.origin)
-        return {"who": ["baseline", "candidate"], "correction": correction, "items": items}
-
-
-def _groups(title: str, groups: Sequence[Group]) -> Table:
-    paired = isinstance(groups[0].figures, Paired)
-    minor = ("Interval", "n", *(("Lost", "Gained") if paired else ()), "p exact")
-    return Table(
-        [
-            Column(title, numeric=False),
-            Column("Points"),
-            *(Column(name, minor=True) for name in minor),
-            Column("p Holm"),
-        ],
-        [
+        listing = Listing(
+            self.review,
+            flips.rows,
+            flips.samples[0],
+            dict(zip(("baseline", "candidate"), flips.samples, strict=True)),
+            "flips.parquet",
             [
-                group.name,
-                signed(f.difference.value, 1),
-                f"{signed(f.difference.low, 1)} to {signed(f.difference.high, 1)}",
-                *(f"{count:,}" for count in (f.n, *flips)),
-                *(NONE if flips == (0, 0) else p_value(p) for p in (f.p_exact, group.p_holm)),
+                Facet(
+                    "direction", "Lost or gained", ["gained" if own else "lost" for own in gained]
+                ),
+                Facet("change", "Kind of change", kinds),
+            ],
+        )
+        lead = (
+            f"The candidate lost {counted(r.overall.only_baseline, 'question')} and gained "
+            f"{r.overall.only_candidate:,}."
+        )
+        if r.flagged_flips is not None:
+            lead += (
+                f" Of these, {labels_name(self.review.origin)} found {r.flagged_flips:,} faulty."
+            )
+        return [
+            Text(lead),
+            *listing_blocks(listing, sorted(range(len(flips)), key=gained.__getitem__)),
+        ]
+
+    def _tests(self) -> list[Block]:
+        f, blocks = self.result.overall, []
+        tests = {"Two-proportion z-test": f.p_score, "Fisher's exact test": f.p_exact}
+        if isinstance(f, Paired):
+            tests = {
+                "McNemar's test": f.p_score,
+                "McNemar's exact test": f.p_exact,
+                "McNemar's mid-p test": f.p_mid,
+            }
+            rows = [
+                ["Baseline right", f"{f.both:,}", f"{f.only_baseline:,}"],
+                ["Baseline wrong", f"{f.only_candidate:,}", f"{f.neither:,}"],
             ]
-            for group in groups
-            for f in [group.figures]
-            for flips in [(f.only_baseline, f.only_candidate) if isinstance(f, Paired) else ()]
-        ],
-        [
-            [Mark(d.low, d.value, d.high, "strong" if group.significant else "weak")]
-            for group in groups
-            for d in [group.figures.difference]
-        ],
-        around_zero=True,
-    )
+            blocks.append(
+                Table(
+                    "Agreement",
+                    [label(""), Column("Candidate right"), Column("Candidate wrong")],
+                    rows,
+                )
+            )
+        blocks.append(
+            Table(
+                "Tests",
+                [label("Test of no difference"), Column("p-value")],
+                [[name, p_value(p)] for name, p in tests.items()],
+            )
+        )
+        smallest = f.detectable_difference
+        power = (
+            f"Runs like these show a true difference of {points(smallest, 2)} points "
+            f"{percent(POWER, 0)} of the time, and a smaller one less often."
+            if smallest
+            else ""
+        )
+        return [*blocks, Text(power)]
+
+    @property
+    def export(self) -> Export:
+        return candidates_export(
+            [self.result], [self.candidate], f"The baseline is {self.baseline}. {self.caption}"
+        )

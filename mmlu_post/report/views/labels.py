@@ -7,8 +7,8 @@ import msgspec
 from mmlu_post.labels.label import OK, REDUX_REPOSITORY, Labels
 from mmlu_post.phrases import counted, percent
 from mmlu_post.report.files.documents import document, json_text
-from mmlu_post.report.views.parts import NONE, Column, Table, labels_credit, labels_name
-from mmlu_post.report.views.terminal import Screen, grid, line
+from mmlu_post.report.views.blocks import NONE, Block, Column, Table, Text
+from mmlu_post.report.views.wording import base_labels_name, labels_credit, sentences
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,22 @@ class LabelsView:
     def _n_subjects(self) -> int:
         return len({row.subject for row in self.labels.rows})
 
-    def screen(self) -> Screen:
-        labels, origin = self.labels, self.labels.origin
-        counts, rates = labels.counts(), labels.weighted_error_rates()
-        yield from line(
-            f"{len(labels) - counts[OK]:,} of {counted(len(labels), 'question')} in "
-            f"{counted(self._n_subjects, 'subject')} are flagged by {labels_name(origin)}.",
-            style="bold",
+    @property
+    def headline(self) -> str:
+        labels = self.labels
+        if not labels.rows:
+            return f"There are only {counted(len(labels.added), 'added label')}."
+        return (
+            f"Of {counted(len(labels), 'question')} in {counted(self._n_subjects, 'subject')}, "
+            f"{base_labels_name(labels.origin)} flagged {len(labels) - labels.counts()[OK]:,}."
+        )
+
+    @property
+    def screen(self) -> list[Block]:
+        origin, counts, rates = (
+            self.labels.origin,
+            self.labels.counts(),
+            self.labels.weighted_error_rates(),
         )
         rows = [
             [kind, f"{count:,}", percent(rates[kind], 2) if kind in rates else NONE]
@@ -39,11 +48,11 @@ class LabelsView:
                     percent(sum(rates.values()), 2),
                 ]
             )
-        columns = [Column("error_type", numeric=False), Column("Labels"), Column("Weighted rate")]
-        yield grid(Table(columns, rows))
-        weighting = "Rates weight each subject by its size in MMLU, and count expert as sound."
+        columns = [Column("error_type", numeric=False), Column("Labels"), Column("Share of MMLU")]
+        weighting = "Shares weight each subject by its size in MMLU, and count expert as sound."
         repository = f"Hub data set {REDUX_REPOSITORY}." if origin.official else ""
-        yield from line(weighting if rates else "", labels_credit(origin), repository, style="dim")
+        aside = sentences(weighting * bool(rates), labels_credit(origin), repository)
+        return [Table("Labels", columns, rows).without_blank_columns(), Text(aside, "aside")]
 
     @property
     def json(self) -> str:

@@ -5,8 +5,18 @@ from dataclasses import dataclass
 from mmlu_post.analysis.published import MarginResult
 from mmlu_post.phrases import counted, level, points
 from mmlu_post.report.files.documents import document, json_text
-from mmlu_post.report.views.parts import MARGIN_LIMITS, Column, Table
-from mmlu_post.report.views.terminal import Screen, grid, line
+from mmlu_post.report.views.blocks import Block, Column, Table, Text
+from mmlu_post.report.views.wording import MARGIN_LIMITS, sentences, share_cells
+from mmlu_post.stats.intervals import Interval
+
+_LOPSIDED = 1.25  # One side of an interval over the other.
+
+
+def _margin(interval: Interval) -> str:
+    below, above = interval.value - interval.low, interval.high - interval.value
+    if max(below, above) > _LOPSIDED * min(below, above):
+        return f"-{points(below)}, +{points(above)}"
+    return f"±{points((below + above) / 2)}"
 
 
 @dataclass(frozen=True)
@@ -19,28 +29,27 @@ class MarginView:
         best = max(interval for interval, _ in scores)
         shown = f"{100 * best.value:g}%"
         if len(scores) == 1:
-            return f"{where}, {shown} has a margin of ±{points((best.high - best.low) / 2)} points."
+            return f"{where}, {shown} stands for {share_cells(best)[1]}%."
         first = sum(rank == 1 for _, rank in scores)
         if first == 1:
             return f"{where}, {shown} is clear of the other scores."
         which = "these scores" if first == len(scores) else f"the top {first} scores"
         return f"{where}, the intervals do not tell {which} apart."
 
-    def screen(self) -> Screen:
-        titles = ("Score", "Margin", f"{level(self.result.confidence)} interval", "rank_ub")
+    @property
+    def screen(self) -> list[Block]:
+        r = self.result
+        titles = ("Score", f"{level(r.confidence)} interval", "Margin", "Best possible rank")
         rows = [
-            [
-                f"{100 * i.value:g}%",
-                f"±{points((i.high - i.low) / 2)}",
-                f"{points(i.low)} to {points(i.high)}",
-                str(rank),
-            ]
-            for i, rank in self.result.scores
+            [f"{100 * i.value:g}%", share_cells(i)[1], _margin(i), str(rank)]
+            for i, rank in r.scores
         ]
-        yield from line(self.headline, style="bold")
-        yield grid(Table([Column(title) for title in titles], rows))
+        table = Table("Margins", list(map(Column, titles)), rows).with_columns(
+            range(4 if rows[1:] else 3)
+        )
         hint = "With logs, `mmlu-post compare` can tell closer scores apart." if rows[1:] else ""
-        yield from line(MARGIN_LIMITS, hint, style="dim")
+        limits = f"Intervals are at {level(r.confidence)} confidence. {MARGIN_LIMITS}"
+        return [table, Text(sentences(limits, hint), "aside")]
 
     @property
     def json(self) -> str:

@@ -1,72 +1,189 @@
-"""What the views of a comparison and of a ranking share."""
+"""What the reports on several runs share."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
+from mmlu_post.analysis.comparability import who_has_what
 from mmlu_post.analysis.pairing import Pairing
-from mmlu_post.model.findings import Finding
+from mmlu_post.model.findings import Finding, voiding
+from mmlu_post.model.run import RunInfo, default_name
+from mmlu_post.model.translations import edition
 from mmlu_post.model.vocabulary import BINDING_SETTINGS
-from mmlu_post.phrases import listed
-from mmlu_post.report.views import parts
-from mmlu_post.report.views.parts import Column, Remark, Table
+from mmlu_post.phrases import level, listed
+from mmlu_post.report.views.blocks import Section, Table, Text, label
+from mmlu_post.report.views.view import Remark, View, remarks
+from mmlu_post.report.views.wording import real_models, sentences, with_revision
+
+_STATUS = {
+    "same": "the same",
+    "unknown": "not recorded",
+    "differs": "differs",
+    "expected": "differs, as it should",
+    "allowed": "differs, by --allow-mismatch",
+}
 
 
-class PairedView:
-    def __init__(self, pairing: Pairing, findings: Sequence[Finding]) -> None:
+def short_names(runs: Mapping[str, RunInfo]) -> dict[str, str]:
+    """What tells these runs apart, by their full names. Names that the user gave stay."""
+    models = {info.name for info in runs.values()}
+    languages = {edition(info.settings).language for info in runs.values()}
+
+    def shortened(name: str, info: RunInfo) -> str:
+        if len(models) == 1 and len(languages) == len(runs) > 1:
+            return edition(info.settings).language
+        if info.name != default_name(info.settings):
+            return name
+        marks = name.removeprefix(info.name)
+        if len(models) == 1 and marks:
+            return marks[2:-1].replace("revision=", "")
+        model = re.sub(r"\S*/", "", info.name)
+        return model + with_revision(name, info).removeprefix(info.name)
+
+    short = {name: shortened(name, info) for name, info in runs.items()}
+    taken = Counter(short.values())
+    return {
+        name: own if taken[own] == 1 else with_revision(name, runs[name])
+        for name, own in short.items()
+    }
+
+
+class PairedView(View):
+    def __init__(
+        self,
+        pairing: Pairing,
+        findings: Sequence[Finding],
+        confidence: float,
+        others: Sequence[Pairing] = (),
+    ) -> None:
+        """`others` are further pairings in the same report."""
+        super().__init__(findings, pairing.review, confidence)
         self.pairing = pairing
-        self._findings = findings
+        self.runs = {
+            name: checked.info
+            for own in (pairing, *others)
+            for name, checked in zip(own.names, own.runs, strict=True)
+        }
+        self.short = short_names(self.runs)
+
+    def shortened(self, text: str) -> str:
+        """With the runs under their short names."""
+        names = sorted(self.short, key=len, reverse=True)
+        pattern = rf"(?<![\w/-])(?:{'|'.join(map(re.escape, names))})(?![\w/-])"
+        return re.sub(pattern, lambda match: self.short[match[0]], text)
 
     @cached_property
     def remarks(self) -> list[Remark]:
-        return parts.remarks(self._findings, len(self.pairing.names))
+        renamed = [replace(f, run=f.run and self.short[f.run]) for f in self.findings]
+        return [
+            own if own.of_one_run else own._replace(text=self.shortened(own.text))
+            for own in remarks(renamed, len(self.runs))
+        ]
 
     @property
-    def real_models(self) -> str:
-        infos = (checked.info for checked in self.pairing.runs)
-        return parts.real_models(zip(self.pairing.names, infos, strict=True))
+    def evidence(self) -> Mapping[str, str]:
+        return dict.fromkeys(("settings_differ", "allowed_mismatch"), "#settings")
 
     @property
-    def caveats(self) -> str:
-        """What must be said in the same breath as the result; empty or with a leading space."""
-        allowed = [row.setting for row in self.pairing.settings if row.status == "allowed"]
-        said = [checked.info.benchmark.caveat for checked in self.pairing.runs]
-        if allowed:
-            said.append(f"The runs differ in {listed(allowed, 9)} (mismatch allowed).")
-        return "".join(f" {caveat}" for caveat in dict.fromkeys(said) if caveat)
+    def model(self) -> str | None:
+        """If all runs go by one name."""
+        models = {info.name for info in self.runs.values()}
+        return models.pop() if len(models) == 1 else None
 
     @property
-    def shared_settings(self) -> str:
-        """The protocol in a line, as far as the runs agree on it."""
+    def about(self) -> str:
         values = {
             row.setting: row.values[0] for row in self.pairing.settings if row.status == "same"
         }
-        shown = ("variant", "shots", "metric", "chat_template")
-        facts = [f"{name} {values[name]}" for name in shown if name in values]
-        unknown = [
-            row.setting
-            for row in self.pairing.settings[: len(BINDING_SETTINGS)]
-            if row.status == "unknown"
+        facts = [
+            self.model and f"of {self.model}",
+            values.get("shots") and f"{values['shots']}-shot",
+            {"yes": "with a chat template", "no": "without a chat template"}.get(
+                values.get("chat_template") or ""
+            ),
         ]
-        alike = f"Alike: {', '.join(facts)}." if facts else ""
-        return f"{alike} Unknown: {listed(unknown, 9)}.".strip() if unknown else alike
+        shared = ", ".join(filter(None, facts))
+        who = "Both runs" if len(self.runs) == 2 else "All runs"
+        unknown = any(r.setting == "shots" and r.status == "unknown" for r in self.pairing.settings)
+        given = real_models(self.runs.items()) if len(self.runs) <= 10 else ""
+        return sentences(
+            f"{who} are {shared}." if shared and len(self.runs) > 1 else "",
+            "Not every log records its shots." * unknown,
+            given,
+        )
 
     @property
-    def settings(self) -> Table:
-        """Side by side for two runs; for more, the values that occur."""
-        two = len(self.pairing.names) == 2
-        titles = ["Setting", *(self.pairing.names if two else ["Values"]), "Status"]
-        rows = []
-        for row in self.pairing.settings:
-            values = [value or "unknown" for value in row.values]
-            cells = values if two else [listed(dict.fromkeys(values), 4)]
-            rows.append([row.setting, *cells, row.status])
-        return Table([Column(title, numeric=False) for title in titles], rows)
+    def scope(self) -> str:
+        """Completes "... on ...", and never calls a part the whole."""
+        phrase = re.sub(r"\(n = ([\d,]+)\)$", r"(\1 questions)", self.pairing.phrase)
+        if len({edition(info.settings).language for info in self.runs.values()}) > 1:
+            return re.sub(r" \([a-z_]{2,6}\)", "", phrase)
+        return phrase
 
     @property
-    def labels_name(self) -> str:
-        origin = self.pairing.review.origin
-        return parts.labels_name(origin) if origin else ""
+    def caveats(self) -> str:
+        """What must be said in the same breath as the result."""
+        allowed = [row.setting for row in self.pairing.settings if row.status == "allowed"]
+        said = [info.benchmark.caveat for info in self.runs.values()]
+        if allowed:
+            said.append(f"The runs differ in {listed(allowed, 9)} (mismatch allowed).")
+        return sentences(*dict.fromkeys(said), self.distrust)
 
     @property
-    def credit(self) -> str:
-        return parts.labels_credit(self.pairing.review.origin)
+    def distrust(self) -> str:
+        void = voiding(self.findings, ())
+        names = dict.fromkeys(self.short[finding.run] for finding in void if finding.run)
+        which = "These" if len(names) == len(self.runs) else "Some of these"
+        if len(names) == 1:
+            return f"The score of {listed(names)} cannot be trusted."
+        return f"{which} scores cannot be trusted." * bool(void)
+
+    @property
+    def caption(self) -> str:
+        """For the main table."""
+        kind = "" if self.pairing.paired else " Tests are unpaired."
+        return sentences(
+            f"Scores on {self.scope}. Intervals are at {level(self.confidence)} confidence.{kind}",
+            self.about,
+            self.caveats,
+        )
+
+    @property
+    def settings(self) -> Section:
+        """Side by side for two runs; for more, the usual value and the odd ones."""
+        names = [self.short[name] for name in self.pairing.names]
+        two = len(names) == 2
+        rows = [
+            [
+                row.setting.replace("_", " ") if "." not in row.setting else row.setting,
+                *(
+                    [value or "unknown" for value in row.values]
+                    if two
+                    else [who_has_what(row.values, names)]
+                ),
+                _STATUS[row.status],
+            ]
+            for row in self.pairing.settings
+        ]
+        columns = [label(title) for title in ("Setting", *(names if two else ["Value"]), "")]
+        binding = self.pairing.settings[: len(BINDING_SETTINGS)]
+        unknown = listed(
+            (row.setting.replace("_", " ") for row in binding if row.status == "unknown"), 9
+        )
+        doubt = unknown and f"Not every log records these, so they could not be checked: {unknown}."
+        return Section(
+            "settings",
+            "Settings",
+            [Table("Settings", columns, rows), Text(doubt, "aside"), self.legend],
+        )
+
+    @property
+    def legend(self) -> Table:
+        rows = [
+            [self.short[name], with_revision(default_name(info.settings), info), info.run_id]
+            for name, info in self.runs.items()
+        ]
+        return Table("Runs", [label("Run"), label("Model"), label("Run id")], rows)

@@ -1,128 +1,266 @@
 """What a ranking says to people."""
 
-import math
+from collections.abc import Sequence
+
+import msgspec
 
 from mmlu_post.analysis.rank import RankResult, Standing
-from mmlu_post.phrases import counted, listed, p_value, percent, signed
+from mmlu_post.phrases import counted, level, listed, percent, points
+from mmlu_post.report.escape import script_json
+from mmlu_post.report.views.blocks import (
+    Block,
+    Cell,
+    Column,
+    Export,
+    Interactive,
+    Section,
+    Table,
+    Text,
+    label,
+)
 from mmlu_post.report.views.paired import PairedView
-from mmlu_post.report.views.parts import Axis, Column, Mark, Table, mark, with_margin
+from mmlu_post.report.views.wording import (
+    base_labels_name,
+    capitalised,
+    figure,
+    gap_cells,
+    in_brackets,
+    mark,
+    sentences,
+    share_cells,
+)
+
+_MOST_IN_MATRIX = 20
+_RANGES = "A range of ranks means that these questions cannot tell the runs in it apart."
 
 
 def _range(standing: Standing) -> str:
     best, worst = standing.rank_best, standing.rank_worst
-    return str(best) if best == worst else f"{best}-{worst}"
+    return str(best) if best == worst else f"{best} to {worst}"
 
 
 class RankView(PairedView):
     kind = "rank"
 
     def __init__(self, result: RankResult) -> None:
-        super().__init__(result.pairing, result.findings)
-        self.result = result
-
-    @property
-    def explanation(self) -> str:
-        kind, test = ("paired", "McNemar") if self.pairing.paired else ("unpaired", "Fisher")
-        return (
-            f"Rank is the range that {kind} tests leave open (exact {test}, Holm over all pairs). "
-            "UB is 1 plus the runs whose whole interval lies above this one's."
-        )
+        super().__init__(result.pairing, result.findings, result.confidence)
+        self.result, self.entries = result, result.entries
+        self.names = [self.short[entry.name] for entry in result.entries]
 
     @property
     def title(self) -> str:
-        return f"Ranking of {len(self.result.entries)} runs"
+        return f"Ranking of {len(self.entries)} {'languages' if self.result.languages else 'runs'}"
 
     @property
     def headline(self) -> str:
-        entries = self.result.entries
-        top = [entry.name for entry in entries if entry.overall.rank_best == 1]
-        field = f"{len(entries)} runs on {self.pairing.phrase}"
-        if entries[0].overall.rank_worst == 1:
+        top = [
+            n
+            for n, entry in zip(self.names, self.entries, strict=True)
+            if entry.overall.rank_best == 1
+        ]
+        field = f"{len(self.entries)} runs on {self.scope}"
+        if languages := self.result.languages:
+            first, last = (percent(self.entries[i].overall.score.accuracy) for i in (0, -1))
+            claim = (
+                f"{self.model or self.names[0]} averages "
+                f"{in_brackets(share_cells(languages.mean))} over "
+                f"{len(self.entries)} languages on {self.scope}, from {first} in "
+                f"{languages.rows[0].language} to {last} in {languages.rows[-1].language}"
+            )
+        elif self.entries[0].overall.rank_worst == 1:
             claim = f"{top[0]} is the best of {field}"
         elif len(top) == 1:
             claim = f"{top[0]} leads {field}, but is not shown to beat them all"
         else:
             claim = f"Of {field}, the best may be {listed(top, 3, 'or')}"
-        return f"{claim}.{self.caveats}"
+        return sentences(f"{claim}.", self.caveats)
 
     @property
     def ranks(self) -> Table:
-        first = self.result.entries[0]
-        titles = ["UB"]
+        first = self.entries[0]
+        columns = [label("Run"), Column("Score"), self.interval, Column("Rank")]
         if first.adjusted:
-            titles.append("Without faulty")
+            columns += [Column("Without faulty questions"), Column("Its interval", minor=True)]
         elif first.clean:
-            titles += ["Reviewed", "Not flagged"]
+            columns += [Column("On reviewed questions"), Column("On those not faulty")]
         rows, marks = [], []
-        for entry in self.result.entries:
-            own = entry.overall
-            cells = [entry.name, with_margin(own.score), _range(own), str(own.rank_ub)]
+        for name, entry in zip(self.names, self.entries, strict=True):
+            cells = [name, *share_cells(entry.overall.score), _range(entry.overall)]
             if entry.adjusted:
-                cells.append(with_margin(entry.adjusted))
+                cells += share_cells(entry.adjusted)
             elif entry.reviewed and entry.clean:
                 cells += [percent(s.score.accuracy) for s in (entry.reviewed, entry.clean)]
             rows.append(cells)
             marks.append(
-                [mark(own.score), *([mark(entry.adjusted, "clean")] if entry.adjusted else [])]
+                [
+                    mark(entry.overall.score),
+                    *([mark(entry.adjusted, "second")] if entry.adjusted else []),
+                ]
             )
-        columns = [Column("Run", numeric=False), Column("Accuracy"), Column("Rank")]
-        return Table(columns + [Column(title, minor=True) for title in titles], rows, marks)
+        legend = {"main": "All shared questions", "second": "Without faulty questions, estimated"}
+        return Table(
+            "Scores", columns, rows, marks, legend=legend if first.adjusted else {}, sortable=True
+        )
 
     @property
-    def ranges(self) -> Table:
-        entries = self.result.entries
-        step = math.ceil((len(entries) - 1) / 9)
-        places = range(1, len(entries) + step, step)
+    def languages(self) -> Table | None:
+        if (languages := self.result.languages) is None:
+            return None
+        columns = [
+            label("Language"),
+            Column("Score"),
+            self.interval,
+            Column("Against English, points"),
+        ]
+        columns += [Column("Culturally sensitive"), Column("Culturally agnostic")]
+        columns += [Column(f"{half} interval", minor=True) for half in ("Sensitive", "Agnostic")]
+        rows = []
+        for entry, row in zip(self.entries, languages.rows, strict=True):
+            values, bounds = zip(share_cells(row.sensitive), share_cells(row.agnostic), strict=True)
+            rows.append(
+                [
+                    row.language,
+                    *share_cells(entry.overall.score),
+                    in_brackets(gap_cells(row.gap)),
+                    *values,
+                    *bounds,
+                ]
+            )
+        table = Table(
+            "Languages",
+            columns,
+            rows,
+            [[mark(e.overall.score)] for e in self.entries],
+            sortable=True,
+        )
+        return table.without_blank_columns()
+
+    @property
+    def breakdown(self) -> Table | None:
+        """A row a category or subject, of which there may be too many for columns."""
+        if not (by := self.result.by):
+            return None
+        scores = self.result.breakdown
+        if len(scores[0]) <= 6:
+            rows = [
+                [name, *(percent(s.accuracy) for s in own.values())]
+                for name, own in zip(self.names, scores, strict=True)
+            ]
+            return Table(
+                "Breakdown", [label(f"By {by}"), *map(Column, scores[0])], rows, sortable=True
+            )
+        rows = [[group, *(percent(own[group].accuracy) for own in scores)] for group in scores[0]]
         return Table(
-            [Column("Run", numeric=False), Column("Rank")],
-            [[entry.name, _range(entry.overall)] for entry in entries],
-            [
-                [Mark(entry.overall.rank_best, place, entry.overall.rank_worst, "range")]
-                for place, entry in enumerate(entries, 1)
-            ],
-            fixed_axis=Axis(1, places[-1], [(place, str(place)) for place in places]),
+            "Breakdown", [label(capitalised(by)), *map(Column, self.names)], rows, sortable=True
         )
 
     @property
     def moved(self) -> str:
-        first = self.result.entries[0]
+        first = self.entries[0]
         if first.reviewed is None or first.clean is None:
             return ""
         moves = [
-            f"{entry.name} ({_range(entry.reviewed)} to {_range(entry.clean)})"
-            if _range(entry.reviewed) != _range(entry.clean)
-            else f"{entry.name} (UB {entry.reviewed.rank_ub} to {entry.clean.rank_ub})"
-            for entry in self.result.entries
-            if entry.reviewed and entry.clean and entry.moved
+            f"{name} (from {_range(entry.reviewed)}; now {_range(entry.clean)})"
+            for name, entry in zip(self.names, self.entries, strict=True)
+            if entry.reviewed and entry.clean and _range(entry.reviewed) != _range(entry.clean)
         ]
         n = first.reviewed.score.n
         return (
             f"Among the {counted(n, 'reviewed question')}, leaving out the "
-            f"{n - first.clean.score.n:,} flagged by {self.labels_name} moves "
-            + (f"the rank of {listed(moves)}." if moves else "no rank.")
+            f"{n - first.clean.score.n:,} that {base_labels_name(self.review.origin)} found faulty "
+            + (f"changes the rank of {listed(moves)}." if moves else "changes no rank.")
         )
 
     @property
-    def neighbours(self) -> Table:
-        """Each run against the next one down; pairs.parquet has every pair."""
-        r = self.result
-        return Table(
-            [
-                Column("Run", numeric=False),
-                Column("Against", numeric=False),
-                Column("Points"),
-                Column("Interval", minor=True),
-                Column("p Holm"),
+    def _ranges(self) -> str:
+        return _RANGES * any(e.overall.rank_best != e.overall.rank_worst for e in self.entries)
+
+    @property
+    def screen(self) -> Sequence[Block | None]:
+        breakdown = self.breakdown
+        if breakdown and len(breakdown.columns) > 7:
+            breakdown = None  # The page has room for it.
+        if languages := self.languages:
+            return [languages, breakdown]
+        return [self.ranks, Text(sentences(self._ranges, self.moved)), breakdown]
+
+    @property
+    def sections(self) -> Sequence[Section]:
+        overlap = "Two runs whose intervals overlap may still differ: the next section tells."
+        margins = "These scores have wider margins than the whole; breakdown.parquet has them."
+        return [
+            Section("languages", "Languages", [self.languages]),
+            Section(
+                "scores", "Scores", [self.ranks, Text(sentences(self._ranges, overlap, self.moved))]
+            ),
+            Section("pairs", "Which runs differ?", self._pairs()),
+            Section(
+                "breakdown",
+                f"By {self.result.by}",
+                [self.breakdown, Text(margins * bool(self.result.by), "aside")],
+            ),
+            self.settings,
+        ]
+
+    def _pairs(self) -> list[Block | None]:
+        test = "McNemar's exact test" if self.pairing.paired else "Fisher's exact test, unpaired"
+        method = f"This is {test}, with Holm's correction for the number of pairs."
+        data = {
+            "runs": [
+                [entry.info.run_id[:8], name]
+                for entry, name in zip(self.entries, self.names, strict=True)
             ],
+            "level": level(self.confidence),
+            "pairs": {
+                f"{d.a} {d.b}": [d.significant, *(round(100 * x, 2) for x in d.difference)]
+                for d in self.result.duels
+            },
+        }
+        picker = Interactive(
+            "pairs", script_json(msgspec.json.encode(data)), {}, "pairs.parquet has every pair."
+        )
+        if len(self.entries) > _MOST_IN_MATRIX:
+            return [picker, Text(method, "aside")]
+        cells = [["" for _ in self.entries] for _ in self.entries]
+        for duel in self.result.duels:
+            gap = points(duel.difference.value)
+            cells[duel.a][duel.b], cells[duel.b][duel.a] = (
+                (f"▲ {gap}", f"▼ {gap}") if duel.significant else ("≈", "≈")
+            )
+        matrix = Table(
+            "Pairs",
+            [label("Run"), *(Column(str(place + 1)) for place in range(len(cells)))],
             [
-                [
-                    r.entries[duel.a].name,
-                    r.entries[duel.b].name,
-                    signed(duel.difference.value),
-                    f"{signed(duel.difference.low)} to {signed(duel.difference.high)}",
-                    p_value(duel.p_holm),
-                ]
-                for duel in r.duels
-                if duel.b == duel.a + 1
+                [f"{place}. {name}", *row]
+                for place, (name, row) in enumerate(zip(self.names, cells, strict=True), 1)
             ],
         )
+        key = (
+            "▲ means that the row's run beats the column's by that many points, ▼ that it "
+            "loses, and ≈ that no difference is shown."
+        )
+        return [picker, matrix, Text(f"{key} {method}", "aside")]
+
+    @property
+    def export(self) -> Export:
+        r = self.result
+        titles = ["Run", "Score (%)", "Rank", "Without faulty questions (%)"]
+        rows: list[list[Cell]] = [
+            [name, figure(entry.overall.score), _range(entry.overall), figure(entry.adjusted)]
+            for name, entry in zip(self.names, self.entries, strict=True)
+        ]
+        if r.languages:
+            titles += [
+                "Against English (points)",
+                "Culturally sensitive (%)",
+                "Culturally agnostic (%)",
+            ]
+            for row, own in zip(rows, r.languages.rows, strict=True):
+                row += [figure(own.gap, "+.1f"), figure(own.sensitive), figure(own.agnostic)]
+        if r.breakdown:
+            titles += [f"{group} (%)" for group in r.breakdown[0]]
+            for row, scores in zip(rows, r.breakdown, strict=True):
+                row += map(figure, scores.values())
+        if r.languages:
+            rows.append(["Mean", figure(r.languages.mean), *[None] * (len(titles) - 2)])
+        return Export(titles, rows, sentences(self.caption, self._ranges))

@@ -1,0 +1,52 @@
+"""One baseline against any number of candidates, each on the questions that the two share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from mmlu_post.analysis.checked import CheckedRun
+from mmlu_post.analysis.compare import CompareResult, compare_runs
+from mmlu_post.analysis.gate import Limits
+from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.names import distinct_names
+from mmlu_post.analysis.pairing import Terms, distinct_runs
+from mmlu_post.labels.choose import LabelsFor
+from mmlu_post.model.findings import Finding
+from mmlu_post.stats.paired import holm
+
+
+@dataclass(frozen=True)
+class CandidatesResult:
+    comparisons: Sequence[CompareResult]  # In the order given.
+    p_holm: Sequence[float]  # Over the candidates.
+    findings: Sequence[Finding]
+
+    @property
+    def gate_failed(self) -> bool:
+        return any(comparison.gate_failed for comparison in self.comparisons)
+
+
+def compare_candidates(
+    runs: Sequence[CheckedRun], labels_for: LabelsFor, terms: Terms, limits: Limits
+) -> CandidatesResult:
+    """The baseline is first."""
+    kept, copies = distinct_runs(runs)
+    # A baseline against nothing but itself is refused as a pair.
+    baseline, *candidates = [runs[place] for place in kept] if len(kept) > 1 else runs[:2]
+    first, *names = distinct_names([baseline, *candidates])
+    comparisons = [
+        compare_runs(baseline, candidate, labels_for, terms, limits, [first, name])
+        for candidate, name in zip(candidates, names, strict=True)
+    ]
+    everywhere = set.intersection(*(set(own.findings) for own in comparisons))
+    findings = (
+        finding if finding.run or finding in everywhere else replace(finding, run=name)
+        for own, name in zip(comparisons, names, strict=True)
+        for finding in own.findings
+    )
+    return CandidatesResult(
+        comparisons,
+        holm([own.overall.p_exact for own in comparisons]),
+        warnings_first([*dict.fromkeys(findings), *copies]),
+    )

@@ -1,0 +1,91 @@
+"""How closely a candidate follows its baseline, whether the answers are right or wrong."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from mmlu_post.analysis.figures import Figures, Paired
+from mmlu_post.analysis.pairing import Pairing
+from mmlu_post.model.samples import NO_OPTION, Integers, Mask
+from mmlu_post.stats.divergence import kl_divergence, median, positive_mean
+from mmlu_post.stats.intervals import Interval, wilson
+from mmlu_post.stats.ratios import paired_ratio, unpaired_ratio
+
+# In a near tie, neither run prefers its own pick to the other's by more than this.
+NEAR_TIE_ODDS = (60, 40)
+
+
+class Fidelity(Struct, frozen=True):
+    """Each figure is None where the logs lack what it needs."""
+
+    recovery: Interval | None  # The candidate's score over the baseline's.
+    n_changed: int | None = None
+    changed: Interval | None = None
+    n_near_ties: int | None = None
+    n_changes_of_mind: int | None = None
+    n_kl: int = 0  # The questions whose divergence is known and finite.
+    kl_mean: Interval | None = None
+    kl_median: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Changes:
+    """For each shared question."""
+
+    changed: Mask | None  # None without picks.
+    near_tie: Mask
+    change_of_mind: Mask  # A changed pick is neither of the two without log-likelihoods.
+    kl: NDArray[np.float64]  # Over the options, from the baseline; NaN if unknown.
+
+
+def changes_of(pairing: Pairing) -> Changes:
+    picks = pairing.side_by_side(lambda samples: samples.pick)
+    first, second = (
+        checked.run.samples.loglikelihoods[rows]
+        for checked, rows in zip(pairing.runs, pairing.rows, strict=True)
+    )
+    kl = np.full(picks.shape[1], np.nan)
+    leads = np.full(picks.shape, np.nan)
+    if first.shape == second.shape and first.shape[1] > 1:
+        kl = kl_divergence(first, second)
+        leads = np.stack([_lead(first, *picks), _lead(second, *picks[::-1])])
+    has_picks = pairing.paired and all(checked.info.picks_known for checked in pairing.runs)
+    changed = picks[0] != picks[1]
+    # A metric such as acc_norm does not pick by the plain log-likelihoods, and leads fall below 0.
+    told = changed & (leads >= 0).all(axis=0) & has_picks
+    close = (leads <= math.log(NEAR_TIE_ODDS[0] / NEAR_TIE_ODDS[1])).all(axis=0)
+    return Changes(changed if has_picks else None, told & close, told & ~close, kl)
+
+
+def _lead(scores: NDArray[np.float64], own: Integers, other: Integers) -> NDArray[np.float64]:
+    """The log of the odds that a run gives its own pick against the other's."""
+    rows = np.arange(len(scores))
+    with np.errstate(invalid="ignore"):
+        lead = scores[rows, own] - scores[rows, other]
+    return np.where((own == NO_OPTION) | (other == NO_OPTION), np.nan, lead)
+
+
+def fidelity(figures: Figures, changes: Changes, rows: Mask, confidence: float) -> Fidelity:
+    """On these of the shared questions, whose `figures` are given."""
+    if not isinstance(figures, Paired):
+        first, second = (
+            (s.n_correct or 0, s.n) for s in (figures.baseline_score, figures.candidate_score)
+        )
+        return Fidelity(unpaired_ratio(first, second, confidence))
+    n_changed = None if changes.changed is None else int(changes.changed[rows].sum())
+    kl = np.sort(changes.kl[rows & np.isfinite(changes.kl)])  # A sum depends on its order.
+    near, firm = (int(own[rows].sum()) for own in (changes.near_tie, changes.change_of_mind))
+    has_kinds = n_changed is not None and len(kl) > 0
+    return Fidelity(
+        paired_ratio(figures.both, figures.only_baseline, figures.only_candidate, confidence),
+        n_changed,
+        None if n_changed is None else wilson(n_changed / figures.n, figures.n, confidence),
+        near if has_kinds else None,
+        firm if has_kinds else None,
+        len(kl),
+        positive_mean(kl, confidence),
+        median(kl, confidence),
+    )

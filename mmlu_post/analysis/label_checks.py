@@ -1,0 +1,113 @@
+"""Checks on how well labels fit the samples that they were joined to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from mmlu_post.labels.label import Label, Labels
+from mmlu_post.model.findings import Finding, note, warning
+from mmlu_post.model.run import Benchmark
+from mmlu_post.model.samples import Groups, Mask, Samples
+from mmlu_post.model.subjects import SIZES, TEST_SIZE
+from mmlu_post.phrases import counted, listed, percent
+from mmlu_post.stats.association import mantel_haenszel_z
+
+# How few joins are too few, as a share of the number expected and given that many are expected.
+_MIN_JOINED_SHARE = 0.25
+_MIN_EXPECTED = 5
+MAX_SELECTION_Z = 3.5  # A random review passes it once in 2,000 runs.
+
+
+def few_joined(
+    samples: Samples, joined: Sequence[Label | None], labels: Labels, benchmark: Benchmark
+) -> Iterator[Finding]:
+    asked = samples.subjects.count()
+    labelled = Counter([row.subject for row in labels.rows])
+    sizes = SIZES if benchmark.size == TEST_SIZE else {}
+    expected = sum(n * min(1, labelled[s] / max(n, sizes.get(s, 0))) for s, n in asked.items())
+    used = {label.question_id for label in joined if label}
+    found = sum(label is not None for label in joined)
+    too_few = expected >= _MIN_EXPECTED and found + 1 < _MIN_JOINED_SHARE * expected
+    # Where the run has a whole subject, every label of that subject must find its question.
+    whole = {subject for subject, n in asked.items() if n == sizes.get(subject)}
+    unused = [row for row in labels.rows if row.question_id not in used]
+    if not labels.official:
+        whole |= asked.keys() if len(samples) == benchmark.size else set()
+    near = set() if labels.official or not unused else _gists(samples, joined)
+    stray = [
+        row.subject
+        for row in unused
+        if row.subject in whole or (near and _gist(row.subject, row.question, row.choices) in near)
+    ]
+    if too_few or not found:
+        facts = f"{found:,} of {counted(len(samples), 'sample')} match a label"
+        facts += f", where about {expected:,.0f} should" if too_few else ""
+    elif stray:
+        facts = (
+            f"No question matches {counted(len(stray), 'label')}, in {listed(dict.fromkeys(stray))}"
+        )
+    else:
+        return
+    yield (warning if too_few or stray else note)(
+        "few_labels_joined",
+        f"{facts}. Labels match by subject, question and options: check that they are for these "
+        "questions and saved as UTF-8, and that the task does not reword or shuffle them.",
+    )
+
+
+def _gists(samples: Samples, joined: Sequence[Label | None]) -> set[str]:
+    """Of the questions without a label, for telling a label that was meant for one of them."""
+    rows = zip(*map(samples.values, ("subject", "question", "choices")), joined, strict=True)
+    return {
+        _gist(subject, text, choices)
+        for subject, text, choices, label in rows
+        if text and not label
+    }
+
+
+def _gist(subject: str, question: str, choices: Sequence[str]) -> str:
+    return re.sub(r"[\W_]+", "", "".join((subject, question, *choices))).lower()
+
+
+def not_random(strata: Groups, hits: Iterable[Mask], reviewed: Mask) -> Iterator[Finding]:
+    count = strata.count
+    for own in hits:
+        columns = (count(), count(own), count(reviewed), count(reviewed & own))
+        z = mantel_haenszel_z(zip(*(column.values() for column in columns), strict=True))
+        if abs(z) > MAX_SELECTION_Z:
+            yield warning(
+                "labels_not_random",
+                f"The reviewed questions do not look like a random sample: within their subjects "
+                f"they are {'easier' if z > 0 else 'harder'} than the rest (in all, "
+                f"{percent(own[reviewed].mean())} right against {percent(own[~reviewed].mean())}). "
+                "The labels mark questions, but no score is made from them. For that, review a "
+                "random sample of each subject.",
+            )
+            return
+
+
+def other_keys(samples: Samples, joined: Sequence[Label | None]) -> Iterator[Finding]:
+    rows = zip(samples.subjects.index.tolist(), samples.key.tolist(), joined, strict=True)
+    subjects = [
+        samples.subjects.names[subject]
+        for subject, key, label in rows
+        if label and label.key not in (None, key)
+    ]
+    if subjects:
+        yield warning(
+            "key_mismatch",
+            f"The run's key differs from the one that was reviewed on "
+            f"{counted(len(subjects), 'question')}, in {listed(dict.fromkeys(subjects))}. Those "
+            "labels may not hold; check the data set's revision.",
+        )
+
+
+def added_astray(joined: Sequence[Label | None], added: Labels) -> Iterator[Finding]:
+    """A partial run lacks many questions, so this is only a note."""
+    used = {label.question_id for label in joined if label}
+    if stray := [label.subject for label in added.index.values() if label.question_id not in used]:
+        yield note(
+            "few_labels_joined",
+            f"No question here matches {counted(len(stray), 'added label')}, "
+            f"in {listed(dict.fromkeys(stray))}.",
+        )

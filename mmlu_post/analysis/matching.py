@@ -1,0 +1,82 @@
+"""Find the questions that several runs share: by their text or, across languages, by their row."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmlu_post.analysis.checked import CheckedRun
+from mmlu_post.errors import InputError
+from mmlu_post.model.findings import Finding, warning
+from mmlu_post.model.samples import Integers
+from mmlu_post.model.translations import edition
+from mmlu_post.phrases import counted, listed
+
+
+class Matching(NamedTuple):
+    rows: list[Integers]  # For each run, where it has each shared question.
+    n_asked: int  # By any of the runs.
+    distrusted: list[str]  # Subjects that are left out although all runs have them.
+    findings: list[Finding]
+
+
+def are_translations(runs: Sequence[CheckedRun]) -> bool:
+    """Whether these are one task in several languages. Stock MMLU is the English of any."""
+    editions = [edition(checked.info.settings) for checked in runs]
+    families = {own.family for own in editions} - {"mmlu"}
+    return len({own.language for own in editions}) > 1 and len(families) == 1
+
+
+def match(runs: Sequence[CheckedRun], names: Sequence[str]) -> Matching:
+    by_row = len({edition(checked.info.settings).language for checked in runs}) > 1
+    items = _items_by_row(runs, names) if by_row else None
+    by_row, items = items is not None, items or [checked.items for checked in runs]
+    shared = reduce(lambda a, b: a[np.isin(a, b, assume_unique=True)], items)
+    rows = [_positions(own, shared) for own in items]
+    n_asked = len(reduce(np.union1d, (own for own in items if len(own) > len(shared)), shared))
+    keys = np.stack([run.run.samples.key[own] for run, own in zip(runs, rows, strict=True)])
+    differ = (keys != keys[0]).any(axis=0)
+    if not differ.any():
+        return Matching(rows, n_asked, [], [])
+    if not by_row:
+        message = (
+            f"The runs have different keys for {counted(int(differ.sum()), 'shared question')}, so "
+            "some of the difference is not the models'. Run them on one revision of the data set."
+        )
+        return Matching(rows, n_asked, [], [warning("key_mismatch", message)])
+    # Where ids point at other questions, some keys still agree by chance.
+    subjects = runs[0].run.samples.subjects
+    distrusted = [name for name, count in subjects.count(rows[0][differ]).items() if count]
+    dropped = subjects.rows_of(distrusted)[rows[0]]
+    odd = [name for name, own in zip(names, keys, strict=True) if (own != _median(keys)).any()]
+    message = (
+        f"Left out {listed(distrusted)} ({counted(int(dropped.sum()), 'question')}): the keys of "
+        f"{listed(odd if len(runs) > 2 else names)} disagree there, so equal ids may not be the "
+        "same questions."
+    )
+    kept = [own[~dropped] for own in rows]
+    return Matching(kept, n_asked, distrusted, [warning("key_mismatch", message)])
+
+
+def _median(keys: Integers) -> Integers:
+    return np.asarray(np.sort(keys, axis=0)[len(keys) // 2])
+
+
+def _items_by_row(
+    runs: Sequence[CheckedRun], names: Sequence[str]
+) -> list[NDArray[np.uint64]] | None:
+    items = [checked.items_by_row for checked in runs]
+    lacking = [name for name, own in zip(names, items, strict=True) if own is None]
+    if lacking and are_translations(runs):
+        raise InputError(
+            f"Languages pair by the id of each question, and {listed(lacking)} has none.\n"
+            "Name the logs, not an audit of release 0.1.0; or pass --unpaired."
+        )
+    return None if lacking else [own for own in items if own is not None]
+
+
+def _positions(own: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Integers:
+    order = np.argsort(own)
+    return order[np.searchsorted(own, wanted, sorter=order)]

@@ -1,0 +1,29 @@
+"""Why each miss scored wrong."""
+
+import numpy as np
+
+from mmlu_post.model.run import Run
+from mmlu_post.model.samples import NO_OPTION, Integers
+
+ANOTHER_LETTER = "another letter"
+NO_LETTER = "no letter"
+LOST = "right letter, lost by the filter"
+TIED = "options tied"
+
+
+def miss_reasons(run: Run, rows: Integers) -> list[str | None]:
+    """None where the logs do not tell."""
+    samples = run.samples
+    if not run.info.picks_known:
+        return [None] * len(rows)
+    pick, read, key = samples.pick, samples.reextracted_pick, samples.key
+    scores = samples.loglikelihoods
+    tied = (scores == scores.max(axis=1, keepdims=True)).sum(axis=1) > 1
+    reasons = {
+        LOST: samples.has("reply") & ((read == key) | (pick == key)) & (key != NO_OPTION),
+        NO_LETTER: (pick == NO_OPTION) & (read == NO_OPTION),
+        TIED: samples.has("loglikelihoods") & (tied | np.isnan(scores).any(axis=1)),
+    }
+    first = np.stack([*reasons.values(), np.ones(len(samples), bool)]).argmax(axis=0)
+    names = [*reasons, ANOTHER_LETTER]
+    return [names[index] for index in first[rows].tolist()]

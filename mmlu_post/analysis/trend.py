@@ -1,0 +1,190 @@
+"""How a model's score moves over its checkpoints."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from mmlu_post.analysis.adjusted import adjusted_score
+from mmlu_post.analysis.checked import CheckedRun
+from mmlu_post.analysis.figures import Difference
+from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.pairing import Pairing, Terms, pair, short_runs
+from mmlu_post.analysis.scores import Score, score
+from mmlu_post.errors import InputError
+from mmlu_post.labels.choose import LabelsFor
+from mmlu_post.model.findings import Finding, voiding
+from mmlu_post.model.run import Run, RunInfo
+from mmlu_post.model.steps import Stage
+from mmlu_post.stats import paired, unpaired
+from mmlu_post.stats.calibration import softmax
+from mmlu_post.stats.intervals import Interval, bounded_mean
+from mmlu_post.stats.slope import paired_change, unpaired_change
+
+MIN_STEPS = 3  # Two points always lie on a line, and so show no scatter.
+Verdict = Literal["rising", "falling", "flat", "inconclusive"]
+
+
+class Checkpoint(Struct, frozen=True):
+    info: RunInfo
+    name: str
+    stage: Stage
+    score: Score
+    adjusted: Score | None
+    categories: Mapping[str, Score]
+    key_probability: Interval | None
+    void: bool
+    p_holm: float | None  # Against the best; None for the best itself.
+    as_good_as_best: bool
+
+
+class Step(Struct, frozen=True):
+    """The runs at one step, which are replicates."""
+
+    step: int
+    n_runs: int
+    accuracy: float
+    spread: float | None  # Their standard deviation.
+
+
+@dataclass(frozen=True)
+class TrendResult:
+    pairing: Pairing
+    confidence: float
+    tie: float
+    checkpoints: Sequence[Checkpoint]  # In order.
+    steps: Sequence[Step]
+    window: Sequence[Step]  # The last ones, which the verdict is on.
+    change: Difference | None  # Along the fitted line, from the first of those to the last.
+    verdict: Verdict
+    void_in_window: Sequence[str]  # The codes that leave the verdict open.
+    best: Checkpoint
+    findings: Sequence[Finding]
+    inputs: Sequence[Run]
+
+
+def trend_of(
+    runs: Sequence[CheckedRun],
+    stages: Sequence[Stage],
+    labels_for: LabelsFor,
+    terms: Terms,
+    *,
+    last: int,
+    tie: float,
+) -> TrendResult:
+    """The runs are in the order of their steps, and the first has kept its questions."""
+    if len({stage.step for stage in stages}) < 2:
+        raise InputError(
+            f"A trend needs runs at two or more steps, and there is only step {stages[0].step:,}.\n"
+            "Name more, or give each run's step with --step."
+        )
+    if len({tuple(checked.info.settings.seeds.values()) for checked in runs}) > 1:
+        terms = terms._replace(expected={"prompts"})  # Another seed draws other examples.
+    pairing = pair(runs, labels_for, terms, in_series=True)
+    voids = [voiding(checked.findings, terms.ignore) for checked in runs]
+    checkpoints, best = _checkpoints(pairing, stages, list(map(bool, voids)), terms.confidence)
+    at_step: dict[int, list[int]] = defaultdict(list)
+    for place, stage in enumerate(stages):
+        at_step[stage.step].append(place)
+    steps = [
+        _step(step, [checkpoints[i].score.accuracy for i in at_step[step]]) for step in at_step
+    ]
+    window = steps[-last:]
+    places = [at_step[own.step] for own in window]
+    change = _change(pairing, window, places, terms.confidence)
+    # Twins are found between runs, and may be anywhere.
+    void = [f for own in places for i in own for f in voids[i]]
+    void += [f for f in voiding(pairing.findings, terms.ignore) if not f.run]
+    return TrendResult(
+        pairing=pairing,
+        confidence=terms.confidence,
+        tie=tie,
+        checkpoints=checkpoints,
+        steps=steps,
+        window=window,
+        change=change,
+        verdict="inconclusive" if void or change is None else _verdict(change, tie),
+        void_in_window=list(dict.fromkeys(finding.code for finding in void)),
+        best=checkpoints[best],
+        findings=warnings_first([*short_runs(pairing), *pairing.findings]),
+        inputs=[checked.run for checked in runs],
+    )
+
+
+def _step(step: int, scores: Sequence[float]) -> Step:
+    return Step(step, len(scores), fmean(scores), stdev(scores) if len(scores) > 1 else None)
+
+
+def _change(
+    pairing: Pairing, window: Sequence[Step], places: Sequence[list[int]], confidence: float
+) -> Difference | None:
+    if len(window) < MIN_STEPS:
+        return None
+    times = [own.step for own in window]
+    if pairing.paired:
+        hits = np.stack([pairing.correct[own].mean(axis=0) for own in places])
+        return Difference(*paired_change(times, hits, confidence))
+    means = np.array([own.accuracy for own in window])
+    return Difference(*unpaired_change(times, means, pairing.n, confidence))
+
+
+def _verdict(change: Difference, tie: float) -> Verdict:
+    if change.low > 0 or change.high < 0:
+        return "rising" if change.low > 0 else "falling"
+    return "flat" if change.is_within(tie) else "inconclusive"
+
+
+def _checkpoints(
+    pairing: Pairing, stages: Sequence[Stage], void: Sequence[bool], confidence: float
+) -> tuple[list[Checkpoint], int]:
+    """With the place of the best. Of equals that is the latest, and a void one only if all are."""
+    scores = [score(*tally, confidence) for tally in pairing.totals]
+    best = max(range(len(scores)), key=lambda i: (not void[i], scores[i].accuracy, i))
+    others = [i for i in range(len(scores)) if i != best]
+    p_holm = dict(zip(others, paired.holm([_p(pairing, i, best) for i in others]), strict=True))
+    categories = pairing.scores_by("category", confidence)
+    checkpoints = []
+    for i, checked in enumerate(pairing.runs):
+        adjusted = adjusted_score(
+            pairing.questions.subjects, pairing.review, pairing.correct[i], confidence
+        )
+        checkpoints.append(
+            Checkpoint(
+                info=checked.info,
+                name=pairing.names[i],
+                stage=stages[i],
+                score=scores[i],
+                adjusted=adjusted if isinstance(adjusted, Score) else None,
+                categories=categories[i],
+                key_probability=_key_probability(pairing, i, confidence),
+                void=void[i],
+                p_holm=p_holm.get(i),
+                as_good_as_best=i == best or (p_holm[i] >= 1 - confidence and not void[i]),
+            )
+        )
+    return checkpoints, best
+
+
+def _p(pairing: Pairing, a: int, b: int) -> float:
+    if not pairing.paired:
+        return unpaired.exact_p(pairing.totals[a], pairing.totals[b])
+    first, second = pairing.correct[[a, b]]
+    return paired.exact_p(int((first & ~second).sum()), int((second & ~first).sum()))
+
+
+def _key_probability(pairing: Pairing, run: int, confidence: float) -> Interval | None:
+    """The key's mean share of the probability on the options."""
+    samples = pairing.runs[run].run.samples
+    rows = pairing.rows[run]
+    if not pairing.paired and len(samples) == pairing.totals[run].n:
+        rows = np.arange(len(samples))
+    rows = rows[samples.has("loglikelihoods")[rows] & samples.has("key")[rows]]
+    if not len(rows) or not pairing.runs[run].info.picks_known:
+        return None
+    shares = softmax(samples.loglikelihoods)[rows, samples.key[rows]]
+    known = shares[~np.isnan(shares)]
+    return bounded_mean(known, confidence) if len(known) else None

@@ -1,0 +1,71 @@
+"""What several runs together make of each question, with near-copies of one model as one voice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmlu_post.analysis.pairing import Pairing
+from mmlu_post.model.run import same_model
+from mmlu_post.model.samples import NO_OPTION, Integers
+from mmlu_post.stats.calibration import softmax
+
+Floats = NDArray[np.float64]
+
+# Of the questions that either run misses, the share with the same pick. Ten different large models
+# reach 43% at most. A 3-bit copy has 52% with its model, and a 4-bit one 75%.
+NEAR_COPY = 0.5
+
+
+@dataclass(frozen=True)
+class Votes:
+    voices: list[list[int]]  # The runs that make up each.
+    hits: Floats  # For each question, the share of the voices that got it right.
+    picks: Floats  # A row a question: each option's share of the picks.
+    probabilities: Floats | None  # Likewise, of the runs that have log-likelihoods.
+
+
+def count_votes(pairing: Pairing, runs: Sequence[int]) -> Votes:
+    picks = pairing.side_by_side(lambda samples: samples.pick)
+    voices = _voices(pairing, picks, runs)
+    weights = {run: 1 / len(voice) / len(voices) for voice in voices for run in voice}
+    n, width = picks.shape[1], pairing.questions.lengths("choices").max(initial=1)
+    hits, shares, believed, believers = (
+        np.zeros(n),
+        np.zeros((n, width)),
+        np.zeros((n, width)),
+        np.zeros(n),
+    )
+    for run, weight in weights.items():
+        hits += weight * pairing.correct[run]
+        if pairing.runs[run].info.picks_known:
+            shares += weight * (picks[run][:, None] == np.arange(width))
+            own = softmax(pairing.runs[run].run.samples.loglikelihoods[pairing.rows[run]])[
+                :, :width
+            ]
+            known = ~np.isnan(own).any(axis=1)
+            believed[known, : own.shape[1]] += weight * own[known]
+            believers += weight * known
+    if not believers.any():
+        return Votes(voices, hits, shares, None)
+    # For a question without any, the picks stand in.
+    means = np.divide(believed, believers[:, None], out=shares.copy(), where=believers[:, None] > 0)
+    return Votes(voices, hits, shares, means)
+
+
+def _voices(pairing: Pairing, picks: Integers, runs: Sequence[int]) -> list[list[int]]:
+    def are_near_copies(a: int, b: int) -> bool:
+        first, second = (pairing.runs[run].info.settings for run in (a, b))
+        if "pretrained" in first.model_args and same_model(first, second):
+            return True
+        missed = ~(pairing.correct[a] & pairing.correct[b])
+        alike = (picks[a] == picks[b]) & (picks[a] != NO_OPTION) & missed
+        return bool(alike.sum() >= NEAR_COPY * missed.sum())
+
+    voices: list[list[int]] = []
+    for run in runs:
+        near = [voice for voice in voices if any(are_near_copies(run, other) for other in voice)]
+        voices = [voice for voice in voices if voice not in near]
+        voices.append(sorted([run, *(other for voice in near for other in voice)]))
+    return sorted(voices)

@@ -1,0 +1,160 @@
+"""Choose the checkpoints of one training, and find the step of each."""
+
+import logging
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain, combinations, takewhile
+
+from mmlu_post.errors import InputError
+from mmlu_post.formats.choose import Chosen, Filters, Pick, in_typed_order, named, pick_all
+from mmlu_post.formats.menu import matching
+from mmlu_post.formats.source import Source
+from mmlu_post.io.location import Location
+from mmlu_post.model.naming import distinguishing_facts
+from mmlu_post.model.run import Run, default_name
+from mmlu_post.model.steps import Stage, seed_in, series_name, step_in
+from mmlu_post.phrases import counted, listed
+
+_log = logging.getLogger(__name__)
+
+_OF_A_SERIES = ("model", "quantization", "variant", "shots", "chat_template")
+
+
+def choose_series(
+    places: Sequence[Location | Run], filters: Filters, names: Sequence[str], steps: Sequence[int]
+) -> list[tuple[Stage, Chosen]]:
+    """In order. `steps` are for the runs whose names tell none, or for all."""
+    picks = named(pick_all(places, filters, unpaired=True, marked=_kept_apart), names)
+    sources = [pick.chosen.source for pick in picks]
+    found, seeds = _steps(sources), _seeds(sources)
+    if steps:
+        lacking = [pick for pick, step in zip(picks, found, strict=True) if step is None]
+        takers = lacking if lacking and len(steps) != len(picks) else picks
+        given = dict(zip(map(id, in_typed_order(takers, len(steps), "--step")), steps, strict=True))
+        found = [given.get(id(pick), step) for pick, step in zip(picks, found, strict=True)]
+    _check_one_series(picks, list(zip(found, seeds, strict=True)))
+    if unknown := [str(s.path) for s, step in zip(sources, found, strict=True) if step is None]:
+        raise InputError(
+            f"No step was found in the revision, model or path of {listed(unknown)}.\n"
+            "Names such as step3000, checkpoint-500 or iter_0001000 tell it. Otherwise give "
+            "--step N for each of these runs, in their order."
+        )
+    stages = (Stage(step or 0, seed) for step, seed in zip(found, seeds, strict=True))
+    series = zip(stages, (pick.chosen for pick in picks), strict=True)
+    return sorted(series, key=lambda one: (one[0].step, one[0].seed or ""))
+
+
+def _names(source: Source) -> list[str]:
+    """What may hold the step, the most telling first: an adapter's base has a step of its own."""
+    s = source.settings
+    own = (s.adapter, s.model_args.get("subfolder"), s.revision, s.model, source.path)
+    return [str(name or "") for name in own]
+
+
+def _kept_apart(source: Source) -> Source:
+    """A served model has one name at every step, so only its path tells these from reruns."""
+    mark = f" {step_in(str(source.path))} {seed_in(str(source.path))}"
+    return replace(
+        source,
+        rerun_key=source.rerun_key and source.rerun_key + mark,
+        part=source.part and source.part._replace(key=source.part.key + mark),
+    )
+
+
+def _steps(sources: Sequence[Source]) -> list[int | None]:
+    """From the names that differ between the runs: a folder above them all tells nothing."""
+    columns = [list(map(step_in, own)) for own in zip(*map(_names, sources), strict=True)]
+    telling = [own for own in columns if len(set(own)) > 1] or columns
+    return [
+        next((step for step in own if step is not None), None) for own in zip(*telling, strict=True)
+    ]
+
+
+def _seeds(sources: Sequence[Source]) -> list[str | None]:
+    """Of the training, by a name; or else of the evaluation."""
+    named_seeds = [seed_in(" ".join(reversed(_names(source)))) for source in sources]
+    own_seeds = [
+        ",".join(map(str, dict.fromkeys(s.settings.seeds.values()))) or None for s in sources
+    ]
+    columns = [own for own in (named_seeds, own_seeds) if len(set(own)) > 1]
+    if not columns:
+        return [None] * len(sources)
+    return [", ".join(filter(None, own)) or None for own in zip(*columns, strict=True)]
+
+
+def _series_facts(source: Source) -> list[str]:
+    facts = distinguishing_facts([source.settings])[0]
+    names = (*(facts[key] for key in _OF_A_SERIES), *_names(source)[1:3])
+    return [stem for name in names if name and (stem := series_name(name))]
+
+
+def _all_facts(source: Source) -> list[str]:
+    facts = distinguishing_facts([source.settings])[0] | {"commit": None, "seeds": None}
+    return [series_name(name) for name in (*facts.values(), str(source.path.parent)) if name]
+
+
+def _check_one_series(
+    picks: Sequence[Pick], stages: Sequence[tuple[int | None, str | None]]
+) -> None:
+    known = [stage for stage in stages if stage[0] is not None]
+    clash = len(set(known)) < len(known)
+    series = _grouped(picks, _series_facts)
+    if len(series) == 1 and clash:
+        series = _grouped(picks, _all_facts)
+    if len(series) == 1 and clash:
+        step = next(stage[0] for stage in known if known.count(stage) > 1)
+        twins = (
+            str(p.chosen.source.path)
+            for p, own in zip(picks, stages, strict=True)
+            if own[0] == step
+        )
+        raise InputError(
+            f"Several runs are at step {step:,}, with the same seed: {listed(twins)}.\n"
+            "Name one run for each step, or give their steps with --step."
+        )
+    if len(series) == 1:
+        return
+    if not clash and len({pick.place for pick in picks}) == len(picks):
+        models = dict.fromkeys(series_name(default_name(p.chosen.source.settings)) for p in picks)
+        if len(models) > 1:
+            _log.warning("Taking these as one series, as they were named: %s.", listed(models))
+        return
+    lines = "".join(f"\n  {_menu_line(own, picks)}" for own in series[:40])
+    raise InputError(f"These runs are of {len(series)} series. Choose one:{lines}")
+
+
+def _grouped(picks: Sequence[Pick], facts: Callable[[Source], list[str]]) -> list[list[Pick]]:
+    groups: dict[tuple[str, ...], list[Pick]] = defaultdict(list)
+    for pick in picks:
+        groups[tuple(facts(pick.chosen.source))].append(pick)
+    return list(groups.values())
+
+
+def _shared_start(names: Sequence[str | None]) -> str:
+    letters = zip(*map(str, names), strict=False)
+    return "".join(own[0] for own in takewhile(lambda own: len(set(own)) == 1, letters))
+
+
+def _menu_line(series: Sequence[Pick], picks: Sequence[Pick]) -> str:
+    sources = [pick.chosen.source for pick in series]
+    about = f"({', '.join(_series_facts(sources[0]))}: {counted(len(series), 'run')})"
+    columns = [
+        *zip(
+            *(own.values() for own in distinguishing_facts([s.settings for s in sources])),
+            strict=True,
+        ),
+        [pick.chosen.source.path.under(pick.root) for pick in series],
+    ]
+    # What their names begin with, short of the digits of a step.
+    words = [
+        own[0] if len(set(own)) == 1 else _shared_start(own).rstrip("0123456789")
+        for own in columns
+        if all(own)
+    ]
+    everything = [pick.chosen.source for pick in picks]
+    for text in map(" ".join, chain(*(combinations(filter(None, words), n) for n in (1, 2, 3)))):
+        if set(map(id, matching(everything, text, series[0].root))) == set(map(id, sources)):
+            return f"--run {shlex.quote(text)}  {about}"
+    return f"name its runs one by one, such as {sources[0].path}  {about}"

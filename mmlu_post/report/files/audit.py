@@ -1,0 +1,137 @@
+"""An audit's JSON and tables."""
+
+import numpy as np
+import pyarrow as pa
+from msgspec.structs import asdict
+from numpy.typing import NDArray
+
+from mmlu_post.analysis.audit import AuditResult, SubjectRow
+from mmlu_post.model.run import RunInfo
+from mmlu_post.report.files.documents import (
+    Document,
+    document,
+    run_fields,
+)
+from mmlu_post.report.files.parquet import (
+    BOOL,
+    FLOAT,
+    INT,
+    INTS,
+    TEXT,
+    ArrowTable,
+    from_rows,
+    with_provenance,
+)
+from mmlu_post.report.files.tables import (
+    Row,
+    Tables,
+    copied,
+    label_columns,
+    probabilities,
+    subject_columns,
+    typed,
+)
+
+
+def audit_document(result: AuditResult) -> Document:
+    calibration = result.calibration and {
+        **asdict(result.calibration),
+        "reliability": [band._asdict() for band in result.calibration.reliability],
+    }
+    return document(
+        signature=result.signature,
+        run=run_fields(result.run.info, result.run.name),
+        complete=result.scope.complete,
+        scope=result.scope.phrase,
+        confidence=result.confidence,
+        labels=result.review.origin,
+        labels_status=result.review.status,
+        scores=result.scores,
+        reextraction=None
+        if result.unread_replies is None
+        else {"unread": result.unread_replies, "lower_bound": result.reextracted_is_lower_bound},
+        omitted_scores=result.omitted_scores,
+        other_scores=[
+            {"metric": metric, "filter": filter_name, **asdict(score)}
+            for metric, filter_name, score in result.other_scores
+        ],
+        categories=result.categories,
+        misses=result.misses,
+        letters=result.letters,
+        calibration=calibration,
+        findings=result.findings,
+    )
+
+
+def _samples_table(result: AuditResult, rows: NDArray[np.intp]) -> ArrowTable:
+    info, samples, positions = result.run.info, result.run.samples.take(rows), rows.tolist()
+    labels = [result.review.marks.labels[row] for row in positions]
+    dissents = [result.review.dissent(row) if result.review.added else None for row in positions]
+    versions = map(info.settings.task_versions.get, samples.values("task"))
+    return pa.table(
+        {
+            **{name: pa.repeat(pa.scalar(v, TEXT), len(rows)) for name, v in _origin(info).items()},
+            **copied(samples, "task"),
+            "task_version": pa.array(list(versions), TEXT),
+            **subject_columns(samples, {row.subject: row.category for row in result.subjects}),
+            **copied(samples, "doc_id", "question_id", "question", "choices"),
+            **copied(samples, "key", "pick", "correct"),
+            "pick_probability": probabilities(result.pick_probabilities[rows]),
+            **copied(samples, "loglikelihoods", "reply", "reextracted_pick", "prompt_hash"),
+            **label_columns(labels),
+            "label_correction": pa.array([label and label.correction for label in labels], TEXT),
+            "picked_correction": pa.array([result.picked_corrections[r] for r in positions], BOOL),
+            **copied(samples, "stated_confidence"),
+            **copied(samples, "mmlu_subject", "mmlu_row", "culturally_sensitive"),
+            "label_origin": pa.array([label and label.origin for label in labels], TEXT),
+            "other_error_type": pa.array([label and label.error_type for label in dissents], TEXT),
+            "other_corrected_keys": pa.array(
+                [own and own.corrected_keys for own in dissents], INTS
+            ),
+        }
+    )
+
+
+def _origin(info: RunInfo) -> dict[str, str | None]:
+    settings = info.settings
+    return {
+        "run_id": info.run_id,
+        "model": settings.model,
+        "harness_version": settings.harness_version,
+    }
+
+
+_MARGINS = {
+    **typed(TEXT, "subject", "category"),
+    **typed(INT, "n", "n_correct"),
+    **typed(FLOAT, "accuracy", "low", "high", "margin"),
+    **typed(INT, "n_misses", "n_unanswered", "n_reviewed", "n_flagged", "n_errors"),
+    **typed(INT, "n_reviewed_misses", "n_flagged_misses", "n_picked_correction", "clean_n"),
+    **typed(FLOAT, "clean_accuracy", "clean_low", "clean_high"),
+}
+
+
+def _margin_row(subject: SubjectRow) -> Row:
+    row = asdict(subject) | asdict(subject.score) | {"margin": subject.score.margin}
+    if review := subject.review:
+        clean = asdict(review.clean) if review.clean else {"n": review.n_clean}
+        row |= asdict(review) | {f"clean_{name}": value for name, value in clean.items()}
+    return row
+
+
+def audit_tables(result: AuditResult) -> Tables:
+    run = result.run
+    tables = {"margins": from_rows(_MARGINS, [_margin_row(row) for row in result.subjects])}
+    if run.samples:
+        tables["samples"] = _samples_table(result, np.arange(len(run.samples)))
+        # Without labels an empty file would say that no miss is flagged, so there is none.
+        if result.review.origin:
+            tables["flagged_misses"] = _samples_table(result, result.flagged_miss_rows)
+    provenance = {
+        "run": run.info,
+        "answers_digest": run.samples.digest,
+        "labels": result.review.origin,
+        "signature": result.signature,
+        "confidence": result.confidence,
+    }
+    return with_provenance(tables, provenance)

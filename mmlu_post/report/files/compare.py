@@ -1,0 +1,214 @@
+"""A comparison's JSON and tables, for one candidate or several."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+from msgspec.structs import asdict
+
+from mmlu_post.analysis.candidates import CandidatesResult
+from mmlu_post.analysis.compare import CompareResult, Flips, Group
+from mmlu_post.analysis.fidelity import Fidelity
+from mmlu_post.analysis.figures import Figures, Paired
+from mmlu_post.model.samples import NO_OPTION
+from mmlu_post.report.files.documents import (
+    Document,
+    document,
+    interval_object,
+    mismatches,
+    paired_runs,
+    pairing_fields,
+)
+from mmlu_post.report.files.parquet import (
+    BOOL,
+    FLOAT,
+    INT,
+    TEXT,
+    ArrowTable,
+    from_rows,
+    with_provenance,
+)
+from mmlu_post.report.files.tables import (
+    TESTED_DIFFERENCE,
+    Row,
+    Tables,
+    copied,
+    label_columns,
+    paired_provenance,
+    probabilities,
+    subject_columns,
+    typed,
+    with_bounds,
+)
+
+_ROLES = ("baseline_", "candidate_")
+
+
+def _fidelity(own: Fidelity) -> Document:
+    return {
+        **asdict(own),
+        **with_bounds("changed", own.changed),
+        **with_bounds("kl_mean", own.kl_mean),
+        **with_bounds("kl_median", own.kl_median),
+        "recovery": interval_object(own.recovery),
+    }
+
+
+def _figures(figures: Figures) -> Document:
+    return dict.fromkeys(Paired.__struct_fields__) | asdict(figures)
+
+
+def _group(group: Group) -> Document:
+    figures = _figures(group.figures)
+    # A verdict for each of many groups would invite the false alarms that Holm's test prevents.
+    for name in ("verdict", "within_tie_margin", "thin_evidence"):
+        del figures[name]
+    return {
+        **figures,
+        "p_holm": group.p_holm,
+        "significant": group.significant,
+        "fidelity": _fidelity(group.fidelity),
+    }
+
+
+def compare_document(result: CompareResult) -> Document:
+    baseline, candidate = paired_runs(result.pairing)
+    lacking, extra = result.unpaired
+    return document(
+        **_figures(result.overall),
+        tie=result.tie,
+        confidence=result.confidence,
+        gate=result.gate,
+        fidelity=_fidelity(result.fidelity),
+        reviewed=result.reviewed,
+        clean=result.clean,
+        adjusted=result.adjusted,
+        flagged_flips=result.flagged_flips,
+        categories={group.name: _group(group) for group in result.categories},
+        unpaired={"baseline": lacking.total(), "candidate": extra.total()},
+        unpaired_by_subject={"baseline": lacking, "candidate": extra},
+        baseline=baseline,
+        candidate=candidate,
+        **pairing_fields(result.pairing),
+        findings=result.findings,
+    )
+
+
+_FIDELITY = {
+    **{
+        name + bound: FLOAT
+        for name in ("recovery", "changed", "kl_mean", "kl_median")
+        for bound in ("", "_low", "_high")
+    },
+    **typed(INT, "n_changed", "n_near_ties", "n_changes_of_mind"),
+}
+_SUBJECTS = {
+    **typed(TEXT, "subject", "category"),
+    **typed(INT, "n", "both", "only_baseline", "only_candidate", "neither"),
+    **typed(FLOAT, "baseline_accuracy", "candidate_accuracy"),
+    **TESTED_DIFFERENCE,
+    **_FIDELITY,
+}
+
+
+def _figures_row(figures: Figures, fidelity: Fidelity) -> Row:
+    return {
+        **asdict(figures),
+        **asdict(figures.difference),
+        **_fidelity(fidelity),
+        **with_bounds("recovery", fidelity.recovery),
+        "baseline_accuracy": figures.baseline_score.accuracy,
+        "candidate_accuracy": figures.candidate_score.accuracy,
+        "difference": figures.difference.value,
+    }
+
+
+def _subject_row(group: Group, category: str) -> Row:
+    row = _figures_row(group.figures, group.fidelity)
+    return asdict(group) | row | {"subject": group.name, "category": category}
+
+
+def _flips_table(result: CompareResult, flips: Flips) -> ArrowTable:
+    questions = flips.samples[0]
+    columns = subject_columns(questions, result.pairing.categories)
+    columns |= copied(questions, "question_id", "question", "choices", "key")
+    for role, samples, shares in zip(_ROLES, flips.samples, flips.probabilities, strict=True):
+        columns |= copied(samples, "pick", "correct", prefix=role)
+        columns[f"{role}probability"] = probabilities(shares)
+        columns |= copied(samples, "loglikelihoods", prefix=role)
+    labels = result.pairing.review.marks.labels
+    return pa.table(columns | label_columns([labels[row] for row in flips.rows]))
+
+
+def _answers_table(result: CompareResult) -> ArrowTable:
+    pairing, changes = result.pairing, result.changes
+    run_id = pa.scalar(pairing.runs[1].info.run_id, TEXT)
+    columns = {"run_id": pa.repeat(run_id, len(pairing.questions))}
+    columns |= copied(pairing.questions, "subject", "question_id")
+    picks = pairing.side_by_side(lambda samples: samples.pick)
+    for role, own, hits in zip(_ROLES, picks, pairing.correct, strict=True):
+        columns[f"{role}pick"] = pa.array(own, INT, mask=own == NO_OPTION)
+        columns[f"{role}correct"] = pa.array(hits, BOOL)
+    unknown = ~(changes.near_tie | changes.change_of_mind)
+    columns["kl"] = probabilities(changes.kl)
+    return pa.table(columns | {"near_tie": pa.array(changes.near_tie, BOOL, mask=unknown)})
+
+
+_COMPARISONS = {
+    **typed(TEXT, "name", "run_id"),
+    **typed(FLOAT, "accuracy", "difference", "low", "high", "p_holm"),
+    "verdict": TEXT,
+    **_FIDELITY,
+    "gate_passed": BOOL,
+    "n": INT,
+    "baseline_accuracy": FLOAT,
+    "paired": BOOL,
+}
+
+
+def _candidate_row(result: CompareResult, p_holm: float) -> Row:
+    return {
+        **_figures_row(result.overall, result.fidelity),
+        "name": result.pairing.names[1],
+        "run_id": result.pairing.runs[1].info.run_id,
+        "accuracy": result.overall.candidate_score.accuracy,
+        "p_holm": p_holm,
+        "gate_passed": None if result.gate is None else result.gate.passed,
+        "paired": result.pairing.paired,
+    }
+
+
+def _over_candidates(results: Sequence[CompareResult], p_holm: Sequence[float]) -> Tables:
+    tables = {"comparisons": from_rows(_COMPARISONS, list(map(_candidate_row, results, p_holm)))}
+    if answers := [_answers_table(result) for result in results if result.pairing.paired]:
+        tables["answers"] = pa.concat_tables(answers)
+    return tables
+
+
+def compare_tables(result: CompareResult) -> Tables:
+    categories = result.pairing.categories
+    subjects = [_subject_row(group, categories[group.name]) for group in result.subjects]
+    tables = {"subjects": from_rows(_SUBJECTS, subjects)}
+    if result.flips is not None:
+        tables["flips"] = _flips_table(result, result.flips)
+    tables |= _over_candidates([result], [result.overall.p_exact])
+    return with_provenance(tables, paired_provenance(result.pairing, result.confidence))
+
+
+def candidates_tables(result: CandidatesResult) -> Tables:
+    first = paired_provenance(result.comparisons[0].pairing, result.comparisons[0].confidence)
+    runs = [paired_runs(own.pairing) for own in result.comparisons]
+    provenance = first | {"runs": [runs[0][0], *(pair[1] for pair in runs)]}
+    provenance["mismatches"] = [
+        row for own in result.comparisons for row in mismatches(own.pairing)
+    ]
+    return with_provenance(_over_candidates(result.comparisons, result.p_holm), provenance)
+
+
+def candidates_document(result: CandidatesResult) -> Document:
+    pairs = zip(result.comparisons, result.p_holm, strict=True)
+    return document(
+        confidence=result.comparisons[0].confidence,
+        gate_passed=None if result.comparisons[0].gate is None else not result.gate_failed,
+        comparisons=[compare_document(own) | {"p_holm": p_holm} for own, p_holm in pairs],
+        findings=result.findings,
+    )

@@ -1,0 +1,66 @@
+"""Blocks as Markdown, in which all that comes from logs stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from mmlu_post.report.escape import code_block, markdown
+from mmlu_post.report.views.blocks import Block, Interactive, Table, Text, shown
+from mmlu_post.report.views.view import Remark, View
+from mmlu_post.version import __version__
+
+
+def markdown_page(view: View) -> str:
+    parts = [
+        f"<!-- generator: mmlu-post {__version__} -->\n# {markdown(view.title)}",
+        *paragraphs([view.gate]),
+        f"**{markdown(view.headline)}** {markdown(view.about)}",
+        remark_list(view.remarks),
+    ]
+    for section in view.sections:
+        if body := paragraphs(section.blocks):
+            parts += [f"## {markdown(section.title)}", *body]
+    return joined([*parts, markdown(view.limits), markdown(view.credit)])
+
+
+def joined(parts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, map(str.strip, parts))) + "\n"
+
+
+def remark_list(remarks: Sequence[Remark]) -> str:
+    return "\n".join(
+        f"- **{own.severity.capitalize()}, {own.code}:** {markdown(own.text)}" for own in remarks
+    )
+
+
+def paragraphs(blocks: Iterable[Block | None]) -> list[str]:
+    return list(filter(None, map(_paragraph, shown(blocks))))
+
+
+def _paragraph(block: Block) -> str:
+    if isinstance(block, Table):
+        return markdown_table(block)
+    if isinstance(block, Interactive):
+        return markdown(block.instead)
+    if not isinstance(block, Text) or block.on_page_only:
+        return ""
+    if block.style == "code":
+        return code_block(block.text)
+    text = markdown(block.text)
+    if block.link:
+        text += f" [{block.link[0]}]({block.link[1]})."
+    return f"> **{text}**" if block.style == "bad" else text
+
+
+def markdown_table(table: Table) -> str:
+    lines = [
+        [markdown(column.title) for column in table.columns],
+        ["--:" if column.numeric else "---" for column in table.columns],
+        *(
+            [cell if _FIGURE.fullmatch(cell) else markdown(cell) for cell in row]
+            for row in table.rows
+        ),
+    ]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+_FIGURE = re.compile(r"(?:[-+\d.,%() ]|to|< )+")

@@ -1,0 +1,109 @@
+"""Results on one terminal screen. Only `Text` objects are made, so nothing is read as markup."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from rich.cells import cell_len
+from rich.console import RenderableType
+from rich.table import Table as RichTable
+from rich.text import Text as RichText
+
+from mmlu_post.report.escape import printable
+from mmlu_post.report.views.blocks import Block, Table, Text, shown
+from mmlu_post.report.views.view import Remark, View
+
+Screen = Iterator[RenderableType]
+
+_MOST_REMARKS = 8
+_STYLES = {"aside": "dim", "good": "bold green", "bad": "bold red"}
+_BLANK = RichText()
+_GAP = 2
+_LEAST_SENTENCE = 17
+# Why labels are unavailable has just been said, on stderr.
+_NOT_ON_SCREEN = ("labels_unavailable",)
+
+
+def view_screen(view: View, width: int) -> Screen:
+    yield from _blocks([view.gate], width)
+    yield RichText(printable(view.headline), "bold")
+    yield from _blocks([Text(view.about, "aside")], width)
+    if warnings := list(_remarks(view.remarks, "warning")):
+        yield from (_BLANK, *warnings)
+    for part in _blocks(view.screen, width):
+        yield from (_BLANK, part)
+    if notes := list(_remarks(view.remarks, "note")):
+        yield from (_BLANK, *notes)
+
+
+def plain_screen(headline: str, blocks: Sequence[Block], width: int) -> Screen:
+    yield RichText(printable(headline), "bold")
+    for part in _blocks(blocks, width):
+        yield from (_BLANK, part)
+
+
+def _blocks(blocks: Iterable[Block | None], width: int) -> Screen:
+    for block in shown(blocks):
+        if isinstance(block, Table):
+            yield from _grids(block, width)
+        elif isinstance(block, Text):
+            yield RichText(printable(block.text), _STYLES.get(block.style, ""))
+
+
+def _least_widths(table: Table, width: int) -> list[int]:
+    """Titles and sentences may wrap between words; figures and names stay whole."""
+    least = []
+    for place, column in enumerate(table.columns):
+        cells = [printable(row[place]) for row in table.rows]
+        if place and not column.numeric:
+            cells = [cell[:_LEAST_SENTENCE] for cell in cells]
+        longest = max(1, *map(cell_len, [*cells, *printable(column.title).split()]))
+        least.append(min(longest, width // 2) if not place else longest)
+    return least
+
+
+def _grids(table: Table, width: int) -> Screen:
+    """Columns that do not fit go into a further table, under the same first column."""
+    table = table.with_columns([i for i, column in enumerate(table.columns) if not column.minor])
+    least, parts = _least_widths(table, width), [[0]]
+    for place in range(1, len(least)):
+        if parts[-1][1:] and sum(least[i] + _GAP for i in parts[-1]) + least[place] > width:
+            parts.append([0])
+        parts[-1].append(place)
+    for part in parts:
+        yield _grid(table.with_columns(part), [least[i] for i in part], width)
+
+
+def _grid(table: Table, least: Sequence[int], width: int) -> RichTable:
+    titles = [printable(column.title) for column in table.columns]
+    rows = [list(map(printable, row)) for row in table.rows]
+    widths = [max(1, *map(cell_len, column)) for column in zip(titles, *rows, strict=True)]
+    gaps = _GAP * (len(widths) - 1)
+    while sum(widths) + gaps > width and (
+        spare := [i for i, w in enumerate(widths) if w > least[i]]
+    ):
+        widths[max(spare, key=lambda i: (i > 0, widths[i] - least[i]))] -= 1
+    grid = RichTable(
+        box=None,
+        padding=(0, 0, 0, _GAP),
+        pad_edge=False,
+        header_style="dim",
+        width=sum(widths) + gaps,
+    )
+    for column, title, own in zip(table.columns, titles, widths, strict=True):
+        side: Literal["left", "right"] = "right" if column.numeric else "left"
+        grid.add_column(RichText(title), justify=side, width=own, overflow="fold")
+    for row in rows:
+        grid.add_row(*map(RichText, row))
+    return grid
+
+
+def _remarks(remarks: Sequence[Remark], severity: str) -> Screen:
+    wanted = [r for r in remarks if r.severity == severity and r.code not in _NOT_ON_SCREEN]
+    # One screen has no room for the notes on each of several runs; the reports have them.
+    wanted = [r for r in wanted if severity == "warning" or not r.of_one_run]
+    style = "bold yellow" if severity == "warning" else "dim"
+    for remark in wanted[:_MOST_REMARKS]:
+        label = f"Warning {remark.code}: " if severity == "warning" else "Note: "
+        yield RichText.assemble((label, style), printable(remark.text))
+    if len(wanted) > _MOST_REMARKS:
+        yield RichText(f"{len(wanted) - _MOST_REMARKS} more {severity}s are in the report.", style)

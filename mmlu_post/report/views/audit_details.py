@@ -1,0 +1,168 @@
+"""The parts of an audit's report that few readers need: lesser scores, letters, settings."""
+
+from typing import Any
+
+from mmlu_post.analysis.audit import AuditResult
+from mmlu_post.analysis.scope import task_version
+from mmlu_post.phrases import NOT_RECORDED, listed, percent, points, yes_or_no
+from mmlu_post.report.views.blocks import (
+    NONE,
+    Axis,
+    Chart,
+    Charts,
+    Column,
+    Mark,
+    Section,
+    Table,
+    Text,
+    label,
+)
+from mmlu_post.report.views.wording import share_cells
+
+SCORE_TITLES = {
+    "macro": "Mean of the subjects",
+    "reextracted": "As we read the replies",
+    "reviewed": "On the reviewed questions",
+    "clean": "On those that are not faulty",
+    "corrected": "On those, and on corrected keys",
+    "adjusted": "Without faulty questions",
+}
+
+
+def all_scores(result: AuditResult, interval: Column) -> Section:
+    rows = [
+        [SCORE_TITLES.get(name, "On all questions"), *share_cells(score), f"{score.n:,}", name]
+        for name, score in result.scores.items()
+    ]
+    columns = [
+        label(""),
+        Column("Score"),
+        interval,
+        Column("Questions"),
+        label("Name in the files"),
+    ]
+    reasons = result.omitted_scores
+    omitted = (
+        f"There is no {listed(names, 4, 'or')} score: {why}."
+        for why in dict.fromkeys(reasons.values())
+        for names in [[name for name in reasons if reasons[name] == why]]
+    )
+    mix = (
+        "The reviewed questions have another mix of subjects than the whole, so hold the scores on "
+        "them against each other only."
+    )
+    return Section(
+        "all-scores",
+        "Other ways to count",
+        [
+            Table("Other ways to count", columns, rows),
+            Text(" ".join([mix] * ("clean" in result.scores) + list(omitted)), "aside"),
+        ],
+    )
+
+
+def letters(result: AuditResult) -> Section:
+    rows = [
+        [
+            row.letter,
+            percent(row.key_share),
+            percent(row.pick_share),
+            NONE if row.recall is None else percent(row.recall),
+        ]
+        for row in result.letters
+    ]
+    marks = [
+        [Mark(0, row.key_share, row.key_share, "second"), Mark(0, row.pick_share, row.pick_share)]
+        for row in result.letters
+    ]
+    columns = [
+        label("Letter"),
+        Column("Is the key"),
+        Column("Is picked"),
+        Column("Score where it is the key"),
+    ]
+    legend = {"second": "Is the key, %", "main": "Is picked, %"}
+    return Section(
+        "letters",
+        "Does it favour a letter?",
+        [Table("Letters", columns, rows, marks, legend=legend)],
+    )
+
+
+def calibration(result: AuditResult) -> Section:
+    title, own = "Is it as sure as it is right?", result.calibration
+    if own is None:
+        return Section("calibration", title, [])
+    lead = (
+        f"On average it gives its pick {percent(own.mean_confidence)}, and {percent(own.accuracy)} "
+        f"of the picks are right. Its RMS calibration error, the typical gap between the two, is "
+        f"{points(own.rms_error)} points. Chance alone can give a calibrated model about 5."
+    )
+    curve = [
+        (band.confidence, Mark(band.accuracy, band.accuracy, band.accuracy))
+        for band in own.reliability
+    ]
+    axis = Axis.over([0, 1])
+    chart = Chart(
+        "Right, % (dashed: as often as it is sure)",
+        "Confidence, %",
+        axis,
+        axis,
+        curve,
+        curve,
+        [(0, 0), (1, 1)],
+    )
+    rows = [
+        [
+            f"{points(b.low, 0)} to {percent(b.high, 0)}",
+            f"{b.n:,}",
+            percent(b.confidence),
+            percent(b.accuracy),
+        ]
+        for b in own.reliability
+    ]
+    columns = [label("Confidence"), Column("Questions"), Column("Mean confidence"), Column("Right")]
+    return Section(
+        "calibration", title, [Text(lead), Charts([chart]), Table("Calibration", columns, rows)]
+    )
+
+
+def settings(result: AuditResult) -> Section:
+    s = result.run.info.settings
+    logged = s.backend is not None  # With a results file, what is absent was not used.
+    unset = "none" if logged else None
+    facts = {
+        "Model": s.model,
+        "Backend": s.backend,
+        "Revision": " ".join(filter(None, [s.revision, s.commit])) or None,
+        "dtype": s.dtype,
+        "Quantisation": s.quantization or (unset and "none set"),
+        "Adapter": s.adapter or unset,
+        "Harness": f"{s.harness} {s.harness_version or f'(version {NOT_RECORDED})'}",
+        "Task": s.task,
+        "Task version": task_version(s),
+        "Split": s.split,
+        "Shots": s.num_fewshot,
+        "Metric": s.metric,
+        "Filter": s.filter,
+        "Chat template": yes_or_no(s.chat_template),
+        "System instruction": yes_or_no(s.system_instruction),
+        "Generation": None if s.generation is None else _pairs(s.generation) or "none",
+        "Limit": f"{s.limit:g}" if s.limit else unset,
+        "Seeds": _pairs(s.seeds) or None,
+        "Run id": result.run.run_id,
+    }
+    rows = [[name, NOT_RECORDED if value is None else str(value)] for name, value in facts.items()]
+    return Section(
+        "settings",
+        "Settings",
+        [
+            Table("Settings", [label("Setting"), label("Value")], rows),
+            Text("This line says how the score was made. Paste it beside the score.", "aside"),
+            Text(result.signature, "code"),
+        ],
+    )
+
+
+def _pairs(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in settings.items())

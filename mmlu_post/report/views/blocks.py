@@ -1,0 +1,155 @@
+"""The pieces that the terminal, Markdown and HTML all show, each in its own way."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+NONE = "–"
+
+
+class Text(Struct, frozen=True):
+    """A paragraph. An empty one is not shown."""
+
+    text: str
+    style: Literal["", "aside", "good", "bad", "code"] = ""
+    link: tuple[str, str] | None = None  # On the page: its words, and where it leads.
+    on_page_only: bool = False
+
+
+class Column(Struct, frozen=True):
+    title: str
+    numeric: bool = True
+    minor: bool = False  # Left out on the terminal.
+
+
+class Mark(Struct, frozen=True):
+    """An interval to draw."""
+
+    low: float
+    value: float
+    high: float
+    style: str = "main"
+
+
+class Axis(Struct, frozen=True):
+    ticks: Sequence[tuple[float, str]]
+
+    @classmethod
+    def over(cls, values: Iterable[float], form: str = "g", scale: float = 100) -> "Axis":
+        """Round bounds that take in every value, with at most six gaps."""
+        ordered = sorted(values)
+        low, high = ordered[0], max(ordered[-1], ordered[0] + 1e-3)
+        unit = 10.0 ** math.floor(math.log10((high - low) / 6))
+        for step in (unit, 2 * unit, 5 * unit, 10 * unit, 20 * unit):
+            first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+            if last - first <= 6:
+                break
+        places = range(first, last + 1)
+        return cls([(i * step, f"{scale * i * step:{form}}" if i else "0") for i in places])
+
+    def at(self, value: float) -> float:
+        """A value's place, in percent of the axis."""
+        low, high = self.ticks[0][0], self.ticks[-1][0]
+        return round(100 * (value - low) / (high - low), 2)
+
+
+class Table(Struct, frozen=True):
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[str]]
+    marks: Sequence[Sequence[Mark]] = ()  # For each row, if the table has a picture.
+    around_zero: bool = False
+    legend: Mapping[str, str] = {}  # What each style of mark means.
+    links: Sequence[str | None] = ()  # Where each row leads.
+    sortable: bool = False
+
+    @property
+    def axis(self) -> Axis:
+        bounds = [x for row in self.marks for mark in row for x in (mark.low, mark.high)]
+        if self.around_zero:
+            return Axis.over([*bounds, *(-x for x in bounds), 0.005, -0.005], "+g")
+        return Axis.over(bounds)
+
+    def head(self, n: int) -> "Table":
+        return Table(self.title, self.columns, self.rows[:n])
+
+    def with_columns(self, kept: Sequence[int]) -> "Table":
+        rows = [[row[i] for i in kept] for row in self.rows]
+        return replace(self, columns=[self.columns[i] for i in kept], rows=rows)
+
+    def without_blank_columns(self) -> "Table":
+        places = range(len(self.columns))
+        return self.with_columns(
+            [i for i in places if any(row[i] not in ("", NONE) for row in self.rows)]
+        )
+
+
+class Chart(Struct, frozen=True):
+    """A curve with its interval. Only the page draws it, so a table must have its figures."""
+
+    title: str
+    x_title: str
+    x_axis: Axis
+    y_axis: Axis
+    points: Sequence[tuple[float, Mark]]
+    line: Sequence[tuple[float, Mark]]
+    dashed: Sequence[tuple[float, float]] = ()  # A straight line to hold it against.
+
+
+class Charts(Struct, frozen=True):
+    charts: Sequence[Chart]
+
+
+class Interactive(Struct, frozen=True):
+    """Data for the page's script."""
+
+    kind: Literal["questions", "pairs"]
+    json: bytes
+    controls: Mapping[str, Any]
+    instead: str  # Said where no script runs.
+
+
+Block = Text | Table | Charts | Interactive
+
+
+class Section(Struct, frozen=True):
+    anchor: str
+    title: str
+    blocks: Sequence[Block | None]
+
+
+class Figure(Struct, frozen=True):
+    """A number for another document, already in the unit of its column."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+    form: str = ".1f"
+
+
+Cell = str | Figure | None
+
+
+class Export(Struct, frozen=True):
+    """A result's main table."""
+
+    titles: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    caption: str
+
+
+def label(title: str, *, minor: bool = False) -> Column:
+    return Column(title, numeric=False, minor=minor)
+
+
+def shown(blocks: Iterable[Block | None]) -> list[Block]:
+    return [
+        block
+        for block in blocks
+        if block is not None
+        and not (isinstance(block, Text) and not block.text.strip())
+        and not (isinstance(block, Table) and not block.rows)
+    ]

@@ -1,0 +1,254 @@
+"""What one baseline against several candidates says to people."""
+
+import re
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote
+
+from mmlu_post.analysis.candidates import CandidatesResult
+from mmlu_post.phrases import counted, in_points, listed, p_value
+from mmlu_post.report.views.blocks import NONE, Block, Column, Export, Section, Table, Text, label
+from mmlu_post.report.views.compare import (
+    KL_MEANING,
+    RECOVERY_MEANING,
+    CompareView,
+    candidates_export,
+    gate_word,
+    kl_cells,
+)
+from mmlu_post.report.views.paired import PairedView
+from mmlu_post.report.views.wording import (
+    gap_cells,
+    in_brackets,
+    mark,
+    real_models,
+    sentences,
+    share_cells,
+)
+
+
+class CandidatesView(PairedView):
+    kind = "compare"
+
+    def __init__(self, result: CandidatesResult, folders: Sequence[str]) -> None:
+        """`folders` hold each pair's own report."""
+        first, *others = self.results = list(result.comparisons)
+        super().__init__(
+            first.pairing, result.findings, first.confidence, [own.pairing for own in others]
+        )
+        self.result, self.folders = result, folders
+        self.baseline = self.short[first.pairing.names[0]]
+        # Copies of a model are named after it, as in "model-int4".
+        own_names = [own.pairing.names[1] for own in self.results]
+        stem = re.escape(self.baseline)
+        tails = [re.fullmatch(rf"{stem}[-_.@]([^\W\d].+)", self.short[name]) for name in own_names]
+        if all(tails):
+            self.short |= {
+                name: tail[1] for name, tail in zip(own_names, tails, strict=True) if tail
+            }
+        self.names = [self.short[own.pairing.names[1]] for own in self.results]
+        self.links = [f"#candidate-{own.pairing.runs[1].info.run_id[:8]}" for own in self.results]
+        if failed := [
+            name for name, own in zip(self.names, self.results, strict=True) if own.gate_failed
+        ]:
+            self.gate = Text(
+                f"Gate failed for {listed(failed, 5)} ({len(failed)} of {len(self.names)}).", "bad"
+            )
+        elif first.gate is not None:
+            self.gate = Text("Gate passed for every candidate.", "good")
+
+    @property
+    def title(self) -> str:
+        return f"{counted(len(self.names), 'candidate')} against {self.baseline}"
+
+    @property
+    def _alike(self) -> bool:
+        """Whether all pairs are on the same questions and terms, so that one speaks for all."""
+        terms = {
+            (
+                own.pairing.phrase,
+                own.pairing.paired,
+                *(r.setting for r in own.pairing.settings if r.status == "allowed"),
+            )
+            for own in self.results
+        }
+        return len(terms) == 1
+
+    @property
+    def scope(self) -> str:
+        return super().scope if self._alike else "the questions that each shares with it"
+
+    @property
+    def about(self) -> str:
+        abouts = {CompareView(own).about for own in self.results}
+        return super().about if len(abouts) == 1 else real_models(self.runs.items())
+
+    @property
+    def evidence(self) -> Mapping[str, str]:
+        return {}
+
+    @property
+    def headline(self) -> str:
+        claims = {
+            "better": ("is better", "are better"),
+            "tie": tuple(
+                f"{verb} within {in_points(self.results[0].tie)}" for verb in ("ties", "tie")
+            ),
+            "worse": ("is worse", "are worse"),
+            "inconclusive": ("may be better or worse",) * 2,
+        }
+        facts = []
+        for verdict, words in claims.items():
+            if names := [
+                n
+                for n, own in zip(self.names, self.results, strict=True)
+                if own.overall.verdict == verdict
+            ]:
+                facts.append(f"{listed(names)} {words[len(names) > 1]}")
+        return sentences(
+            f"Against {self.baseline} on {self.scope}: {'; '.join(facts)}.", self.caveats
+        )
+
+    @property
+    def _scores(self) -> Table:
+        titles = [
+            label("Candidate"),
+            Column("Score"),
+            Column("Points"),
+            self.interval,
+            label("Verdict"),
+        ]
+        titles += [
+            Column("Questions", minor=self._alike),
+            Column("p, allowing for all candidates", minor=True),
+        ]
+        gated = self.gate is not None
+        rows = [
+            [
+                name,
+                share_cells(own.overall.candidate_score)[0],
+                *gap_cells(own.overall.difference),
+                own.overall.verdict,
+                f"{own.overall.n:,}",
+                p_value(p),
+                *[gate_word(own) or NONE] * gated,
+            ]
+            for name, own, p in zip(self.names, self.results, self.result.p_holm, strict=True)
+        ]
+        marks = [
+            [
+                mark(
+                    own.overall.difference,
+                    "main" if own.overall.verdict in ("better", "worse") else "weak",
+                )
+            ]
+            for own in self.results
+        ]
+        return Table(
+            "Candidates", titles + [label("Gate")] * gated, rows, marks, True, {}, self.links, True
+        )
+
+    @property
+    def _fidelity(self) -> Table:
+        titles = ("Changed picks", "Recovery", "Mean KL")
+        minor = ("Median KL", "Near ties", "Changes of mind")
+        each = [own.fidelity for own in self.results]
+        rows = [
+            [
+                name,
+                *(in_brackets(share_cells(share)) for share in (own.changed, own.recovery)),
+                *(in_brackets(kl_cells(kl)) for kl in (own.kl_mean, own.kl_median)),
+                *(
+                    NONE if n is None else f"{n:,}"
+                    for n in (own.n_near_ties, own.n_changes_of_mind)
+                ),
+            ]
+            for name, own in zip(self.names, each, strict=True)
+        ]
+        marks = [[mark(own.changed)] if own.changed else [] for own in each]
+        columns = [
+            label("Candidate"),
+            *map(Column, titles),
+            *(Column(title, minor=True) for title in minor),
+        ]
+        legend = {"main": "Changed picks, %"} if any(marks) else {}
+        return Table(
+            "Fidelity", columns, rows, marks if any(marks) else [], False, legend, self.links, True
+        )
+
+    @property
+    def _baseline(self) -> str:
+        by_chance = [
+            name
+            for name, own, p in zip(self.names, self.results, self.result.p_holm, strict=True)
+            if own.overall.verdict in ("better", "worse") and p >= 1 - self.confidence
+        ]
+        score = in_brackets(share_cells(self.results[0].overall.baseline_score))
+        return sentences(
+            f"The baseline scores {score}." * self._alike,
+            f"With this many candidates, the verdict on {listed(by_chance)} could be chance."
+            * bool(by_chance),
+        )
+
+    @property
+    def _meanings(self) -> Text:
+        has_kl = any(own.fidelity.kl_mean for own in self.results)
+        return Text(sentences(RECOVERY_MEANING, KL_MEANING * has_kl), "aside")
+
+    @property
+    def _failures(self) -> list[Block]:
+        return [
+            Text(f"{name} failed: {self.shortened(own.gate.reason)}")
+            for name, own in zip(self.names, self.results, strict=True)
+            if own.gate is not None and not own.gate
+        ]
+
+    @property
+    def screen(self) -> Sequence[Block | None]:
+        """One table, so the intervals of the lesser figures are left to the page."""
+        scores = self._scores
+        closeness = [
+            [share_cells(f.recovery)[0], share_cells(f.changed)[0], kl_cells(f.kl_mean)[0]]
+            for f in (own.fidelity for own in self.results)
+        ]
+        columns = [
+            *scores.columns[:5],
+            *map(Column, ("Recovery", "Changed picks", "Mean KL")),
+            *scores.columns[5:],
+        ]
+        columns[1] = Column("Score", minor=True)
+        rows = [[*row[:5], *own, *row[5:]] for row, own in zip(scores.rows, closeness, strict=True)]
+        return [
+            Table("Candidates", columns, rows),
+            Text(self._baseline),
+            *self._failures,
+            self._meanings,
+        ]
+
+    @property
+    def sections(self) -> Sequence[Section]:
+        sections = [
+            Section(
+                "scores",
+                "Difference from the baseline",
+                [Text(self._baseline), self._scores, *self._failures],
+            ),
+            Section(
+                "fidelity",
+                "How closely each follows the baseline",
+                [self._fidelity, self._meanings],
+            ),
+        ]
+        for name, own, link, folder in zip(
+            self.names, self.results, self.links, self.folders, strict=True
+        ):
+            view = CompareView(own)
+            further = ("Open its subjects and questions", f"{quote(folder)}/report.html")
+            blocks = [view.gate, Text(view.headline, link=further), view.figures, view.screen[-1]]
+            sections.append(Section(link[1:], name, blocks))
+        return [*sections, Section("runs", "Runs", [self.legend])]
+
+    @property
+    def export(self) -> Export:
+        return candidates_export(
+            self.results, self.names, f"The baseline is {self.baseline}. {self.caption}"
+        )

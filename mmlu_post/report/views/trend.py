@@ -1,0 +1,263 @@
+"""What a series of checkpoints says to people."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from mmlu_post.analysis.scores import Score
+from mmlu_post.analysis.trend import MIN_STEPS, Checkpoint, TrendResult
+from mmlu_post.model.steps import series_name
+from mmlu_post.phrases import in_points, level, listed, percent, points
+from mmlu_post.report.views.blocks import (
+    NONE,
+    Axis,
+    Block,
+    Cell,
+    Chart,
+    Charts,
+    Column,
+    Export,
+    Figure,
+    Mark,
+    Section,
+    Table,
+    Text,
+    label,
+)
+from mmlu_post.report.views.paired import PairedView
+from mmlu_post.report.views.wording import (
+    figure,
+    gap_cells,
+    in_brackets,
+    mark,
+    sentences,
+    share_cells,
+)
+from mmlu_post.stats.intervals import Interval
+
+_MOST_ON_SCREEN = 12
+_MOST_CATEGORIES = 16
+_KEY_MEANING = (
+    "The probability of the key is its mean share among the options. It moves while the score is "
+    "still at chance."
+)
+
+
+def _called(checkpoint: Checkpoint) -> str:
+    step, seed = checkpoint.stage
+    return f"{step:,}" + (f" (seed {seed})" if seed else "")
+
+
+def _mean(marks: Sequence[Mark]) -> Mark:
+    return Mark(
+        fmean(m.low for m in marks), fmean(m.value for m in marks), fmean(m.high for m in marks)
+    )
+
+
+class TrendView(PairedView):
+    kind = "trend"
+
+    def __init__(self, result: TrendResult) -> None:
+        super().__init__(result.pairing, result.findings, result.confidence)
+        self.result, self.checkpoints = result, result.checkpoints
+        self.short = {own.name: f"step {_called(own)}" for own in result.checkpoints}
+
+    @property
+    def model(self) -> None:
+        return None  # The headline names it.
+
+    @property
+    def series(self) -> str:
+        return series_name(self.checkpoints[-1].info.name) or "The model"
+
+    @property
+    def title(self) -> str:
+        return f"Trend of {self.series}"
+
+    @property
+    def distrust(self) -> str:
+        # Early checkpoints are often void, which only matters here if the verdict is on them.
+        codes = listed(self.result.void_in_window)
+        return codes and f"Some of these scores cannot be trusted ({codes})."
+
+    @property
+    def headline(self) -> str:
+        r = self.result
+        if r.change is None:
+            return sentences(
+                f"It is inconclusive whether {self.series} is still improving on {self.scope}: "
+                f"that takes {MIN_STEPS} steps. For two, use mmlu-post compare.",
+                self.caveats,
+            )
+        claim = {
+            "rising": f"The score of {self.series} is still rising",
+            "falling": f"The score of {self.series} is falling",
+            "flat": f"The score of {self.series} is flat, within {in_points(r.tie)},",
+            "inconclusive": f"It is inconclusive whether {self.series} is still improving",
+        }[r.verdict]
+        value, bounds = gap_cells(r.change, 2)
+        return sentences(
+            f"{claim} on {self.scope}. Over the last {len(r.window)} checkpoints, from step "
+            f"{r.window[0].step:,} to {r.window[-1].step:,}, it changed by {value} points "
+            f"({level(self.confidence)} interval {bounds}).",
+            self.caveats,
+        )
+
+    @property
+    def _best(self) -> str:
+        best = self.result.best
+        peers = [own for own in self.checkpoints if own.as_good_as_best and own is not best]
+        steps = list(map(_called, peers))
+        earliest = "".join(steps[:1])
+        others = f"{len(steps)} others may be as good, the earliest at step {earliest}."
+        if len(steps) <= 4:
+            others = f"{'Steps' if steps[1:] else 'Step'} {listed(steps, 4)} may be as good."
+        return sentences(
+            f"Step {_called(best)} scores best, with {percent(best.score.accuracy)}.",
+            others if peers else "Every other checkpoint is worse.",
+            f"The best of {len(self.checkpoints)} scores is optimistic: it was picked for being high.",
+        )
+
+    @property
+    def _seeds(self) -> str:
+        spreads = [own.spread for own in self.result.steps if own.spread is not None]
+        return (
+            f"Seeds at one step have a standard deviation of {points(fmean(spreads), 2)} points on "
+            "average. The verdict is on their means."
+            if spreads
+            else ""
+        )
+
+    def _table(self, checkpoints: Sequence[Checkpoint]) -> Table:
+        columns = [label("Step"), Column("Score"), self.interval, Column("Probability of the key")]
+        columns += [label("Against the best"), Column("Without faulty questions", minor=True)]
+        categories = self._categories
+        rows = [
+            [
+                _called(own),
+                *share_cells(own.score),
+                in_brackets(share_cells(own.key_probability)),
+                self._standing(own),
+                in_brackets(share_cells(own.adjusted)),
+                *(percent(own.categories[name].accuracy) for name in categories),
+            ]
+            for own in checkpoints
+        ]
+        columns += [Column(name, minor=True) for name in categories]
+        return Table("Checkpoints", columns, rows, sortable=True).without_blank_columns()
+
+    def _standing(self, own: Checkpoint) -> str:
+        if own.void:
+            return "cannot be trusted"
+        return (
+            "the best" if own is self.result.best else "as good" if own.as_good_as_best else "worse"
+        )
+
+    @property
+    def _categories(self) -> list[str]:
+        names = list(self.checkpoints[0].categories)
+        return names if 1 < len(names) <= _MOST_CATEGORIES else []
+
+    @property
+    def screen(self) -> Sequence[Block | None]:
+        n, best = len(self.checkpoints), self.result.best
+        places = set(range(n))
+        if n > _MOST_ON_SCREEN:
+            places = {i * (n - 5) // 6 for i in range(6)} | set(range(n - 5, n))
+        chosen = [own for i, own in enumerate(self.checkpoints) if i in places or own is best]
+        some = f"These are {len(chosen)} of the {n} checkpoints; the report draws them all."
+        return [
+            self._table(chosen),
+            Text(sentences(self._best, self._seeds)),
+            Text(some * (len(chosen) < n), "aside"),
+        ]
+
+    def _chart(
+        self,
+        title: str,
+        read: Callable[[Checkpoint], Score | Interval | None],
+        *,
+        main: bool = False,
+    ) -> Chart:
+        dots, at_step = [], defaultdict(list)
+        for own in self.checkpoints:
+            if found := read(own):
+                style = "weak" if own.void else "second" if main and own.as_good_as_best else "main"
+                dots.append((own.stage.step, mark(found, style)))
+                at_step[own.stage.step].append(mark(found))
+        line = [(step, _mean(marks)) for step, marks in at_step.items()]
+        steps = Axis.over((own.step for own in self.result.steps), ",.12g", 1)
+        scores = Axis.over(bound for _, own in dots for bound in (own.low, own.high))
+        return Chart(title, "Step", steps, scores, dots, line, self._fit if main else ())
+
+    def _category_chart(self, name: str) -> Chart:
+        return self._chart(f"{name}, %", lambda own: own.categories[name])
+
+    @property
+    def _fit(self) -> list[tuple[float, float]]:
+        window, change = self.result.window, self.result.change
+        if change is None:
+            return []
+        slope = change.value / (window[-1].step - window[0].step)
+        step, height = fmean(own.step for own in window), fmean(own.accuracy for own in window)
+        return [(own.step, height + slope * (own.step - step)) for own in (window[0], window[-1])]
+
+    @property
+    def sections(self) -> Sequence[Section]:
+        drawn = (
+            "The band is each score's interval. Hollow diamonds are as good as the best, and the "
+            "dashed line is the fit behind the verdict. The verdict's interval also covers how the "
+            "checkpoints scatter around that line."
+        )
+        has_keys = any(own.key_probability for own in self.checkpoints)
+        keys: list[Block] = (
+            [
+                Text(_KEY_MEANING),
+                Charts([self._chart("Probability of the key, %", lambda own: own.key_probability)]),
+            ]
+            if has_keys
+            else []
+        )
+        categories = list(map(self._category_chart, self._categories))
+        spreads = [
+            [
+                f"{own.step:,}",
+                str(own.n_runs),
+                percent(own.accuracy),
+                NONE if own.spread is None else points(own.spread, 2),
+            ]
+            for own in self.result.steps
+            if self._seeds
+        ]
+        columns = [
+            label("Step"),
+            Column("Seeds"),
+            Column("Mean score"),
+            Column("Standard deviation, points"),
+        ]
+        curve = Charts([self._chart("Score, %", lambda own: own.score, main=True)])
+        return [
+            Section(
+                "curve", "Score", [Text(self._best), curve, Text(drawn, "aside", on_page_only=True)]
+            ),
+            Section("key", "Probability of the key", keys),
+            Section("categories", "Categories", [Charts(categories)] if categories else []),
+            Section("seeds", "Seeds", [Text(self._seeds), Table("Seeds", columns, spreads)]),
+            Section("checkpoints", "Checkpoints", [self._table(self.checkpoints)]),
+            self.settings,
+        ]
+
+    @property
+    def export(self) -> Export:
+        rows: list[list[Cell]] = [
+            [
+                Figure(own.stage.step, form="d"),
+                own.stage.seed and f"seed {own.stage.seed}",
+                figure(own.score),
+                figure(own.key_probability),
+                self._standing(own),
+            ]
+            for own in self.checkpoints
+        ]
+        titles = ["Step", "Seed", "Score (%)", "Probability of the key (%)", "Against the best"]
+        return Export(titles, rows, sentences(self.headline, self.about))

@@ -1,0 +1,106 @@
+"""What every report has: the answer, what to know before quoting it, and the evidence."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from mmlu_post.analysis.review import Review
+from mmlu_post.model.findings import Finding
+from mmlu_post.phrases import level, listed
+from mmlu_post.report.views.blocks import Block, Column, Export, Section, Text
+from mmlu_post.report.views.wording import MARGIN_LIMITS, labels_credit
+
+
+class Remark(NamedTuple):
+    """A finding, said once for all the runs that have it."""
+
+    code: str
+    severity: str
+    text: str
+    of_one_run: bool = False  # In a report on several.
+
+
+class View(ABC):
+    kind: str
+    gate: Text | None = None
+
+    def __init__(self, findings: Sequence[Finding], review: Review, confidence: float) -> None:
+        self.findings, self.review, self.confidence = findings, review, confidence
+        self.interval = Column(f"{level(confidence)} interval")
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def headline(self) -> str:
+        """The answer, in a plain sentence or two."""
+
+    @property
+    @abstractmethod
+    def screen(self) -> Sequence[Block | None]:
+        """What the terminal shows under the headline."""
+
+    @property
+    @abstractmethod
+    def sections(self) -> Sequence[Section]:
+        """What the page and the Markdown report show."""
+
+    @property
+    def export(self) -> Export:
+        raise NotImplementedError
+
+    @property
+    def about(self) -> str:
+        """Which runs these are, where the headline leaves it open."""
+        return ""
+
+    @property
+    def evidence(self) -> Mapping[str, str]:
+        """Where on the page a finding of each code can be seen."""
+        return {}
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        return remarks(self.findings)
+
+    @property
+    def limits(self) -> str:
+        return f"Intervals are at {level(self.confidence)} confidence. {MARGIN_LIMITS}"
+
+    @property
+    def credit(self) -> str:
+        return labels_credit(self.review.origin)
+
+
+def remarks(findings: Sequence[Finding], n_runs: int = 1) -> list[Remark]:
+    """Where runs share a code but not its figures, one of them speaks for all."""
+    groups: dict[tuple[str, str, str | None], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        # Two runs are few enough to hear each out.
+        apart = finding.message if n_runs <= 2 else None
+        groups[finding.code, finding.severity, apart if finding.run or apart else ""].append(
+            finding
+        )
+    said = []
+    for (code, severity, _), group in groups.items():
+        names = list(dict.fromkeys(filter(None, (finding.run for finding in group))))
+        first = group[0]
+        text, alike = first.message, all(finding.message == first.message for finding in group)
+        if not names and not alike:
+            others = [finding.message for finding in group[1:]]
+            text += (
+                f" {others[0]}"
+                if len(others) == 1
+                else f" There are {len(others)} more of this kind."
+            )
+        elif names:
+            who = f"{len(names)} runs ({listed(names)})" if len(names) > 3 else listed(names)
+            if len(names) == n_runs:
+                who = "Both runs" if n_runs == 2 else "All runs"
+            text = f"{who}: {text}" if alike else f"{who}. For example, {first.run}: {text}"
+        said.append(Remark(code, severity, text, bool(names)))
+    return said

@@ -1,0 +1,119 @@
+"""Words and figures that several reports share."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from mmlu_post.analysis.scores import Score
+from mmlu_post.labels.label import REDUX_AUTHORS, LabelOrigin
+from mmlu_post.model.run import RunInfo, branch, default_name, thinks
+from mmlu_post.phrases import counted, listed, percent, points, signed
+from mmlu_post.report.views.blocks import NONE, Figure, Mark
+
+MARGIN_LIMITS = (
+    "They cover the choice of questions only, not prompt wording, letter bias, wrong keys or "
+    "contamination."
+)
+_REDUX = "MMLU-Redux 2.0"
+_REDUX_CREDIT = f"{_REDUX} by Gema et al., “Are We Done with MMLU?” (arXiv:2406.04127), CC BY 4.0"
+
+
+class Bounded(Protocol):
+    @property
+    def value(self) -> float: ...
+    @property
+    def low(self) -> float: ...
+    @property
+    def high(self) -> float: ...
+
+
+def _value(own: Score | Bounded) -> float:
+    return own.accuracy if isinstance(own, Score) else own.value
+
+
+def mark(own: Score | Bounded, style: str = "main") -> Mark:
+    return Mark(own.low, _value(own), own.high, style)
+
+
+def share_cells(own: Score | Bounded | None) -> list[str]:
+    """Bounds, never a ±: near 0% and 100% an interval is lopsided."""
+    return [percent(_value(own)), f"{points(own.low)} to {points(own.high)}"] if own else [NONE] * 2
+
+
+def gap_cells(own: Bounded | None, digits: int = 1) -> list[str]:
+    if own is None:
+        return [NONE] * 2
+    return [signed(own.value, digits), f"{signed(own.low, digits)} to {signed(own.high, digits)}"]
+
+
+def in_brackets(cells: list[str]) -> str:
+    return cells[0] if cells[0] == NONE else f"{cells[0]} ({cells[1]})"
+
+
+def figure(own: Score | Bounded | None, form: str = ".1f", scale: float = 100) -> Figure | None:
+    return Figure(scale * _value(own), scale * own.low, scale * own.high, form) if own else None
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def sentences(*parts: str | None) -> str:
+    return " ".join(filter(None, parts))
+
+
+def with_revision(name: str, info: RunInfo) -> str:
+    """A name that the user gave stays as it is."""
+    revision = branch(info.settings)
+    is_own = name.partition(" (")[0] == default_name(info.settings)
+    return f"{name}@{revision}" if is_own and revision and revision not in name else name
+
+
+def real_models(runs: Iterable[tuple[str, RunInfo]]) -> str:
+    """Says which model is behind each name that does not say so itself."""
+    facts = [
+        f"{name} is {with_revision(default_name(info.settings), info)}"
+        for name, info in runs
+        if info.settings.model and name.partition(" (")[0] != default_name(info.settings)
+    ]
+    return f"{'; '.join(facts)}." if facts else ""
+
+
+def protocol(info: RunInfo) -> str:
+    """The settings without which a score means little."""
+    s = info.settings
+    has_other_filters = any(other.filter != s.filter for other in info.other_scores)
+    facts = [
+        s.task if s.task not in ("mmlu", info.benchmark.title) else None,
+        "shots not recorded" if s.num_fewshot is None else f"{s.num_fewshot}-shot",
+        "chat template" if s.chat_template else None,
+        {True: "thinking on", False: "thinking off", None: None}[thinks(info)],
+        s.metric if s.metric not in ("acc", "exact_match") else None,
+        f"filter {s.filter}" if has_other_filters else None,
+    ]
+    return ", ".join(filter(None, facts))
+
+
+def base_labels_name(origin: LabelOrigin | None) -> str:
+    if origin is None or not origin.n:
+        return ""
+    if origin.official:
+        return _REDUX
+    if origin.labelled_by == REDUX_AUTHORS:
+        return f"custom labels (edited from {_REDUX})"
+    return f"custom labels ({origin.labelled_by})" if origin.labelled_by else "custom labels"
+
+
+def labels_name(origin: LabelOrigin | None) -> str:
+    added = "the added labels" if origin and origin.added else ""
+    return listed(filter(None, [base_labels_name(origin), added]), conjunction="or")
+
+
+def labels_credit(origin: LabelOrigin | None) -> str:
+    if origin is None:
+        return ""
+    base = f"Labels: {_REDUX_CREDIT}. Revision {str(origin.revision)[:7]}."
+    if not origin.official:
+        base = f"Labels: {origin.n:,} {base_labels_name(origin)}, digest {origin.digest[:7]}."
+        base += f" {_REDUX_CREDIT}." * (origin.labelled_by == REDUX_AUTHORS)
+    sources = "; ".join(f"{counted(own.n, 'label')} from {own.labelled_by}" for own in origin.added)
+    return sentences(base if origin.n else "", sources and f"Added, and in no score: {sources}.")
