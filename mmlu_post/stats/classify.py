@@ -15,13 +15,13 @@ Mask = NDArray[np.bool_]
 def fit_logistic(features: Floats, positive: Mask) -> Callable[[Floats], Floats]:
     """A function from rows of features to probabilities.
 
-    Features are standardised, and a ridge penalty of 1 keeps Newton's method from diverging.
+    A ridge penalty of 1 keeps the weights near 0 without evidence. Features are not rescaled, so
+    one that hardly varies hardly counts.
     """
-    centre, spread = features.mean(axis=0), features.std(axis=0)
-    spread[spread < 1e-12] = np.inf
+    centre = features.mean(axis=0)
 
     def design(rows: Floats) -> Floats:
-        return np.column_stack([np.ones(len(rows)), (rows - centre) / spread])
+        return np.column_stack([np.ones(len(rows)), rows - centre])
 
     x = design(features)
     weights, penalty = np.zeros(x.shape[1]), np.diag([1e-6, *[1.0] * features.shape[1]])
