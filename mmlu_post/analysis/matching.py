@@ -71,7 +71,7 @@ def _items_by_row(
     lacking = [name for name, own in zip(names, items, strict=True) if own is None]
     if lacking and are_translations(runs):
         raise InputError(
-            f"Languages pair by the id of each question, and {listed(lacking)} has none.\n"
+            f"Languages pair by their questions' ids, and there are none in {listed(lacking)}.\n"
             "Name the logs, not an audit of release 0.1.0; or pass --unpaired."
         )
     return None if lacking else [own for own in items if own is not None]

@@ -125,7 +125,8 @@ def read_samples(
     task = files[0].tasks.get(None)
     # A task of somebody's own may reorder the options, which only the general reader notices.
     ordinary = len(files) == 1 and list(offered) == [("acc", "none")] and not longest_prompt
-    if ordinary and task and task.benchmark.dataset and (bulk := read_in_bulk(files[0].path, task)):
+    is_stock = task and task.benchmark.dataset and not task.benchmark.why_no_redux
+    if ordinary and task and is_stock and (bulk := read_in_bulk(files[0].path, task)):
         return Harvest(bulk, [])
     reader = _SampleReader(chosen, offered, tasks, longest_prompt)
     for file in files:
