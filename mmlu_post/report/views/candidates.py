@@ -215,7 +215,7 @@ class CandidatesView(PairedView):
             *map(Column, ("Recovery", "Changed picks", "Mean KL")),
             *scores.columns[5:],
         ]
-        columns[1] = Column("Score", minor=True)
+        columns[:2] = [label("Run"), Column("Score", minor=True)]
         rows = [[*row[:5], *own, *row[5:]] for row, own in zip(scores.rows, closeness, strict=True)]
         return [
             Table("Candidates", columns, rows),

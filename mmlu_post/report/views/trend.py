@@ -115,7 +115,7 @@ class TrendView(PairedView):
         return sentences(
             f"Step {_called(best)} scores best, with {percent(best.score.accuracy)}.",
             others if peers else "Every other checkpoint is worse.",
-            f"The best of {len(self.checkpoints)} scores is optimistic: it was picked for being high.",
+            f"The best of {len(self.checkpoints)} scores is optimistic, as luck helped to pick it.",
         )
 
     @property

@@ -1,0 +1,76 @@
+"""What the screens say, and leave unsaid."""
+
+import re
+from pathlib import Path
+
+import logs
+import pytest
+from logs import write_run
+
+from mmlu_post import audit
+
+NO = "--no-labels"
+
+
+def test_a_lopsided_interval_is_given_by_its_bounds(command):
+    docs = logs.questions(3)
+    said = command("audit", write_run("run", docs, logs.picks(docs)), NO, "-o", "out").said
+    assert "100.0% 43.9 to 100.0" in said
+    assert (
+        "±" not in said + Path("out/report.md").read_text("utf-8") + command("card", "run", NO).said
+    )
+    assert "43.9 to 100.0 -56.1, +0.0" in command("margin", 100, "-n", 3).said
+
+
+def test_names_are_cut_to_what_tells_them_apart_and_keep_their_revision(command):
+    docs = logs.questions(40)
+    for i, (model, revision) in enumerate(
+        [("org/a", "step5"), ("org/b", "main"), ("x/c", "main"), ("y/c", "main")]
+    ):
+        dtype = "bfloat16" if model == "org/b" else "float16"
+        write_run(
+            f"runs/{i}",
+            docs,
+            logs.picks(docs, range(i)),
+            model=model,
+            args={"revision": revision, "dtype": dtype},
+        )
+    done = command("rank", "runs", NO)
+    assert re.findall(r"^(\S+) +[\d.]+%", done.stdout, re.M) == ["a@step5", "b", "x/c", "y/c"]
+    assert "dtype (float16, but bfloat16 in b)" in done.said
+    assert command("audit", "runs/0", NO).said.startswith("org/a@step5 scores")
+
+
+@pytest.mark.parametrize("width", [40, 80])
+def test_no_figure_is_cut_on_a_narrow_terminal(command, root, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    runs = root / "sample_runs"
+    done = command(
+        "compare",
+        runs / "runs/google__flan-t5-base",
+        runs / "runs",
+        runs / "quantised",
+        NO,
+        "--max-drop",
+        50,
+        status=1,
+    )
+    assert all(
+        text in done.stdout for text in ("-5.9 to +4.5", "0.00009", "inconclusive", "passed")
+    )
+    assert max(map(len, done.stdout.splitlines()[:-1])) <= width
+
+
+def test_a_page_of_long_replies_stays_small_and_says_what_was_cut(monkeypatch):
+    docs = logs.questions(1500, "professional_law")
+    replies = [(f"Start {i} " + "😀 <because> " * 400 + f"the end {i}", "") for i in range(1500)]
+    result = audit(write_run("run", docs, replies), False)
+    page = (result.save("out") / "report.html").read_bytes()
+    assert 2_000_000 < len(page) < 5_000_000
+    assert all(
+        text in page for text in (b"Start 1499", b"the end 1499", b"replies are cut to their")
+    )
+    monkeypatch.setattr("mmlu_post.report.views.questions.MOST_BYTES", 100_000)
+    page = (result.save("out") / "report.html").read_text("utf-8")
+    assert len(page) < 150_000
+    assert re.search(r"the last 1,\d+ of the 1,500 are left out. samples.parquet has", page)
