@@ -3,14 +3,18 @@
 import ast
 import inspect
 import json
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import click
 import pyarrow.parquet as pq
 import pytest
+import yaml
 
 import mmlu_post
 from mmlu_post.cli import cli
@@ -40,9 +44,14 @@ def first_cells(text):
 @pytest.fixture
 def workspace(root, monkeypatch):
     """The sample runs, under the names that the README uses."""
-    runs = shutil.copytree(root / "sample_runs/runs", Path("checkpoints"))
+    runs = shutil.copytree(root / "sample_runs/runs", Path("models"))
+    shutil.copytree(root / "sample_runs/quantised", "quantised")
     shutil.copytree(runs / "google__flan-t5-base", "results")
     shutil.copytree(runs / "google__flan-t5-small", "baseline")
+    for step, bits in enumerate((3, 4, 8), 1):
+        shutil.copytree(f"quantised/quantised__flan-t5-base-int{bits}", f"checkpoints/step{step}")
+        path = next(Path(f"checkpoints/step{step}").glob("results*"))
+        path.write_text(path.read_text("utf-8").replace(f"-int{bits}", f"-step{step}"), "utf-8")
     Path("README.md").write_text("# A model\n")
     monkeypatch.setenv("MMLU_POST_LABELS", str(root / "sample_runs/labels.csv"))
 
@@ -63,6 +72,32 @@ def test_the_readmes_output_is_real(command, page, replays, data):
     run, labels = replays / "mmlu/replay__openai_gpt-4o-2024-05-13", data / "mmlu-redux-2.0"
     shown = command("audit", run, "--labels", labels, "--name", "GPT-4o").stdout
     assert shown == blocks(page("README.md"), "text")[0]
+
+
+def test_the_guides_output_is_real(command, page, replays, more, data, monkeypatch):
+    for name, target in {
+        "results": replays / "mmlu/replay__openai_gpt-4o-2024-05-13",
+        "replays": replays / "mmlu",
+        "original": more / "quantised/google__flan-t5-base",
+        "quantised": more / "quantised",
+        "pythia-12b": more / "pythia-12b",
+    }.items():
+        Path(name).symlink_to(target)
+    monkeypatch.setenv("MMLU_POST_LABELS", str(data / "mmlu-redux-2.0"))
+    examples = blocks(page("docs/guide.md"), "console")
+    assert len(examples) == 8
+    for example in examples:
+        line, shown = example.split("\n", 1)
+        real = command(*shlex.split(line)[2:], status=int("Gate failed" in shown)).stdout
+        assert [part for part in shown.strip().split("\n\n") if part not in real] == []
+
+
+def test_the_guides_ci_step_fails_and_still_writes_its_summary(page, workspace):
+    ((step,),) = map(yaml.safe_load, blocks(page("docs/guide.md"), "yaml"))
+    script = step["run"].replace("mmlu-post", f"{shlex.quote(sys.executable)} -m mmlu_post", 1)
+    env = os.environ | {"GITHUB_STEP_SUMMARY": "summary.md"}
+    assert subprocess.run(script, shell=True, env=env, capture_output=True).returncode == 1
+    assert "| failed |" in Path("summary.md").read_text("utf-8")
 
 
 def test_options(page):
@@ -99,14 +134,19 @@ def test_python_signatures(page):
 
 
 def test_columns_and_fields(command, page, workspace):
-    for words in (
-        ["audit", "results"],
-        ["compare", "baseline", "results"],
-        ["rank", "checkpoints"],
+    for number, words in enumerate(
+        [
+            "audit results",
+            "compare baseline results",
+            "compare results quantised",
+            "rank models --by subject",
+            "trend checkpoints",
+            "suspects models",
+        ]
     ):
-        command(*words, "-o", "out")
-    files = [path for path in Path("out").iterdir() if path.stem != "report"]
-    assert len(files) == 10
+        command(*words.split(), "-o", f"out/{number}")
+    files = [path for path in Path("out").glob("*/*.*") if path.is_file() and path.stem != "report"]
+    assert len({path.name for path in files}) == 18
     for path in files:
         names = (
             json.loads(path.read_text()) if path.suffix == ".json" else pq.read_schema(path).names

@@ -85,7 +85,15 @@ def evaluate(**options):
 manager = lm_eval.tasks.TaskManager()
 first, second = evaluate(), evaluate(random_seed=5)
 audited = mmlu_post.audit(first, False, name="step 1")
+logged = []
+callback = MmluCallback(
+    lambda metrics, step: logged.append((step, metrics["n"])),
+    tasks=["mmlu_virology"],
+    task_manager=manager,
+)
+go_on = [callback(DummyLM(), step) for step in range(10, 60, 10)]
 print(json.dumps({
+    "callback": [go_on, logged],
     "theirs": [first["results"][task]["acc,none"] for task in sorted(first["results"])],
     "ours": audited.margins.accuracy.tolist(),
     "n": sum(map(len, first["samples"].values())),
@@ -97,9 +105,11 @@ print(json.dumps({
 """
 
 
-def test_what_simple_evaluate_returns(local_mmlu):
-    Path("loop.py").write_text(IN_A_TRAINING_LOOP)
+def test_what_simple_evaluate_returns(local_mmlu, root):
+    callback = (root / "docs/guide.md").read_text("utf-8").split("```python")[1].split("```")[0]
+    Path("loop.py").write_text(callback + IN_A_TRAINING_LOOP)
     found = json.loads(python(local_mmlu, ["loop.py"]).splitlines()[-1])
+    assert found["callback"] == [[True] * 5, [[step, 30] for step in range(10, 60, 10)]]
     assert found["ours"] == found["bare"] == found["theirs"]
     assert (found["compared"], found["ranked"]) == (found["n"], 2)
     assert set(found["codes"]) <= {"partial_run", "near_chance", "no_labels"}
