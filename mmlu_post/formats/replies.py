@@ -7,7 +7,7 @@ or contradict that.
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mmlu_post.formats.reasoning import after_reasoning
 from mmlu_post.model.subjects import LETTERS
@@ -18,20 +18,37 @@ _CLOSING = 200  # A statement this near the end concludes the reply.
 _OPEN = r"[\s*_`\"'$(\[{（「“【]{0,8}"
 _CLOSERS = r"*_`\"'$)\]}）」”】"
 _CLOSE = rf"[{_CLOSERS}]{{0,6}}"
-_BARE = re.compile(r"[\W_]{0,8}(?:[Oo]ption )?([A-Za-z])(?:입니다|です)?[\W_]{0,8}")
+
+
+class _CompiledOnUse:
+    """Runs that are scored by log-likelihood need none of these, and compiling them is slow."""
+
+    def __init__(self, pattern: str, flags: int) -> None:
+        self._source = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, found := getattr(re.compile(*self._source), name))
+        return found
+
+
+def _pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    return cast("re.Pattern[str]", _CompiledOnUse(pattern, flags))
+
+
+_BARE = _pattern(r"[\W_]{0,8}(?:[Oo]ption )?([A-Za-z])(?:입니다|です)?[\W_]{0,8}")
 # "A:" is left out, since the flan prompts use it for "Answer:".
-_LEADING = re.compile(
+_LEADING = _pattern(
     rf"{_OPEN}(?!A:)([A-Z]|[a-z](?=\)))"
     rf"(?:{_CLOSE}(?:[.:)\]）]{_CLOSE}(?=\s|$)|[ \t\r]*\n| [-–—] )|\*\*\s)"
 )
-_LISTED_OPTION = re.compile(
+_LISTED_OPTION = _pattern(
     r"(?:\n[ *(\[-]{0,4}(?:Option )?|\s\(|\s(?=[B-Z][.)] ))([A-Za-z])(?:[.:)\]]+\s|$|\n)"
 )
-_OPTION_ON_NEXT_LINE = re.compile(r"[^\n]{0,300}\n[ *(-]{0,4}[A-Z][.)] ")
-_MARKUP = re.compile(
+_OPTION_ON_NEXT_LINE = _pattern(r"[^\n]{0,300}\n[ *(-]{0,4}[A-Z][.)] ")
+_MARKUP = _pattern(
     r"\\(?=\([A-Z]\\\))|(?<=\([A-Z])\\(?=\))|\\textbf(?=\{[A-Z]\})|<\|\w+_of_box\|>|✅"
 )
-_NEXT_QUESTION = re.compile(r"\n\s{0,4}(?:Q|Question ?\d{0,3}):|\n[^\n]{0,300}\?\s{1,4}\(?A[.)] ")
+_NEXT_QUESTION = _pattern(r"\n\s{0,4}(?:Q|Question ?\d{0,3}):|\n[^\n]{0,300}\?\s{1,4}\(?A[.)] ")
 
 # The lookahead lets the search skip most positions at once.
 _ANSWER_IS = (
@@ -56,30 +73,30 @@ _ALONE = (
 _LETTER = rf"(?P<letter>[A-Z]|(?<=\()[a-z](?=\))|[b-z](?=\.?$)){_ALONE}"
 _TEX_TEXT = r"(?:\\(?:text|math)[a-z]{0,2}\{ ?){0,2}"
 _STATEMENTS = (
-    re.compile(rf"(?i:{_ANSWER_IS}){_OPEN}{_OPTION_WORD}{_LETTER}"),
-    re.compile(
+    _pattern(rf"(?i:{_ANSWER_IS}){_OPEN}{_OPTION_WORD}{_LETTER}"),
+    _pattern(
         r"(?=[*(A-Z])(?:^|(?<=[.,] )|(?<=\n)|(?<=[Oo]ption ))"
         r"(?P<final>)[*(]{0,3}(?P<letter>[A-Z])[*)]{0,3}"
         r" is (?:the (?:correct|best|right) (?:answer|option|choice)|correct(?=[.!]?$))"
     ),
-    re.compile(
+    _pattern(
         rf"(?P<final>\\boxed)\{{ ?{_TEX_TEXT}\(?(?P<letter>[A-Z])"
         r"(?:\)? ?\}+(?=[^+\-=^_/}]|$)|[.):](?=[ \\}]))"
     ),
-    re.compile(rf"(?P<final>)(?:故|应该?|因此|所以)[，,]?选择?{_OPEN}{_OPTION_WORD}{_LETTER}"),
+    _pattern(rf"(?P<final>)(?:故|应该?|因此|所以)[，,]?选择?{_OPEN}{_OPTION_WORD}{_LETTER}"),
 )
-_POINTERS = re.compile(
+_POINTERS = _pattern(
     r" (?:(?:point|correspond|lead)(?:s|ing)? to|match(?:es|ing)|which is|go with|I choose|I pick)"
     rf" {_OPEN}(?i:option|choice|answer) {_OPEN}{_LETTER}"
 )
-_BOLD_OPTION = re.compile(r"\*\*\(?(?P<letter>[A-Z])[.)] [^*\n]{1,300}\*\*")
-_INTRODUCED = re.compile(r"(?:\b(?:is|are|be|was|were)|[:：是为は])\s*$")
-_LETTERED = re.compile(r"(?<![A-Za-z0-9.])([A-Z])[.)][* ]*")
-_STATED_TEXT = re.compile(rf"(?i:{_ANSWER_IS}) ?(?P<text>[^\n]{{1,300}})$")
-_BOXED_TEXT = re.compile(rf"\\boxed\{{{_TEX_TEXT}(?P<text>[^{{}}]{{1,300}})\}}+[\s$\\\]).]*$")
+_BOLD_OPTION = _pattern(r"\*\*\(?(?P<letter>[A-Z])[.)] [^*\n]{1,300}\*\*")
+_INTRODUCED = _pattern(r"(?:\b(?:is|are|be|was|were)|[:：是为は])\s*$")
+_LETTERED = _pattern(r"(?<![A-Za-z0-9.])([A-Z])[.)][* ]*")
+_STATED_TEXT = _pattern(rf"(?i:{_ANSWER_IS}) ?(?P<text>[^\n]{{1,300}})$")
+_BOXED_TEXT = _pattern(rf"\\boxed\{{{_TEX_TEXT}(?P<text>[^{{}}]{{1,300}})\}}+[\s$\\\]).]*$")
 
 # Earlier in its clause, these make a statement a supposition, a denial or an instruction.
-_HEDGE = re.compile(
+_HEDGE = _pattern(
     r"(?i)(?:(?:\b(?:maybe|perhaps|might|if|whether|suppose|assum\w+|not|incorrect|wrong|tempt\w+"
     r"|doubt|claims?|argue|(?:some|many|would|may|could) (?:say|think)|each"
     r"|thought|find|determine|choose|select|identify)\b|n['’]t\b|[不错]|如果)"
@@ -89,18 +106,18 @@ _HEDGE = re.compile(
 _DELIBERATION = (
     r"\b(?:Wait\b|wait[,.!]|(?i:hmm+|on second thought|let me (?:re|double|check|think)))"
 )
-_SECOND_THOUGHTS = re.compile(
+_SECOND_THOUGHTS = _pattern(
     rf"{_DELIBERATION}|\b(?i:that(?:'s| is) (?:wrong|incorrect)|correction:)"
     r"|\b(?:(?i:actually)|should be|go with|rather|instead),? (?:it(?:'s| is) )?\(?[A-Z](?:[.)]|$)"
 )
-_BUT = re.compile(rf"{_CLOSE}[,;]? (?:but|however|if)\b")
-_DENIED = re.compile(
+_BUT = _pattern(rf"{_CLOSE}[,;]? (?:but|however|if)\b")
+_DENIED = _pattern(
     rf"{_CLOSE}(?: is (?:wrong|incorrect|not)\b|[选選]?[项項]?(?:[错錯]|不[正对對]))"
 )
-_ALTERNATIVE = re.compile(r"[\s$,]*(?:or|and|或)[\s$]*\S{1,24}")
-_REVISION = re.compile(rf"{_DELIBERATION}|(?i:\b(?:but|however|actually|instead|correction)\b)")
-_REJECTION = re.compile(r"(?i)\b(?:incorrect|wrong|not (?:correct|right))\b")
-_FINISHED = re.compile(rf"(?:[.!?。]{_CLOSE}|[{_CLOSERS}>])$")
+_ALTERNATIVE = _pattern(r"[\s$,]*(?:or|and|或)[\s$]*\S{1,24}")
+_REVISION = _pattern(rf"{_DELIBERATION}|(?i:\b(?:but|however|actually|instead|correction)\b)")
+_REJECTION = _pattern(r"(?i)\b(?:incorrect|wrong|not (?:correct|right))\b")
+_FINISHED = _pattern(rf"(?:[.!?。]{_CLOSE}|[{_CLOSERS}>])$")
 
 
 class _Statement(NamedTuple):

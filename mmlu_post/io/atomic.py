@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -67,13 +68,9 @@ def replace_files(folder: Path, writers: Mapping[str, Writer], stale: Collection
     staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=folder))
     try:
         moves = {staging / str(index): folder / name for index, name in enumerate(writers)}
-        for (draft, final), write in zip(moves.items(), writers.values(), strict=True):
-            with draft.open("wb") as file:
-                write(file)
-                file.flush()
-                os.fsync(file.fileno())
-            with suppress(OSError):
-                shutil.copymode(final, draft)
+        # Two at a time: Arrow compresses a table, and the disk syncs, while Python makes a page.
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(_write_aside, moves, moves.values(), writers.values()))
         for final in moves.values():
             final.parent.mkdir(exist_ok=True)
         try:
@@ -83,6 +80,15 @@ def replace_files(folder: Path, writers: Mapping[str, Writer], stale: Collection
             raise
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def _write_aside(draft: Path, final: Path, write: Writer) -> None:
+    with draft.open("wb") as file:
+        write(file)
+        file.flush()
+        os.fsync(file.fileno())
+    with suppress(OSError):
+        shutil.copymode(final, draft)
 
 
 def _swap(moves: Mapping[Path, Path], stale: Collection[Path]) -> None:

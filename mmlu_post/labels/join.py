@@ -62,17 +62,23 @@ def join(samples: Samples, labels: Labels) -> list[Label | None]:
     ids, subjects = samples.values("question_id"), samples.subjects
     found = list(map(exact.get, ids))
     # Only a question with other characters than ASCII, or a label with them, can be damaged.
-    texts = zip(samples.values("question"), samples.values("choices"), strict=True)
-    for place, (text, choices) in enumerate(texts):
-        if found[place] or text is None:
+    doubtful = [
+        place
+        for place, (own, label, odd) in enumerate(
+            zip(ids, found, samples.beyond_ascii().tolist(), strict=True)
+        )
+        if label is None and (odd or own in lookalikes or own in retyped)
+    ]
+    texts, options = (samples.table[name].combine_chunks() for name in ("question", "choices"))
+    for place in doubtful:
+        if (text := texts[place].as_py()) is None:
             continue
-        plain = text.isascii() and "".join(choices).isascii()
-        if not plain or ids[place] in lookalikes or ids[place] in retyped:
-            question = _Question(subjects.names[subjects.index[place]], ids[place], text, choices)
-            twins = retyped.get(_id_after(_as_typed, question), [])
-            found[place] = twins[0] if len(twins) == 1 else _despite_damage(question, lookalikes)
-            if not labels.official:
-                found[place] = found[place] or _as_saved(question, exact)
+        subject = subjects.names[subjects.index[place]]
+        question = _Question(subject, ids[place], text, options[place].as_py())
+        twins = retyped.get(_id_after(_as_typed, question), []) if retyped else []
+        found[place] = twins[0] if len(twins) == 1 else _despite_damage(question, lookalikes)
+        if not labels.official:
+            found[place] = found[place] or _as_saved(question, exact)
     return found
 
 
@@ -102,7 +108,7 @@ def _despite_damage(sample: _Question, lookalikes: Mapping[str, list[Label]]) ->
 def _id_after(clean: Callable[[str], str], item: _Question | Label) -> str:
     if item.question.isascii() and "".join(item.choices).isascii():
         return item.question_id
-    return question_id(item.subject, clean(item.question), [*map(clean, item.choices)])
+    return question_id(item.subject, clean("\0".join((item.question, *item.choices))), ())
 
 
 def _as_typed(text: str) -> str:

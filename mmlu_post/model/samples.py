@@ -182,6 +182,14 @@ class Samples:
             return np.full(len(self), not nulls)
         return np.asarray(self.table[column].is_valid().to_numpy())
 
+    def beyond_ascii(self) -> Mask:
+        """Whose question or options have other characters, read off the UTF-8 bytes."""
+        options = self.table["choices"].combine_chunks()
+        bounds = options.offsets.to_numpy()
+        so_far = np.concatenate([[0], np.cumsum(_beyond_ascii(options.values))])
+        in_options = so_far[bounds[1:]] > so_far[bounds[:-1]]
+        return np.asarray(_beyond_ascii(self.table["question"].combine_chunks()) | in_options)
+
     @cached_property
     def digest(self) -> str:
         columns = map(self.values, ("question_id", "key", "pick", "correct"))
@@ -231,6 +239,15 @@ class Samples:
             values = lists.values.slice(lists.offsets[0].as_py(), lengths.sum())
             matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = values.to_numpy(False)
         return matrix
+
+
+def _beyond_ascii(texts: Any) -> Mask:
+    _, offsets, data = texts.buffers()
+    if not len(texts) or data is None:
+        return np.zeros(len(texts), bool)
+    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    high = np.flatnonzero(np.frombuffer(data, np.uint8) > 127)
+    return np.asarray(np.diff(np.searchsorted(high, bounds)) > 0)
 
 
 class SampleBuffer:

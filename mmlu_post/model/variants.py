@@ -32,7 +32,8 @@ MMMLU = _translation("MMMLU", "openai/MMMLU")
 GLOBAL = _translation("Global-MMLU", "CohereLabs/Global-MMLU")
 GLOBAL_LITE = _translation("Global-MMLU-Lite", "CohereLabs/Global-MMLU-Lite", 400)
 
-_SUBJECT = f"(?P<subject>{'|'.join(SIZES)})"
+# Stands in for the subject in a name: patterns that list all 57 are slow to compile.
+_SUBJECT = "(?P<subject>@)"
 _PRO_CATEGORY = f"(?P<subject>{'|'.join(PRO_CATEGORIES)})"
 _LITE_CATEGORY = "(?P<subject>business|humanities|medical|other|social_sciences|stem)"
 LANGUAGE = "(?P<language>[a-z]{2,3}(?:_[a-z]{2})?)"
@@ -87,11 +88,16 @@ class Task(NamedTuple):
 @cache
 def stock_task(name: str) -> Task | None:
     """The task of that name among those that lm-eval ships."""
-    if "mmlu" not in name and "hendrycks" not in name:
+    if "@" in name or ("mmlu" not in name and "hendrycks" not in name):
         return None
+    subject = next((own for own in SIZES if own in name), "")
     for variant in VARIANTS:
-        if match := re.fullmatch(variant.pattern, name):
+        by_subject = _SUBJECT in variant.pattern and subject
+        if match := re.fullmatch(
+            variant.pattern, name.replace(subject, "@") if by_subject else name
+        ):
             parts, benchmark = match.groupdict(), variant.benchmark
+            parts |= {"subject": subject} if by_subject else {}
             if "language" in parts:
                 benchmark = replace(benchmark, title=f"{benchmark.title} ({parts['language']})")
             family = match.expand(variant.family)
@@ -113,7 +119,7 @@ def benchmark_of_dataset(dataset_path: object) -> Benchmark | None:
 
 def custom_task(name: str, benchmark: Benchmark, dataset_name: object = None) -> Task:
     """Somebody's own task on a benchmark's documents. Its family is its name less the subject."""
-    subjects = _PRO_CATEGORY if benchmark.options > 4 else _SUBJECT
+    subjects = _PRO_CATEGORY if benchmark.options > 4 else f"(?P<subject>{'|'.join(SIZES)})"
     named = re.search(f"(?:^|[_-]){subjects}(?![a-z])", name)
     family = name.replace(named[0], "", 1).strip("_-") if named else name
     subject = str(dataset_name) if str(dataset_name) in SIZES else named and named["subject"]

@@ -78,8 +78,8 @@ class Bundle:
         }
         for name, table in self.tables.items():
             writers[f"{name}.parquet"] = partial(write_parquet, table)
-        writers["report.md"] = content(markdown_page(self.view))
-        writers["report.html"] = content(html_page(self.view))
+        writers["report.html"] = lambda file: file.write(html_page(self.view).encode())
+        writers["report.md"] = lambda file: file.write(markdown_page(self.view).encode())
         # Last, so that whoever waits for it finds the others there.
         return writers | {self.document_name: content(json_text(self.document))}
 

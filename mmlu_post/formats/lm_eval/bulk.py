@@ -90,6 +90,6 @@ def _without_prompts(block: bytes, end: int) -> Iterator[bytes]:
     while start < end:
         stop = block.index(b"\n", start) + 1
         first = block.find(b'"arguments":', start, stop)
-        after = block.rfind(b'"resps":', start, stop)
+        after = block.rfind(b'"filtered_resps":', start, stop)
         yield block[start:first] + block[after:stop] if 0 < first < after else block[start:stop]
         start = stop

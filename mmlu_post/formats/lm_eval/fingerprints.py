@@ -74,11 +74,22 @@ def _protocol(config: dict[str, Any], task: Task) -> str:
     # A long or translated one holds the subject's own examples, or its name in other words.
     if len(description) > _LONGEST_INSTRUCTION or not description.isascii():
         description = ""
-    subject = str(task.subject).replace("_", "[_ ]")
+    subject = str(task.subject).replace("_", " ")
     fewshot = config.get("fewshot_config")
     sampler = fewshot.get("sampler") if isinstance(fewshot, dict) else None
     asked = [config.get(key) for key in _PROTOCOL_KEYS]
-    return digest([re.sub(f"(?i)(?<![a-z]){subject}(?![a-z])", "", description), sampler, asked])
+    return digest([_without(subject.lower(), description), sampler, asked])
+
+
+def _without(subject: str, text: str) -> str:
+    """As whole words in any case. A pattern for each subject would take long to compile."""
+    plain, start = text.lower().replace("_", " "), 0
+    while (start := plain.find(subject, start)) >= 0:
+        end = start + len(subject)
+        if not (plain[start - 1 : start].isalpha() or plain[end : end + 1].isalpha()):
+            text, plain = text[:start] + text[end:], plain[:start] + plain[end:]
+        start += 1
+    return text
 
 
 def templates(results: Results, tasks: Sequence[Task]) -> dict[str, str]:

@@ -170,7 +170,7 @@ class Card:
         return [
             cautions,
             *paragraphs(
-                [view.scores(advising=False).without_blank_columns().head(3), *map(Text, texts)]
+                [view.scores(advising=False).without_blank_columns().head(4), *map(Text, texts)]
             ),
             code_block(view.result.signature),
         ]

@@ -184,9 +184,7 @@ class AuditView(View):
         more = round((m.estimated_flagged_unreviewed or 0) - added)
         more = round(more, -1) if more > 100 else more
         rest = m.total - m.reviewed
-        unreviewed = (
-            f"Nobody has reviewed the {'questions' if rest > 1 else 'question'} of {rest:,}."
-        )
+        unreviewed = f"Another {rest:,} {'is' if rest == 1 else 'are'} unreviewed."
         if more > 0:
             verb = "is" if more == 1 else "are"
             unreviewed = (
@@ -219,7 +217,7 @@ class AuditView(View):
         )
         return [self.scores(), Text(sentences(self.misses, self._reasons)), weakest]
 
-    @property
+    @cached_property
     def sections(self) -> Sequence[Section]:
         r = self.result
         note = "Categories are lm-eval's: anatomy is in STEM, where the original puts it in Other."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from urllib.parse import quote
 
 from mmlu_post.analysis.candidates import CandidatesResult
@@ -224,7 +225,7 @@ class CandidatesView(PairedView):
             self._meanings,
         ]
 
-    @property
+    @cached_property
     def sections(self) -> Sequence[Section]:
         sections = [
             Section(

@@ -1,6 +1,7 @@
 """What a comparison of two runs says to people."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from mmlu_post.analysis.compare import CompareResult, Group
 from mmlu_post.analysis.fidelity import NEAR_TIE_ODDS
@@ -202,7 +203,7 @@ class CompareView(PairedView):
         }
         return {**super().evidence, **own}
 
-    @property
+    @cached_property
     def sections(self) -> Sequence[Section]:
         r = self.result
         are_subjects = {group.name for group in r.categories} == {

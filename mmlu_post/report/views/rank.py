@@ -1,6 +1,7 @@
 """What a ranking says to people."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import msgspec
 
@@ -184,7 +185,7 @@ class RankView(PairedView):
             return [languages, breakdown]
         return [self.ranks, Text(sentences(self._ranges, self.moved)), breakdown]
 
-    @property
+    @cached_property
     def sections(self) -> Sequence[Section]:
         overlap = "Two runs whose intervals overlap may still differ: the next section tells."
         margins = "These scores have wider margins than the whole; breakdown.parquet has them."

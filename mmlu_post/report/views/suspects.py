@@ -1,6 +1,7 @@
 """What the search for faulty questions says to people."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -125,7 +126,7 @@ class SuspectsView(PairedView):
             Text(f"{rival} {_NO_LABEL}", "aside"),
         ]
 
-    @property
+    @cached_property
     def sections(self) -> Sequence[Section]:
         sections = [Section("validation", "How far to trust this", [Text(self._validation)])]
         if not self.result.obstacle:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from statistics import fmean
 
 from mmlu_post.analysis.scores import Score
@@ -202,7 +203,7 @@ class TrendView(PairedView):
         step, height = fmean(own.step for own in window), fmean(own.accuracy for own in window)
         return [(own.step, height + slope * (own.step - step)) for own in (window[0], window[-1])]
 
-    @property
+    @cached_property
     def sections(self) -> Sequence[Section]:
         drawn = (
             "The band is each score's interval. Hollow diamonds are as good as the best, and the "

@@ -44,7 +44,7 @@ class View(ABC):
     def screen(self) -> Sequence[Block | None]:
         """What the terminal shows under the headline."""
 
-    @property
+    @cached_property
     @abstractmethod
     def sections(self) -> Sequence[Section]:
         """What the page and the Markdown report show."""
