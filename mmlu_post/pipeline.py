@@ -7,7 +7,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import zip_longest
 from typing import Literal, NamedTuple
@@ -23,7 +23,7 @@ from mmlu_post.analysis.rank import RankResult, rank_runs
 from mmlu_post.analysis.suspects import SuspectsResult, find_suspects
 from mmlu_post.analysis.trend import MIN_STEPS, TrendResult, trend_of
 from mmlu_post.errors import InputError, MismatchError
-from mmlu_post.formats.candidates import choose_candidates
+from mmlu_post.formats.candidates import with_candidates
 from mmlu_post.formats.choose import Chosen, Filters, choose_one, named, pick_all
 from mmlu_post.formats.given import locate
 from mmlu_post.formats.series import choose_series
@@ -102,9 +102,7 @@ def compare_all(
     filters = request.filters
     own = choose_one(first, "".join(filters.texts[:1]), _wanting(filters.tasks, request))
     own = own._replace(name=next(iter(request.names), None))
-    return _compare(
-        [own, *choose_candidates(own, others, filters, request.names[1:])], request, limits
-    )
+    return _compare(with_candidates(own, others, filters, request.names[1:]), request, limits)
 
 
 def rank(places: Sequence[Given], request: Request, by: Level | None = None) -> RankResult:
@@ -122,10 +120,10 @@ def trend(
         raise InputError(f"A trend cannot be judged on the last {last}.\nGive {MIN_STEPS} or more.")
     series = choose_series(_located(places, request), request.filters, request.names, steps)
     labeller, limits = _Labeller(request), Limits(tie)
-    runs = _read_and_check([chosen for _, chosen in series], labeller, request)
-    stages = [stage for stage, _ in series]
+    runs = _read_and_check(series.runs, labeller, request)
     with _explaining_mismatch():
-        return trend_of(runs, stages, labeller, request.terms, last=last, tie=limits.tie)
+        result = trend_of(runs, series.stages, labeller, request.terms, last=last, tie=limits.tie)
+    return replace(result, findings=[*series.doubts, *result.findings])
 
 
 def suspects(places: Sequence[Given], request: Request, top: int) -> SuspectsResult:

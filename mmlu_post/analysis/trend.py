@@ -1,7 +1,7 @@
 """How a model's score moves over its checkpoints."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Literal
@@ -17,9 +17,10 @@ from mmlu_post.analysis.pairing import Pairing, Terms, pair, short_runs
 from mmlu_post.analysis.scores import Score, score
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
-from mmlu_post.model.findings import Finding, voiding
+from mmlu_post.model.findings import Finding, note, voiding
 from mmlu_post.model.run import Run, RunInfo
 from mmlu_post.model.steps import Stage
+from mmlu_post.phrases import listed
 from mmlu_post.stats import paired, unpaired
 from mmlu_post.stats.calibration import softmax
 from mmlu_post.stats.intervals import Interval, bounded_mean
@@ -87,14 +88,10 @@ def trend_of(
     pairing = pair(runs, labels_for, terms, in_series=True)
     voids = [voiding(checked.findings, terms.ignore) for checked in runs]
     checkpoints, best = _checkpoints(pairing, stages, list(map(bool, voids)), terms.confidence)
-    at_step: dict[int, list[int]] = defaultdict(list)
-    for place, stage in enumerate(stages):
-        at_step[stage.step].append(place)
-    steps = [
-        _step(step, [checkpoints[i].score.accuracy for i in at_step[step]]) for step in at_step
-    ]
-    window = steps[-last:]
-    places = [at_step[own.step] for own in window]
+    steps = _steps(checkpoints, range(len(runs)))
+    comparable = _comparable(stages, last)
+    kept = list(_steps(checkpoints, comparable).items())[-last:]
+    window, places = [step for step, _ in kept], [own for _, own in kept]
     change = _change(pairing, window, places, terms.confidence)
     # Twins are found between runs, and may be anywhere.
     void = [f for own in places for i in own for f in voids[i]]
@@ -104,19 +101,49 @@ def trend_of(
         confidence=terms.confidence,
         tie=tie,
         checkpoints=checkpoints,
-        steps=steps,
+        steps=list(steps),
         window=window,
         change=change,
         verdict="inconclusive" if void or change is None else _verdict(change, tie),
         void_in_window=list(dict.fromkeys(finding.code for finding in void)),
         best=checkpoints[best],
-        findings=warnings_first([*short_runs(pairing), *pairing.findings]),
+        findings=warnings_first(
+            [*short_runs(pairing), *pairing.findings, *_uneven(stages, places)]
+        ),
         inputs=[checked.run for checked in runs],
     )
 
 
-def _step(step: int, scores: Sequence[float]) -> Step:
-    return Step(step, len(scores), fmean(scores), stdev(scores) if len(scores) > 1 else None)
+def _steps(checkpoints: Sequence[Checkpoint], places: Iterable[int]) -> dict[Step, list[int]]:
+    """With the places of the runs at each."""
+    at_step: dict[int, list[int]] = defaultdict(list)
+    for place in places:
+        at_step[checkpoints[place].stage.step].append(place)
+    steps = {}
+    for step, own in at_step.items():
+        scores = [checkpoints[place].score.accuracy for place in own]
+        steps[Step(step, len(own), fmean(scores), stdev(scores) if own[1:] else None)] = own
+    return steps
+
+
+def _comparable(stages: Sequence[Stage], last: int) -> list[int]:
+    """The runs of seeds that span the last steps. One that joins would pass for a change."""
+    steps = sorted({stage.step for stage in stages})[-last:]
+    counts = Counter(stage.seed for stage in reversed(stages) if stage.step >= steps[0])
+    longest, most = counts.most_common(1)[0]
+    # Where no seed recurs, their differences are part of the scatter.
+    seeds = {seed for seed, n in counts.items() if most == 1 or n == len(steps)} or {longest}
+    return [place for place, stage in enumerate(stages) if stage.seed in seeds]
+
+
+def _uneven(stages: Sequence[Stage], places: Sequence[list[int]]) -> Iterator[Finding]:
+    used = [place for own in places for place in own]
+    if sum(stage.step >= stages[used[0]].step for stage in stages) > len(used):
+        seeds = listed(dict.fromkeys(stages[place].seed or "unnamed" for place in used))
+        yield note(
+            "uneven_seeds",
+            f"Not every seed has all of the last steps, so the verdict is on seed {seeds} alone.",
+        )
 
 
 def _change(

@@ -4,7 +4,8 @@ import logging
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import partial, reduce
 from typing import NamedTuple
 
 from mmlu_post.errors import InputError
@@ -16,6 +17,7 @@ from mmlu_post.io.location import Location
 from mmlu_post.model.findings import Finding
 from mmlu_post.model.run import Run
 from mmlu_post.phrases import NOT_RECORDED, listed, mended
+from mmlu_post.privacy import path_parts, without_owners
 
 _log = logging.getLogger(__name__)
 
@@ -27,12 +29,17 @@ class SeveralRunsError(InputError):
 class Chosen(NamedTuple):
     source: Source
     wanted: Wanted
-    doubt: Finding | None = None  # About the choice.
+    doubts: tuple[Finding, ...] = ()  # About the choice.
     name: str | None = None  # What the user calls it.
 
     def read(self) -> Run:
         run = self.source.read(self.wanted).renamed(self.name and mended(self.name))
-        return run.with_finding(self.doubt) if self.doubt else run
+        # Two, since lm-eval makes a folder for the model inside the one that the user named.
+        folders = [
+            name for file in self.source.files[:1] for name in path_parts(f"./{file.path}")[:-1]
+        ]
+        run = replace(run, log_folders=without_owners([*map(mended, reversed(folders))])[:2])
+        return reduce(Run.with_finding, self.doubts, run)
 
 
 def _sources(
@@ -180,7 +187,9 @@ def _rankable(sources: Sequence[Source], filters: Filters, *, unpaired: bool) ->
 def _chosen(source: Source, wanted: Wanted, doubt: Finding | None) -> Chosen:
     """A --task that named the variant has done its job; one that names a task narrows the run."""
     narrows = wanted.task in source.tasks
-    return Chosen(source, wanted if narrows else wanted._replace(task=None), doubt)
+    return Chosen(
+        source, wanted if narrows else wanted._replace(task=None), (doubt,) if doubt else ()
+    )
 
 
 def _without_request(sources: list[Source], root: Location) -> list[Source]:

@@ -1,49 +1,65 @@
 """Choose the checkpoints of one training, and find the step of each."""
 
-import logging
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import chain, combinations, takewhile
+from itertools import chain, combinations, groupby, takewhile
+from typing import NamedTuple
 
 from mmlu_post.errors import InputError
 from mmlu_post.formats.choose import Chosen, Filters, Pick, in_typed_order, named, pick_all
 from mmlu_post.formats.menu import matching
 from mmlu_post.formats.source import Source
 from mmlu_post.io.location import Location
+from mmlu_post.model.findings import Finding, warning
 from mmlu_post.model.naming import distinguishing_facts
-from mmlu_post.model.run import Run, default_name
-from mmlu_post.model.steps import Stage, seed_in, series_name, step_in
+from mmlu_post.model.run import Run
+from mmlu_post.model.steps import Mention, Stage, seed_in, series_name, steps_among, steps_in
 from mmlu_post.phrases import counted, listed
-
-_log = logging.getLogger(__name__)
 
 _OF_A_SERIES = ("model", "quantization", "variant", "shots", "chat_template")
 
 
+class Series(NamedTuple):
+    stages: Sequence[Stage]  # In order.
+    runs: Sequence[Chosen]
+    doubts: Sequence[Finding]  # That they are of one training.
+
+
 def choose_series(
     places: Sequence[Location | Run], filters: Filters, names: Sequence[str], steps: Sequence[int]
-) -> list[tuple[Stage, Chosen]]:
-    """In order. `steps` are for the runs whose names tell none, or for all."""
+) -> Series:
+    """`steps` are for the runs whose names tell none, or for all."""
     picks = named(pick_all(places, filters, unpaired=True, marked=_kept_apart), names)
     sources = [pick.chosen.source for pick in picks]
-    found, seeds = _steps(sources), _seeds(sources)
+    mentions, seeds = _mentions(sources), _seeds(sources)
+    found = [own[0].step if own else None for own in mentions]
     if steps:
         lacking = [pick for pick, step in zip(picks, found, strict=True) if step is None]
         takers = lacking if lacking and len(steps) != len(picks) else picks
         given = dict(zip(map(id, in_typed_order(takers, len(steps), "--step")), steps, strict=True))
         found = [given.get(id(pick), step) for pick, step in zip(picks, found, strict=True)]
-    _check_one_series(picks, list(zip(found, seeds, strict=True)))
+    by_hand = len(steps) == len(picks)
+    stems = _one_series(picks, list(zip(found, seeds, strict=True)), by_hand=by_hand)
     if unknown := [str(s.path) for s, step in zip(sources, found, strict=True) if step is None]:
         raise InputError(
             f"No step was found in the revision, model or path of {listed(unknown)}.\n"
             "Names such as step3000, checkpoint-500 or iter_0001000 tell it. Otherwise give "
             "--step N for each of these runs, in their order."
         )
-    stages = (Stage(step or 0, seed) for step, seed in zip(found, seeds, strict=True))
-    series = zip(stages, (pick.chosen for pick in picks), strict=True)
-    return sorted(series, key=lambda one: (one[0].step, one[0].seed or ""))
+    order = sorted(range(len(picks)), key=lambda i: (found[i] or 0, seeds[i] or ""))
+    strands = stems if len(stems) > 1 else _alternating([mentions[i] for i in order])
+    doubt = (
+        f"These runs are taken as one training, but may be several: {listed(strands)}. "
+        "Choose one with --run, or give every run's step with --step."
+    )
+    return Series(
+        [Stage(found[i] or 0, seeds[i]) for i in order],
+        [picks[i].chosen for i in order],
+        [warning("mixed_series", doubt)] if strands and not by_hand else [],
+    )
 
 
 def _names(source: Source) -> list[str]:
@@ -55,7 +71,7 @@ def _names(source: Source) -> list[str]:
 
 def _kept_apart(source: Source) -> Source:
     """A served model has one name at every step, so only its path tells these from reruns."""
-    mark = f" {step_in(str(source.path))} {seed_in(str(source.path))}"
+    mark = f" {steps_in(str(source.path))} {seed_in(str(source.path))}"
     return replace(
         source,
         rerun_key=source.rerun_key and source.rerun_key + mark,
@@ -63,13 +79,31 @@ def _kept_apart(source: Source) -> Source:
     )
 
 
-def _steps(sources: Sequence[Source]) -> list[int | None]:
-    """From the names that differ between the runs: a folder above them all tells nothing."""
-    columns = [list(map(step_in, own)) for own in zip(*map(_names, sources), strict=True)]
-    telling = [own for own in columns if len(set(own)) > 1] or columns
-    return [
-        next((step for step in own if step is not None), None) for own in zip(*telling, strict=True)
-    ]
+def _mentions(sources: Sequence[Source]) -> list[list[Mention]]:
+    """For each run, from each name that has a step. Runs that are all at one step keep that."""
+    names = list(map(_names, sources))
+    columns = [steps_among(column) for column in zip(*names, strict=True)]
+    if not any(map(any, columns)):
+        return [
+            [Mention(step, "") for name in own for step in steps_in(name)[-1:]] for own in names
+        ]
+    return [list(filter(None, own)) for own in zip(*columns, strict=True)]
+
+
+def _alternating(mentions: Sequence[Sequence[Mention]]) -> list[str]:
+    """Folders whose steps interleave: two trainings, or epochs that each count from nought."""
+    folders = [own[-1].before for own in mentions if own]
+    repeated = [folder for folder in folders if folders.count(folder) > 1]
+    turns, distinct = [folder for folder, _ in groupby(repeated)], sorted(set(repeated))
+    if len(turns) == len(distinct):
+        return []
+    # Only what differs, since the rest of a path is private.
+    parts = [re.split(r"[/\\]|__", folder) for folder in distinct]
+    return ["/".join(_own_parts(own, parts)) or "the rest" for own in parts]
+
+
+def _own_parts(parts: Sequence[str], everyones: Sequence[Sequence[str]]) -> list[str]:
+    return [part for part in parts if not all(part in other for other in everyones)]
 
 
 def _seeds(sources: Sequence[Source]) -> list[str | None]:
@@ -95,9 +129,10 @@ def _all_facts(source: Source) -> list[str]:
     return [series_name(name) for name in (*facts.values(), str(source.path.parent)) if name]
 
 
-def _check_one_series(
-    picks: Sequence[Pick], stages: Sequence[tuple[int | None, str | None]]
-) -> None:
+def _one_series(
+    picks: Sequence[Pick], stages: Sequence[tuple[int | None, str | None]], *, by_hand: bool
+) -> list[str]:
+    """Stops unless the runs can be one series. Gives what their names keep without the steps."""
     known = [stage for stage in stages if stage[0] is not None]
     clash = len(set(known)) < len(known)
     series = _grouped(picks, _series_facts)
@@ -114,15 +149,17 @@ def _check_one_series(
             f"Several runs are at step {step:,}, with the same seed: {listed(twins)}.\n"
             "Name one run for each step, or give their steps with --step."
         )
-    if len(series) == 1:
-        return
-    if not clash and len({pick.place for pick in picks}) == len(picks):
-        models = dict.fromkeys(series_name(default_name(p.chosen.source.settings)) for p in picks)
-        if len(models) > 1:
-            _log.warning("Taking these as one series, as they were named: %s.", listed(models))
-        return
+    longer = [own for own in series if len(own) > 1]
+    one_by_one = len({pick.place for pick in picks}) == len(picks)
+    # A menu of single runs would offer no trend at all.
+    if len(series) == 1 or not (
+        clash or (longer and not one_by_one) or (longer[1:] and not by_hand)
+    ):
+        facts = [_series_facts(own[0].chosen.source) for own in series]
+        return [" ".join(_own_parts(own, facts)) or "the rest" for own in facts]
     lines = "".join(f"\n  {_menu_line(own, picks)}" for own in series[:40])
-    raise InputError(f"These runs are of {len(series)} series. Choose one:{lines}")
+    join = "Name the runs one by one with a --step for each to join them, or choose one"
+    raise InputError(f"These runs are of {len(series)} series. {join}:{lines}")
 
 
 def _grouped(picks: Sequence[Pick], facts: Callable[[Source], list[str]]) -> list[list[Pick]]:

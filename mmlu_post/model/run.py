@@ -133,6 +133,7 @@ class Run:
     samples: Samples  # Empty if the harness ran without --log_samples.
     # Never written, but for the one folder that tells two checkpoints of one name apart.
     model_folders: tuple[str, ...] = field(default=(), compare=False)
+    log_folders: tuple[str, ...] = field(default=(), compare=False)  # Likewise, of its files.
     stored_at: Location | None = field(default=None, compare=False)  # If it is an earlier audit.
 
     @property

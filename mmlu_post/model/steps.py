@@ -1,18 +1,25 @@
 """Where a checkpoint stands in its training, by the names that trainers give."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 _STEP = re.compile(
-    r"(?<![a-z])(?:global_?steps?|steps?|checkpoint|ckpt|iter(?:ation)?s?)[-_= ]?"
-    r"(?P<number>\d{1,3}(?:[,_]\d{3})+(?!\d)|\d{1,15}(?:\.\d+(?=[km](?![a-z])))?)"
+    r"(?<![a-z])(?:(?:global_?steps?|steps?|checkpoint|ckpt|iter(?:ation)?s?|(?<=\d-)ba)[-_= ]?"
+    r"|checkpoints(?:/|__)(?=\d+(?:/|__|$)))"
+    r"(?P<number>\d{1,3}(?:[,_]\d{3})+(?![\dk])|\d{1,15}(?:\.\d+(?=[km](?![a-z])))?)"
     r"(?P<unit>[km](?![a-z]))?",
     re.IGNORECASE,
 )
+_DIGIT_GROUP = re.compile(r"(?<=\d)_\d{3}(?!\d)")
 _SEED = re.compile(r"(?<![a-z])seed[-_= ]?(\d+)", re.IGNORECASE)
 # What else changes from one checkpoint's name to the next.
 _PROGRESS = re.compile(
-    r"(?<![a-z])(?:(?:tokens?|epoch|loss)[-_=]?[\d.]+[kmbt]?|main|final|last|latest|best)(?![a-z])",
+    r"(?<![a-z])(?:(?:tokens?|ep(?:och)?|loss|samples)[-_=]?[\d.]+[kmbt]?"
+    r"|main|final|last|latest|best)(?![a-z])",
     re.IGNORECASE,
 )
 _UNITS = {"": 1, "k": 1000, "m": 1_000_000}
@@ -23,12 +30,37 @@ class Stage(NamedTuple):
     seed: str | None = None  # Tells replicates at one step apart.
 
 
-def step_in(text: str) -> int | None:
-    """The last one named, which in a path is the innermost."""
-    if not (matches := list(_STEP.finditer(text))):
-        return None
-    number, unit = matches[-1].group("number", "unit")
-    return round(float(re.sub("[,_]", "", number)) * _UNITS[(unit or "").lower()])
+class Mention(NamedTuple):
+    """Of a step, in a name."""
+
+    step: int
+    before: str  # The name up to there, less any seed.
+
+
+def steps_among(names: Sequence[str]) -> list[Mention | None]:
+    """The innermost step in each name, of those that tell the names apart.
+
+    What all share, as in warmup_steps100/final or the 512 of checkpoint_100_512, is a setting.
+    """
+    groups = {group for name in names for group in _DIGIT_GROUP.findall(name)}
+    if len(groups) == 1 and groups != {"_000"}:
+        names = [_DIGIT_GROUP.sub("", name) for name in names]
+    found = [list(_STEP.finditer(name)) for name in names]
+    counts = [Counter(match[0] for match in own) for own in found]
+    shared = reduce(and_, counts)
+    return [
+        next((_mention(match) for match in reversed(own) if match[0] in count - shared), None)
+        for own, count in zip(found, counts, strict=True)
+    ]
+
+
+def steps_in(name: str) -> list[int]:
+    return [_mention(match).step for match in _STEP.finditer(name)]
+
+
+def _mention(match: re.Match[str]) -> Mention:
+    number = float(re.sub("[,_]", "", match["number"])) * _UNITS[(match["unit"] or "").lower()]
+    return Mention(round(number), _SEED.sub("", match.string[: match.start()]))
 
 
 def seed_in(text: str) -> str | None:
@@ -39,4 +71,4 @@ def series_name(text: str) -> str:
     """What the names of one training's checkpoints share."""
     for pattern in (_STEP, _SEED, _PROGRESS):
         text = pattern.sub("", text)
-    return re.sub(r"([-_/ ])[-_/ ]+", r"\1", text).strip("-_/ ")
+    return re.sub(r"([-_/ ])[-_/ ]+", r"\1", re.sub(r"[-_/ ]\.", ".", text)).strip("-_/ ")

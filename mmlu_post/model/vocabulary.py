@@ -6,14 +6,14 @@ WARNING_CODES = (
     *("unexpected_size", "key_mismatch", "few_labels_joined", "unpaired_questions"),
     *("labels_not_random", "constant_answer", "subject_below_chance", "options_unlikely"),
     *("prompts_truncated", "shots_missing", "old_protocol", "other_dataset", "reruns_disagree"),
-    *("identical_answers", "requests_failed"),
+    *("identical_answers", "requests_failed", "mixed_series", "candidates_left_out"),
 )
 NOTE_CODES = (
     *("no_samples", "no_results_file", "no_labels", "labels_unavailable", "inflated_stderr"),
     *("unweighted_group", "scored_by_us", "pick_mismatch", "options_reordered", "other_splits"),
     *("duplicate_rows", "duplicate_runs", "not_utf8", "settings_differ", "allowed_mismatch"),
     *("thin_evidence", "conclusion_changes", "looks_like_fraction", "not_paired"),
-    *("merged_calls", "other_aggregate", "skipped_entries", "labels_inherited"),
+    *("merged_calls", "other_aggregate", "skipped_entries", "labels_inherited", "uneven_seeds"),
 )
 
 # Runs that differ in one of these are not comparable.

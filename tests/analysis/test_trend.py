@@ -7,7 +7,7 @@ import pytest
 from logs import write_run
 
 from mmlu_post import InputError, audit, trend
-from mmlu_post.model.steps import step_in
+from mmlu_post.model.steps import steps_among
 
 DOCS = logs.questions(400, "professional_law") + logs.questions(100, "anatomy")
 NO = "--no-labels"
@@ -40,12 +40,32 @@ def series(*misses, folder="runs", model="org/m", docs=DOCS):
         ("ckpt_7.pt", 7),
         ("step100/checkpoint-20", 20),
         ("step5000merged", 5000),
+        ("out/checkpoints/1000", 1000),
+        ("ep0-ba500-rank0.pt", 500),
+        ("checkpoints/7b", None),
         ("pythia-12b-5shot", None),
         ("jupiter-7b", None),
     ],
 )
 def test_steps_in_names(name, step):
-    assert step_in(name) == step
+    found = steps_among([name, "another"])[0]
+    assert (found and found.step) == step
+
+
+@pytest.mark.parametrize(
+    ("names", "steps"),
+    [
+        ("warmup_steps100/checkpoint-50 warmup_steps100/final", [50, None]),
+        ("checkpoint-500-iter2 checkpoint-900-iter2", [500, 900]),
+        ("step100/step100 step100/step200", [100, 200]),
+        ("checkpoint_100_512 checkpoint_1000_512", [100, 1000]),
+        ("step_100_128k step_200_256k", [100, 200]),
+        ("step_12_500 step_13_000", [12_500, 13_000]),
+        ("step_1_000 step_2_000", [1000, 2000]),
+    ],
+)
+def test_what_all_names_share_is_no_step(names, steps):
+    assert [found and found.step for found in steps_among(names.split())] == steps
 
 
 @pytest.mark.parametrize(
@@ -182,6 +202,61 @@ def test_seeds_are_replicates(command, where):
     )
     assert (summary["verdict"], summary["change"]["value"]) == ("rising", pytest.approx(0.2))
     assert "standard deviation of 1.41 points" in command("trend", "runs", NO).said
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "window"),
+    [
+        ((1, 2, 3, 4, 5), (4, 5), [1, 2, 3, 4, 5]),
+        ((1, 2, 3), (4, 5), [1, 2, 3]),
+        ((1, 3, 5, 7), (2, 4, 6), [1, 3, 5, 7]),
+    ],
+)
+def test_a_seed_that_joins_late_is_no_change(good, bad, window):
+    for seed, (steps, misses) in enumerate([(good, 100), (bad, 250)]):
+        for step in steps:
+            name = f"org/m-seed{seed}"
+            checkpoint(f"runs/{step}-{seed}", misses, model=name, args={"revision": f"step{step}"})
+    summary = trend("runs", False).summary
+    assert (summary["window"], summary["change"]["value"]) == (window, 0)
+    assert "uneven_seeds" in logs.codes(summary, "note")
+
+
+def test_stages_whose_steps_restart_are_joined_only_by_hand(command):
+    revisions = ["stage1-step800", "stage1-step900", "stage2-step100", "stage2-step200"]
+    runs = [
+        checkpoint(f"runs/{i}", 200 - 20 * i, args={"revision": revision})
+        for i, revision in enumerate(revisions)
+    ]
+    assert "2 series" in command("trend", *runs, NO, status=2).stderr
+    joined = trend(runs, False, step=[800, 900, 1000, 1100])
+    assert (joined.verdict, logs.codes(joined)) == ("rising", {"partial_run"})
+
+
+@pytest.mark.parametrize(("second", "mixed"), [((150, 250), True), ((300, 400), False)])
+def test_folders_whose_steps_alternate_may_be_two_trainings(command, second, mixed):
+    for name, steps in (("runA", (100, 200)), ("runB", second)):
+        for step in steps:
+            checkpoint(f"private/{name}/step{step}", step // 4, model="default")
+    said = command("trend", "private", NO).said
+    assert ("may be several: runA and runB." in said) == mixed
+
+
+@pytest.mark.parametrize(
+    ("name", "warned"),
+    [
+        ("org/tiny-step-{0}k-{0}b", True),
+        ("/ckpt/gpt--val_loss=2.{0}-step={0}000-consumed_samples={0}64.0", False),
+        ("/exp/checkpoints/{0}000", False),
+        ("/exp/ep0-ba{0}000", False),
+    ],
+)
+def test_names_that_hold_other_counters_are_one_series(name, warned):
+    for step in (1, 2, 3):
+        checkpoint(f"runs/{step}", 200 - step, model=name.format(step))
+    result = trend("runs", False)
+    assert result.checkpoints.step.tolist() == [1000, 2000, 3000]
+    assert ("mixed_series" in logs.codes(result)) == warned
 
 
 def test_a_checkpoint_without_samples_stays_in_the_series():

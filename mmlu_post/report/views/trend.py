@@ -1,5 +1,6 @@
 """What a series of checkpoints says to people."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -69,7 +70,8 @@ class TrendView(PairedView):
 
     @property
     def series(self) -> str:
-        return series_name(self.checkpoints[-1].info.name) or "The model"
+        name = series_name(self.checkpoints[-1].info.name)
+        return name if re.match(r"\W*[^\W\d]", name.rsplit(".", 1)[0]) else "the model"
 
     @property
     def title(self) -> str:
@@ -124,7 +126,7 @@ class TrendView(PairedView):
         spreads = [own.spread for own in self.result.steps if own.spread is not None]
         return (
             f"Seeds at one step have a standard deviation of {points(fmean(spreads), 2)} points on "
-            "average. The verdict is on their means."
+            "average."
             if spreads
             else ""
         )
