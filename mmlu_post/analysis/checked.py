@@ -18,7 +18,7 @@ from mmlu_post.model.translations import with_mmlu_rows
 from mmlu_post.phrases import excerpt
 
 # Without these a hundred runs fit in memory. One run's copy of the questions serves them all.
-_NEVER_KEPT = ("reply", "prompt_hash", "task", "doc_id", "reextracted_pick")
+_NEVER_KEPT = ("reply", "prompt_hash", "task", "doc_id")
 _ABOUT_QUESTIONS = ("question_id", "question", "choices", "mmlu_subject")
 _REPLY_EXCERPT = 1200  # Characters.
 

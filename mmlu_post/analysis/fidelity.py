@@ -53,7 +53,9 @@ def changes_of(pairing: Pairing) -> Changes:
         kl = kl_divergence(first, second)
         leads = np.stack([_lead(first, *picks), _lead(second, *picks[::-1])])
     has_picks = pairing.paired and all(checked.info.picks_known for checked in pairing.runs)
-    changed = picks[0] != picks[1]
+    read = pairing.side_by_side(lambda samples: samples.reextracted_pick)
+    # Where the harness found a letter in neither reply, they may still give different ones.
+    changed = np.where((picks == NO_OPTION).all(axis=0), read[0] != read[1], picks[0] != picks[1])
     # A metric such as acc_norm does not pick by the plain log-likelihoods, and leads fall below 0.
     told = changed & (leads >= 0).all(axis=0) & has_picks
     close = (leads <= math.log(NEAR_TIE_ODDS[0] / NEAR_TIE_ODDS[1])).all(axis=0)

@@ -27,6 +27,7 @@ def _marks(runs: Sequence[Run]) -> list[str]:
     facts = [
         {f"folder {i}": "".join(run.model_folders[i : i + 1]) for i in range(depth)}
         | own
+        | {f"logs {i}": _log_folder(run, i) for i in range(2)}
         | {"date": (run.info.settings.date or "")[:19], "id": run.run_id[:8]}
         for run, own in zip(
             runs, distinguishing_facts([r.info.settings for r in runs]), strict=True
@@ -42,3 +43,9 @@ def _marks(runs: Sequence[Run]) -> list[str]:
         if len(set(extended)) > len(alike):
             marks = extended
     return [", ".join(filter(None, mark)) for mark in marks]
+
+
+def _log_folder(run: Run, depth: int) -> str:
+    """Unless it may be named after the model's path, whose owner is kept out of reports."""
+    folder = "".join(run.log_folders[depth : depth + 1])
+    return "" if "__" in folder or "" in run.model_folders else folder

@@ -111,6 +111,24 @@ def test_the_gate_on_changed_picks(command, runs, flags, status, said):
     )
 
 
+def test_letters_that_the_filter_lost_in_both_runs_can_still_differ():
+    right = ["ABCD"[doc["answer"]] for doc in DOCS[20:]]
+    first, second = (
+        write_run(letter, DOCS, [(f"Answer: {letter}", "[invalid]")] * 20 + right, model=letter)
+        for letter in "AB"
+    )
+    result = compare(first, second, False, max_changed=0.05)
+    assert (result.summary["fidelity"]["n_changed"], result.gate.passed) == (20, False)
+
+
+def test_copies_behind_one_server_are_named_by_their_folders():
+    for day, (name, changed) in enumerate((("f16", 0), ("q8", 1), ("q4", 12)), 1):
+        answers = logs.picks(DOCS, range(40 + changed))
+        write_run(f"{name}/gguf", DOCS, answers, model="gguf", date=86400.0 * day)
+    table = compare_all("f16", ["q8", "q4"], False).table
+    assert table["name"].tolist() == ["gguf (q8)", "gguf (q4)"]
+
+
 def test_a_limit_of_none_asks_for_the_same_picks(runs):
     again = write_run(
         "again", DOCS, logs.picks(DOCS, range(40)), model="org/m", config={"batch_size": 8}
@@ -157,7 +175,8 @@ def test_each_pair_keeps_its_own_questions_and_terms(command, runs):
     write_run("runs/short", DOCS[:100], model="short")
     write_run("runs/other", DOCS, ["A"] * 200, model="other", task="mmlu_{}_generative")
     done = command("compare", runs / "m", runs, NO, "--format", "csv")
-    assert "Left out the runs of mmlu_generative" in done.stderr
+    assert "than mmlu: other (mmlu_generative)" in done.said
+    assert "candidates_left_out" in logs.codes(compare_all(runs / "m", runs, False))
     assert "Warning unpaired_questions: short" in done.stderr
     assert len(list(csv.DictReader(io.StringIO(done.stdout)))) == 4
     assert compare_all(runs / "m", runs, False).table.n.tolist() == [200, 200, 200, 100]
