@@ -136,5 +136,8 @@ class Labels:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def __bool__(self) -> bool:
+        return bool(self.rows or self.added)
+
     def __repr__(self) -> str:
         return f"<Labels: {len(self):,}, {'MMLU-Redux 2.0' if self.official else 'custom'}>"
