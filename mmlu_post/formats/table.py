@@ -125,43 +125,41 @@ def _read(file: Location, settings: Settings, rows: _Rows, wanted: Wanted) -> Ru
     as_replies = has_picks and None in picks
     samples = []
     for cells, key, pick in zip(table, keys, picks, strict=True):
-        if key is None:
-            fix = "Give every key as a letter, as an index from 0, or as its option's text."
-            raise bad_file(
-                file, f"the key '{cells.key[:20]}' is none of its options", fix, cells.line
-            )
-        if pick is not None and cells.correct not in (None, pick == key):
-            fix = "Count the options from 0, or leave out one of the two columns."
-            raise bad_file(file, "the pick and the key contradict `correct`", fix, cells.line)
-        if (
-            pick is None
-            and (cells.pick or "").isdecimal()
-            and int(str(cells.pick)) == len(cells.choices)
-        ):
-            raise bad_file(file, "the pick is beyond the options", "Count them from 0.", cells.line)
-        hit = pick == key if cells.correct is None else cells.correct
-        reply = (cells.reply or cells.pick or "") if as_replies else cells.reply
-        samples.append(
-            Sample(
-                subject=cells.subject,
-                doc_id=None,
-                question_id=question_id(cells.subject, cells.question, cells.choices),
-                task=None,
-                question=cells.question,
-                choices=cells.choices,
-                key=key,
-                pick=key if hit else pick,
-                correct=hit,
-                reply=reply,
-                reextracted_pick=pick
-                if as_replies and pick is not None and not cells.reply
-                else None
-                if reply is None
-                else reextract(reply, cells.choices),
-            )
-        )
+        _check(file, cells, key, pick)
+        samples.append(_sample(cells, key, pick, as_reply=as_replies))
     info = RunInfo(settings=settings, benchmark=_benchmark(samples), picks_known=has_picks)
     return build_run(info, Samples.of(samples))
+
+
+def _check(file: Location, cells: _Cells, key: int | None, pick: int | None) -> None:
+    if key is None:
+        problem = f"the key '{cells.key[:20]}' is none of its options"
+        fix = "Give every key as a letter, as an index from 0, or as its option's text."
+        raise bad_file(file, problem, fix, cells.line)
+    if pick is not None and cells.correct not in (None, pick == key):
+        fix = "Count the options from 0, or leave out one of the two columns."
+        raise bad_file(file, "the pick and the key contradict `correct`", fix, cells.line)
+    if pick is None and cells.pick == str(len(cells.choices)):
+        raise bad_file(file, "the pick is beyond the options", "Count them from 0.", cells.line)
+
+
+def _sample(cells: _Cells, key: int | None, pick: int | None, *, as_reply: bool) -> Sample:
+    hit = pick == key if cells.correct is None else cells.correct
+    reply = (cells.reply or cells.pick or "") if as_reply else cells.reply
+    read = None if reply is None else reextract(reply, cells.choices)
+    return Sample(
+        subject=cells.subject,
+        doc_id=None,
+        question_id=question_id(cells.subject, cells.question, cells.choices),
+        task=None,
+        question=cells.question,
+        choices=cells.choices,
+        key=key,
+        pick=key if hit else pick,
+        correct=hit,
+        reply=reply,
+        reextracted_pick=pick if as_reply and pick is not None and not cells.reply else read,
+    )
 
 
 def _cells(line: int, row: Row, columns: set[str]) -> _Cells:
