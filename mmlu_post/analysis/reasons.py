@@ -7,7 +7,9 @@ from mmlu_post.model.samples import NO_OPTION, Integers
 
 ANOTHER_LETTER = "another letter"
 NO_LETTER = "no letter"
+UNCLEAR = "no clear letter"  # The filter took one where we read none.
 LOST = "right letter, lost by the filter"
+NO_REPLY = "no reply"
 TIED = "options tied"
 
 
@@ -15,13 +17,15 @@ def miss_reasons(run: Run, rows: Integers) -> list[str | None]:
     """None where the logs do not tell."""
     samples = run.samples
     if not run.info.picks_known:
-        return [None] * len(rows)
+        silent = ~samples.has("reply") & samples.has("reply").any()
+        return [NO_REPLY if own else None for own in silent[rows].tolist()]
     pick, read, key = samples.pick, samples.reextracted_pick, samples.key
     scores = samples.loglikelihoods
     tied = (scores == scores.max(axis=1, keepdims=True)).sum(axis=1) > 1
     reasons = {
         LOST: samples.has("reply") & ((read == key) | (pick == key)) & (key != NO_OPTION),
         NO_LETTER: (pick == NO_OPTION) & (read == NO_OPTION),
+        UNCLEAR: samples.has("reply") & (read == NO_OPTION),
         TIED: samples.has("loglikelihoods") & (tied | np.isnan(scores).any(axis=1)),
     }
     first = np.stack([*reasons.values(), np.ones(len(samples), bool)]).argmax(axis=0)

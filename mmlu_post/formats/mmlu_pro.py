@@ -25,8 +25,10 @@ from mmlu_post.model.variants import PRO
 from mmlu_post.phrases import counted, mended
 from mmlu_post.privacy import public_name
 
+_SRC, _PRED = rb'"src"\s*:', rb'"(?:pred|model_outputs|generated_text)"\s*:'
+_SAME_RECORD = rb'(?:"(?:[^"\\]|\\.)*"|[^{}"]){1,400}?'
 _ANSWERS = FileKind(
-    json_holding=rb'"src"\s*:[^{}]{1,200}"(?:pred|model_outputs|generated_text)"\s*:',
+    json_holding=_SRC + _SAME_RECORD + _PRED + b"|" + _PRED + _SAME_RECORD + _SRC,
     damaged_if_named=r"model_outputs_.+\.json",
 )
 _NAME = re.compile(r"(?:model_outputs_)?(?P<model>.+?)(?:_(?P<shots>\d{1,2})-?shots?.*)?")

@@ -52,7 +52,8 @@ def test_each_task_scores_as_its_harness_says(request, command, data, archive, n
         for path in audits_of(command, folder, "redux.parquet"):
             summary = json.loads(path.read_text())
             assert not codes(summary) & {"score_mismatch", "few_labels_joined"}
-            ids_lie = summary["run"]["task"] in ("global_mmlu_zh", "global_mmlu_full_de")
+            # The stand-ins for translations hold other rows than their ids say.
+            ids_lie = re.match("global_mmlu_(zh|full_de)|mmmlu", summary["run"]["task"] or "")
             assert ids_lie or "key_mismatch" not in codes(summary)
             assert "pick_mismatch" not in codes(summary, "note")
             reported = harness_scores(folder, summary["run"])

@@ -47,6 +47,16 @@ def test_the_authors_files_by_category_with_stray_strings():
     assert "Left out 2 stray texts" in repr(result)
 
 
+@pytest.mark.parametrize("sort_keys", [False, True])
+def test_a_pick_that_the_script_guessed_is_no_clear_letter(command, sort_keys):
+    records = [own | {"question": own["question"] + " {x}"} for own in pro_records()]
+    records[1]["model_outputs"] = "It is hard to say."
+    Path("m.json").write_text(json.dumps(records, sort_keys=sort_keys))
+    said = command("audit", "m.json", "--no-labels").said
+    assert "questions in MMLU-Pro" in said
+    assert "1 gave another letter, 1 no clear letter and 2 no letter" in said
+
+
 def test_the_authors_published_answers_are_baselines(more, public):
     for name, expected in (("70B", (7559, 12032)), ("8B", (5317, 12032)), ("gem", (8444, 12020))):
         result = audit(next((more / "mmlu-pro-authors").glob(f"*{name}*")), False)

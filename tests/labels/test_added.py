@@ -7,7 +7,7 @@ import logs
 import pytest
 from logs import label_rows, write_labels, write_run
 
-from mmlu_post import audit, load_labels
+from mmlu_post import Labels, audit, load_labels
 
 DOCS = logs.questions(100)
 WRONG = "wrong_groundtruth"
@@ -38,10 +38,15 @@ def test_added_labels_mark_misses_and_change_no_score(command, layers):
     assert [result.summary["misses"][name] for name in ("flagged", "flagged_by_added")] == [4, 2]
     for words in (["audit", "run", "-o", "out"], ["card", "run"]):
         said = command(*words, "--labels", "base.csv", "--add-labels", "own.csv").said
-        assert "The added labels account for 2." in said
+        assert "found faulty (2 by the added labels alone)." in said
     for text in (said, Path("out/report.md").read_text("utf-8")):
         assert "Labels: 50 custom labels" in text
         assert "5 labels from the data team" in text
+
+
+def test_labels_that_hold_only_added_rows_are_used(layers):
+    only_added = Labels((), load_labels("base.csv", add_labels="own.csv").added)
+    assert audit("run", only_added).summary["misses"]["flagged"] == 3
 
 
 def test_added_labels_alone_give_no_score(command, layers):

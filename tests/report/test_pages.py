@@ -210,7 +210,7 @@ def test_a_failed_gate_comes_first_and_each_pair_has_its_page(open_page):
 
 def test_any_two_ranked_runs_can_be_asked_about(open_page):
     page = open_page("rank")
-    assert page.inner_text("#pairs-status").startswith("Not shown.")
+    assert page.inner_text("#pairs-status").startswith("These runs cannot tell.")
     menu(page, "b").select_option(index=2)
     page.reload()
     assert page.inner_text("#pairs-status").startswith("Yes.")

@@ -71,6 +71,13 @@ def test_a_page_of_long_replies_stays_small_and_says_what_was_cut(monkeypatch):
         text in page for text in (b"Start 1499", b"the end 1499", b"replies are cut to their")
     )
     monkeypatch.setattr("mmlu_post.report.views.questions.MOST_BYTES", 100_000)
-    page = (result.save("out") / "report.html").read_text("utf-8")
+    page = (audit("run", False).save("out") / "report.html").read_text("utf-8")
     assert len(page) < 150_000
     assert re.search(r"the last 1,\d+ of the 1,500 are left out. samples.parquet has", page)
+
+
+def test_a_void_score_says_so_wherever_it_is_quoted(command):
+    run = write_run("run", logs.questions(40), [0] * 40)
+    for words in (["card"], ["card", "--short"], ["audit", "--format", "latex"]):
+        assert "That score cannot be trusted." in command(*words, run, NO).stdout
+    assert "trusted" not in command("card", run, NO, "--ignore", "constant_answer").stdout

@@ -153,7 +153,8 @@ class Card:
         title = info.benchmark.title
         heading = capitalised(title) if view.result.scope.complete else f"Part of {title}"
         heading += f" ({', '.join([protocol(info), *self.version])})"
-        parts = [f"## {markdown(heading)}", f"**{markdown(view.answer)}** {markdown(view.about)}"]
+        answer = sentences(view.answer, view.distrust(self.ignored))
+        parts = [f"## {markdown(heading)}", f"**{markdown(answer)}** {markdown(view.about)}"]
         return joined([*parts, *(self._short() if self.short else self._long(figure))])
 
     def _short(self) -> list[str]:

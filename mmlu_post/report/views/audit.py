@@ -1,7 +1,7 @@
 """What an audit says to people."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from mmlu_post.analysis import reasons
@@ -71,12 +71,14 @@ class AuditView(View):
             if self.result.run.samples
             else "Without samples, few checks can run."
         )
-        if voiding(self.findings, ()):
-            health = "That score cannot be trusted."
-        elif count:
+        if count:
             which = "warning" if count == 1 else f"{count} warnings"
             health = f"Read the {which} before you quote it."
-        return f"{self.answer} {health}"
+        return f"{self.answer} {self.distrust() or health}"
+
+    def distrust(self, ignored: Collection[str] = ()) -> str:
+        """Goes wherever the answer does."""
+        return "That score cannot be trusted." * bool(voiding(self.findings, ignored))
 
     @property
     def about(self) -> str:
@@ -103,7 +105,8 @@ class AuditView(View):
                 for name in ("reviewed", "clean")
                 if name in r.scores
             }
-        if (ours := r.scores.get("reextracted")) and ours.n_correct != r.scores["all"].n_correct:
+        ours = r.scores.get("reextracted")
+        if ours and settings.scored_by != "mmlu-post" and (bound or ours != r.scores["all"]):
             notes = {"reextracted": bound} | notes
         rows += [(SCORE_TITLES[name], r.scores[name], note) for name, note in notes.items()]
         rows += [
@@ -191,8 +194,9 @@ class AuditView(View):
                 f"About {more:,} more probably {verb}, among the {rest:,} that nobody has reviewed."
             )
         return sentences(
-            f"{text}.",
-            f"The added labels account for {added:,}." * bool(added),
+            text
+            + f" ({added:,} by the added labels alone)" * bool(added and origin and origin.n)
+            + ".",
             unreviewed * bool(rest),
             picked * bool(m.picked_correction),
         )
@@ -200,10 +204,11 @@ class AuditView(View):
     @property
     def _reasons(self) -> str:
         counts = Counter(filter(None, self.result.miss_reasons))
-        if counts.keys() <= {reasons.ANOTHER_LETTER, reasons.TIED}:
+        if counts.keys() <= {reasons.ANOTHER_LETTER, reasons.TIED, reasons.NO_REPLY}:
             return ""
         words = {
             reasons.ANOTHER_LETTER: "another letter",
+            reasons.UNCLEAR: "no clear letter",
             reasons.NO_LETTER: "no letter",
             reasons.LOST: "the right letter, which the filter lost",
         }
@@ -277,6 +282,7 @@ class AuditView(View):
             "unanswered": reasons.NO_LETTER,
             "extraction_loss": reasons.LOST,
             "tied_scores": reasons.TIED,
+            "requests_failed": reasons.NO_REPLY,
         }
         found = set(self.result.miss_reasons)
         return links | {
@@ -297,5 +303,9 @@ class AuditView(View):
         return Export(
             ["Questions", "n", "Score (%)"],
             [[name, Figure(score.n, form="d"), figure(score)] for name, score in rows],
-            f"{self.answer} Intervals are at {level(self.confidence)} confidence.",
+            sentences(
+                self.answer,
+                self.distrust(),
+                f"Intervals are at {level(self.confidence)} confidence.",
+            ),
         )

@@ -244,7 +244,7 @@ class CandidatesView(PairedView):
         ):
             view = CompareView(own)
             further = ("Open its subjects and questions", f"{quote(folder)}/report.html")
-            blocks = [view.gate, Text(view.headline, link=further), view.figures, view.screen[-1]]
+            blocks = [view.gate, Text(view.headline, link=further), view.figures, view.losses]
             sections.append(Section(link[1:], name, blocks))
         return [*sections, Section("runs", "Runs", [self.legend])]
 

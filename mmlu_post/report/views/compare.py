@@ -181,14 +181,17 @@ class CompareView(PairedView):
         return f"The faulty questions are those flagged by {name}." if self.result.reviewed else ""
 
     @property
-    def screen(self) -> Sequence[Block | None]:
+    def losses(self) -> Table | None:
         lost = [g for g in self._largest_losses_first if g.figures.difference.value < 0]
-        losses = (
-            self._groups("Largest losses", lost[:3])
-            if lost and len(self.result.subjects) > 1
-            else None
-        )
-        return [self.figures, Text(sentences(self.changes, self.faulty)), losses]
+        if not lost or len(self.result.subjects) < 2:
+            return None
+        return self._groups("Largest losses", lost[:3])
+
+    @property
+    def screen(self) -> Sequence[Block | None]:
+        chance = f"“Beyond chance” allows for looking at {len(self.result.subjects)} subjects."
+        said = Text(sentences(self.changes, self.faulty))
+        return [self.figures, said, self.losses, self.losses and Text(chance, "aside")]
 
     @property
     def _largest_losses_first(self) -> list[Group]:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mmlu_post.analysis.review import NOT_FROM_MMLU
 from mmlu_post.analysis.suspects import SuspectsResult
 from mmlu_post.labels.label import ERROR_TYPES
 from mmlu_post.model.samples import NO_OPTION
@@ -60,9 +61,13 @@ class SuspectsView(PairedView):
         if self.result.obstacle:
             return f"mmlu-post cannot tell which questions are faulty: {self.result.obstacle}."
         expected = self.suspects.p_flagged[: self.n_top].sum()
-        return (
-            f"Of {counted(len(self.suspects.rows), 'unreviewed question')}, a reviewer "
-            f"would probably flag about {expected:,.0f} of the {self.n_top:,} likeliest."
+        others = int(self.review.strata.rows_of([NOT_FROM_MMLU]).sum())
+        return sentences(
+            f"Of {counted(len(self.suspects.rows), 'unreviewed question')}"
+            f"{' from MMLU' * bool(others)}, a reviewer would probably flag about {expected:,.0f} "
+            f"of the {self.n_top:,} likeliest.",
+            f"The {others:,} from elsewhere are not ranked, since none of their kind was reviewed."
+            * bool(others),
         )
 
     @property

@@ -13,7 +13,7 @@
     const gap = `${signed(value)} points (${data.level} interval ${signed(low)} to ${signed(high)})`;
     if (differ) return `Yes. ${ahead} is better than ${behind}: ${gap}.`;
     const why = low > 0 ? " Among this many pairs, that could be chance." : "";
-    return `Not shown. ${ahead} may be no better than ${behind}: ${gap}.${why}`;
+    return `These runs cannot tell. ${ahead} may be no better than ${behind}: ${gap}.${why}`;
   }
 
   for (const menu of menus) {
