@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from mmlu_post.labels.label import Label, Labels
 from mmlu_post.model.ids import question_id
@@ -47,39 +49,38 @@ class _Question(NamedTuple):
 
 
 def join(samples: Samples, labels: Labels) -> list[Label | None]:
-    """Each sample's label, which depends on that sample and the labels alone."""
+    """Each sample's label: that of its very text, or else of a damaged copy of it."""
     exact = dict(labels.index)
-    lookalikes: dict[str, list[Label]] = defaultdict(list)
-    for row in exact.values():
-        lookalikes[_id_after(_ascii_only, row)].append(row)
-    retyped: dict[str, list[Label]] = defaultdict(list)
-    # Redux was never retyped, and MMLU has pairs of questions that differ only in this way.
-    for row in () if labels.official else exact.values():
-        retyped[_id_after(_as_typed, row)].append(row)
     for redux_id, mmlu_id in ERRATA.items():
         if redux_id in exact:
             exact.setdefault(mmlu_id, exact[redux_id])
     ids, subjects = samples.values("question_id"), samples.subjects
     found = list(map(exact.get, ids))
-    # Only a question with other characters than ASCII, or a label with them, can be damaged.
-    doubtful = [
-        place
-        for place, (own, label, odd) in enumerate(
-            zip(ids, found, samples.beyond_ascii().tolist(), strict=True)
-        )
-        if label is None and (odd or own in lookalikes or own in retyped)
-    ]
-    texts, options = (samples.table[name].combine_chunks() for name in ("question", "choices"))
-    for place in doubtful:
-        if (text := texts[place].as_py()) is None:
+    # On a whole run of MMLU, that leaves few of Redux's labels to be looked for.
+    taken = {label.question_id for label in found if label} if labels.official else set()
+    left = [row for row in labels.index.values() if row.question_id not in taken]
+    lookalikes = _by_id_after(_ascii_only, left)
+    # Redux was never retyped, and MMLU has pairs of questions that differ only in this way.
+    retyped = _by_id_after(_as_typed, () if labels.official else left)
+    places = np.flatnonzero(subjects.rows_of({row.subject for row in left}))
+    rest = samples.without("reply").take(places)
+    texts = zip(places.tolist(), rest.values("question"), rest.values("choices"), strict=True)
+    for place, text, options in texts:
+        if found[place] is not None or text is None:
             continue
-        subject = subjects.names[subjects.index[place]]
-        question = _Question(subject, ids[place], text, options[place].as_py())
+        question = _Question(subjects.names[subjects.index[place]], ids[place], text, options)
         twins = retyped.get(_id_after(_as_typed, question), []) if retyped else []
         found[place] = twins[0] if len(twins) == 1 else _despite_damage(question, lookalikes)
         if not labels.official:
             found[place] = found[place] or _as_saved(question, exact)
     return found
+
+
+def _by_id_after(clean: Callable[[str], str], labels: Iterable[Label]) -> dict[str, list[Label]]:
+    groups: dict[str, list[Label]] = defaultdict(list)
+    for label in labels:
+        groups[_id_after(clean, label)].append(label)
+    return groups
 
 
 def _as_saved(sample: _Question, exact: Mapping[str, Label]) -> Label | None:
