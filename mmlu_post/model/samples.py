@@ -5,13 +5,13 @@ column first, which would double the memory of long replies.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import msgspec
 import numpy as np
 import pyarrow as pa
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from mmlu_post.model.ids import answers_digest
@@ -24,7 +24,7 @@ _BATCH_ROWS = 2048
 _BATCH_REPLY_LENGTH = 1 << 21  # Python may take four bytes a character, where Arrow takes one.
 
 
-class Sample(msgspec.Struct, frozen=True, gc=False, array_like=True):
+class Sample(Struct, frozen=True, gc=False, array_like=True):
     """One row: an answer to one question. Options are indices from 0."""
 
     subject: str
@@ -70,8 +70,7 @@ SCHEMA = pa.schema(
 )
 
 
-@dataclass(frozen=True)
-class Groups:
+class Groups(Struct, frozen=True):
     """Rows divided by a name, such as their subject."""
 
     names: list[str]  # Sorted.
@@ -91,8 +90,7 @@ class Groups:
         return dict(zip(self.names, counts.tolist(), strict=True))
 
 
-@dataclass(frozen=True)
-class Samples:
+class Samples(Struct, frozen=True, dict=True):
     table: Any  # With `SCHEMA`.
 
     @classmethod
@@ -111,7 +109,7 @@ class Samples:
 
     @classmethod
     def _completed(cls, arrays: Mapping[str, Any]) -> "Samples":
-        n = len(arrays["correct"])
+        n = len(next(iter(arrays.values())))
         whole = [arrays[f.name] if f.name in arrays else pa.nulls(n, f.type) for f in SCHEMA]
         return cls(pa.Table.from_arrays(whole, schema=SCHEMA))
 
@@ -182,14 +180,6 @@ class Samples:
             return np.full(len(self), not nulls)
         return np.asarray(self.table[column].is_valid().to_numpy())
 
-    def beyond_ascii(self) -> Mask:
-        """Whose question or options have other characters, read off the UTF-8 bytes."""
-        options = self.table["choices"].combine_chunks()
-        bounds = options.offsets.to_numpy()
-        so_far = np.concatenate([[0], np.cumsum(_beyond_ascii(options.values))])
-        in_options = so_far[bounds[1:]] > so_far[bounds[:-1]]
-        return np.asarray(_beyond_ascii(self.table["question"].combine_chunks()) | in_options)
-
     @cached_property
     def digest(self) -> str:
         columns = map(self.values, ("question_id", "key", "pick", "correct"))
@@ -239,15 +229,6 @@ class Samples:
             values = lists.values.slice(lists.offsets[0].as_py(), lengths.sum())
             matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = values.to_numpy(False)
         return matrix
-
-
-def _beyond_ascii(texts: Any) -> Mask:
-    _, offsets, data = texts.buffers()
-    if not len(texts) or data is None:
-        return np.zeros(len(texts), bool)
-    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
-    high = np.flatnonzero(np.frombuffer(data, np.uint8) > 127)
-    return np.asarray(np.diff(np.searchsorted(high, bounds)) > 0)
 
 
 class SampleBuffer:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mmlu_post.model.run import Run, Settings
+from mmlu_post.model.samples import Samples
 from mmlu_post.model.variants import LANGUAGE, MMLU, MMMLU
 
 ENGLISH = "en"
@@ -34,5 +35,5 @@ def with_mmlu_rows(run: Run) -> Run:
     place = table.schema.get_field_index("mmlu_row")
     return replace(
         run,
-        samples=replace(run.samples, table=table.set_column(place, "mmlu_row", table["doc_id"])),
+        samples=Samples(table.set_column(place, "mmlu_row", table["doc_id"])),
     )

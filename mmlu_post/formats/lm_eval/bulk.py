@@ -7,6 +7,7 @@ and the general reader then reads the file or says what is wrong with it.
 from collections.abc import Iterator
 from functools import lru_cache
 from io import BufferedReader
+from operator import attrgetter
 from typing import Annotated
 
 import msgspec
@@ -18,7 +19,7 @@ from mmlu_post.io.location import Location
 from mmlu_post.io.opening import MAX_RECORD_BYTES, open_input
 from mmlu_post.model.ids import question_id
 from mmlu_post.model.samples import Samples
-from mmlu_post.model.subjects import TEST_SIZE
+from mmlu_post.model.subjects import SIZES
 from mmlu_post.model.variants import Task
 
 
@@ -35,7 +36,7 @@ class _Response(Struct, array_like=True, gc=False):
 
 class _Record(Struct, gc=False):
     doc_id: Annotated[int, Meta(ge=0, lt=1 << 62)]
-    doc: _Doc
+    doc: msgspec.Raw
     filtered_resps: tuple[_Response, _Response, _Response, _Response]
     prompt_hash: Annotated[str, Meta(min_length=1)]
     acc: float | str  # Text stays text, and is no score.
@@ -43,42 +44,52 @@ class _Record(Struct, gc=False):
 
 
 _DECODER = msgspec.json.Decoder(_Record, strict=False)  # Log-likelihoods are logged as text.
-_question_id = lru_cache(TEST_SIZE)(question_id)  # The next run asks the same questions.
+_DOC_DECODER = msgspec.json.Decoder(_Doc, strict=False)
 
 
 def read_in_bulk(path: Location, task: Task) -> Samples | None:
     with open_input(path, buffer_size=MIB // 64) as file:
         try:
             records = [record for block in _blocks(file) for record in _DECODER.decode_lines(block)]
+            records.sort(key=attrgetter("doc_id"))
+            asked = _asked(task.subject, b"\n".join([record.doc for record in records]))
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             return None
-    records.sort(key=lambda record: record.doc_id)
-    docs, doc_ids = [r.doc for r in records], [r.doc_id for r in records]
-    plain = {(task.subject, "none", 0), (task.subject, "none", 1)}
-    found = {(r.doc.subject, r.filter, r.acc) for r in records}
     # Where damage has merged two lines, cutting the prompts hides it, but leaves a gap in the ids.
-    if not records or doc_ids != list(range(len(records))) or not found <= plain:
+    if not asked or [record.doc_id for record in records] != list(range(len(records))):
+        return None
+    if not {(record.filter, record.acc) for record in records} <= {("none", 0), ("none", 1)}:
         return None
     scores = np.array([one.loglikelihood for r in records for one in r.filtered_resps])
     scores = scores.reshape(len(records), -1)
-    return Samples.from_columns(
-        subject=[task.subject] * len(records),
-        doc_id=doc_ids,
-        question_id=[_question_id(doc.subject, doc.question, doc.choices) for doc in docs],
+    return asked.replacing(
         task=[task.name] * len(records),
+        pick=scores.argmax(axis=1).tolist(),
+        correct=[record.acc == 1 for record in records],
+        prompt_hash=[record.prompt_hash for record in records],
+        loglikelihoods=scores.tolist(),
+    )
+
+
+@lru_cache(len(SIZES))  # The next run asks the same questions.
+def _asked(subject: str | None, lines: bytes) -> Samples | None:
+    """Samples that lack their answers."""
+    docs = _DOC_DECODER.decode_lines(lines)
+    if {doc.subject for doc in docs} != {subject}:
+        return None
+    return Samples.from_columns(
+        subject=[subject] * len(docs),
+        doc_id=range(len(docs)),
+        question_id=[question_id(doc.subject, doc.question, doc.choices) for doc in docs],
         question=[doc.question for doc in docs],
         choices=[doc.choices for doc in docs],
         key=[doc.answer for doc in docs],
-        pick=scores.argmax(axis=1).tolist(),
-        correct=[r.acc == 1 for r in records],
-        prompt_hash=[r.prompt_hash for r in records],
-        loglikelihoods=scores.tolist(),
     )
 
 
 def _blocks(file: BufferedReader) -> Iterator[bytes]:
     """Whole lines, many at a time. Most are without their prompts; the last one is never cut."""
-    while block := file.read(MIB):
+    while block := file.read(MIB // 2):
         end = block.rfind(b"\n", 0, -1) + 1
         yield b"".join(_without_prompts(block, end))
         yield block[end:] + file.readline(MAX_RECORD_BYTES - MIB)
