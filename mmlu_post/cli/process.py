@@ -21,7 +21,8 @@ def prepare_process() -> None:
     sys.meta_path.insert(0, _WithoutPandas())
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on our cores.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own takes 40 MiB a process.
-    gc.set_threshold(200_000)  # Reading makes many objects and no cycles.
+    gc.set_threshold(2_000_000)  # Reading makes many objects and no cycles.
+    sys.setswitchinterval(0.0002)  # Threads that feed workers or Arrow must not wait for ours.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that we clean up.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

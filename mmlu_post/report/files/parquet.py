@@ -14,7 +14,7 @@ TEXT, INT, FLOAT, BOOL = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 TEXTS, INTS = pa.list_(TEXT), pa.list_(INT)
 
 ArrowTable = Any
-_GROUP_ROWS = 1024
+_GROUP_ROWS = 4096
 
 
 def from_rows(columns: Mapping[str, Any], rows: Sequence[Mapping[str, object]]) -> ArrowTable:
@@ -43,7 +43,10 @@ def write_parquet(table: ArrowTable, file: IO[bytes]) -> None:
         "write_statistics": False,
         "write_page_checksum": True,
     }
-    with pq.ParquetWriter(file, table.schema, **options) as writer:
+    # Each write to a Python file waits for the thread that makes the page, so there are few.
+    sink = pa.BufferedOutputStream(pa.PythonFile(file, "w"), 1 << 20)
+    with pq.ParquetWriter(sink, table.schema, **options) as writer:
         for start in range(0, len(table), _GROUP_ROWS):
             # In one piece, so that the bytes do not depend on how the run's files were cut.
             writer.write_table(table.slice(start, _GROUP_ROWS).combine_chunks())
+    sink.detach()

@@ -248,7 +248,7 @@ class AuditView(View):
         kinds = listed((f"{ERROR_TYPES[kind]} ({n:,})" for kind, n in counts if n), 9)
         lead = self.misses or f"{counted(len(rows), 'answer')} scored wrong."
         picked = ["the correction" if r.picked_corrections[row] else None for row in rows.tolist()]
-        samples = r.run.samples.take(rows)
+        samples = r.run.samples.without("task", "doc_id", "prompt_hash").take(rows)
         listing = Listing(
             self.review,
             rows,
