@@ -33,7 +33,8 @@ def match(runs: Sequence[CheckedRun], names: Sequence[str]) -> Matching:
     by_row = len({edition(checked.info.settings).language for checked in runs}) > 1
     items = _items_by_row(runs, names) if by_row else None
     by_row, items = items is not None, items or [checked.items for checked in runs]
-    shared = reduce(lambda a, b: a[np.isin(a, b, assume_unique=True)], items)
+    others = [own for own in items if not np.array_equal(own, items[0])]  # Mostly none.
+    shared = reduce(lambda a, b: a[np.isin(a, b, assume_unique=True)], others, items[0])
     rows = [_positions(own, shared) for own in items]
     n_asked = len(reduce(np.union1d, (own for own in items if len(own) > len(shared)), shared))
     keys = np.stack([run.run.samples.key[own] for run, own in zip(runs, rows, strict=True)])
@@ -78,5 +79,7 @@ def _items_by_row(
 
 
 def _positions(own: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Integers:
+    if np.array_equal(own, wanted):
+        return np.arange(len(own))
     order = np.argsort(own)
     return order[np.searchsorted(own, wanted, sorter=order)]
