@@ -7,10 +7,12 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import zip_longest
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from mmlu_post.analysis.audit import AuditResult, audit_run
 from mmlu_post.analysis.candidates import CandidatesResult, compare_candidates

@@ -1,8 +1,8 @@
 """One baseline against any number of candidates, each on the questions that the two share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from mmlu_post.analysis.checked import CheckedRun
@@ -16,8 +16,7 @@ from mmlu_post.model.findings import Finding
 from mmlu_post.stats.paired import holm
 
 
-@dataclass(frozen=True)
-class CandidatesResult:
+class CandidatesResult(Struct, frozen=True):
     comparisons: Sequence[CompareResult]  # In the order given.
     p_holm: Sequence[float]  # Over the candidates.
     findings: Sequence[Finding]

@@ -2,9 +2,10 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from mmlu_post.analysis.health import check_health
@@ -23,8 +24,7 @@ _ABOUT_QUESTIONS = ("question_id", "question", "choices", "mmlu_subject")
 _REPLY_EXCERPT = 1200  # Characters.
 
 
-@dataclass(frozen=True)
-class CheckedRun:
+class CheckedRun(Struct, frozen=True):
     run: Run
     scope: Scope
     findings: Sequence[Finding]

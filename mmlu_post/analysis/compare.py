@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -36,8 +35,7 @@ class Group(Struct, frozen=True):
     significant: bool
 
 
-@dataclass(frozen=True)
-class Flips:
+class Flips(Struct, frozen=True):
     """The questions that just one run got right. In each pair the baseline is first."""
 
     rows: Integers  # Among the shared questions.
@@ -48,8 +46,7 @@ class Flips:
         return len(self.rows)
 
 
-@dataclass(frozen=True)
-class CompareResult:
+class CompareResult(Struct, frozen=True):
     pairing: Pairing
     confidence: float
     tie: float

@@ -1,7 +1,6 @@
 """How closely a candidate follows its baseline, whether the answers are right or wrong."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
@@ -31,8 +30,7 @@ class Fidelity(Struct, frozen=True):
     kl_median: Interval | None = None
 
 
-@dataclass(frozen=True)
-class Changes:
+class Changes(Struct, frozen=True):
     """For each shared question."""
 
     changed: Mask | None  # None without picks.

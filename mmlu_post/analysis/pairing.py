@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -29,8 +29,7 @@ from mmlu_post.phrases import counted, listed
 Level = Literal["category", "subject"]
 
 
-@dataclass(frozen=True)
-class Pairing:
+class Pairing(Struct, frozen=True, dict=True):
     runs: Sequence[CheckedRun]
     names: Sequence[str]
     paired: bool  # If not, there are no rows and no questions, and the tallies are all there is.

@@ -1,7 +1,6 @@
 """The ranking of several runs on the questions that they share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -64,8 +63,7 @@ class Duel(Struct, frozen=True):
     significant: bool
 
 
-@dataclass(frozen=True)
-class RankResult:
+class RankResult(Struct, frozen=True):
     pairing: Pairing
     confidence: float
     entries: Sequence[Entry]  # Best first.

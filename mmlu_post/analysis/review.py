@@ -1,10 +1,10 @@
 """A run's samples with their labels."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from mmlu_post.analysis.label_checks import added_astray, few_joined, not_random, other_keys
 from mmlu_post.labels.choose import Labelling
@@ -21,8 +21,7 @@ Joined = Sequence[Label | None]  # One for each sample.
 NOT_FROM_MMLU = ""  # The stratum of questions that the review could not have drawn.
 
 
-@dataclass(frozen=True)
-class Review:
+class Review(Struct, frozen=True, dict=True):
     status: str
     origin: LabelOrigin | None
     labels: Joined  # Without the added ones, so only these feed scores.
@@ -30,7 +29,7 @@ class Review:
     findings: list[Finding]
     random: bool = True  # False if the reviewed questions seem chosen. They then feed no score.
     inherited: Kinship | None = None
-    added: dict[int, Label] = field(default_factory=dict)  # By row.
+    added: dict[int, Label] = {}  # By row.
 
     @cached_property
     def reviewed(self) -> Mask:

@@ -1,7 +1,6 @@
 """Which unreviewed questions a reviewer would flag, learnt from the reviewed ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
@@ -43,8 +42,7 @@ class Validation(Struct, frozen=True):
     uses_loglikelihoods: bool
 
 
-@dataclass(frozen=True)
-class Suspects:
+class Suspects(Struct, frozen=True):
     """The unreviewed questions, the likeliest first."""
 
     rows: Integers  # Among the shared questions.
@@ -54,8 +52,7 @@ class Suspects:
     rival_share: Floats
 
 
-@dataclass(frozen=True)
-class SuspectsResult:
+class SuspectsResult(Struct, frozen=True):
     pairing: Pairing
     confidence: float
     top: int

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Literal
 
@@ -52,8 +51,7 @@ class Step(Struct, frozen=True):
     spread: float | None  # Their standard deviation.
 
 
-@dataclass(frozen=True)
-class TrendResult:
+class TrendResult(Struct, frozen=True):
     pairing: Pairing
     confidence: float
     tie: float

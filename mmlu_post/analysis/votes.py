@@ -1,9 +1,9 @@
 """What several runs together make of each question, with near-copies of one model as one voice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from mmlu_post.analysis.pairing import Pairing
@@ -18,8 +18,7 @@ Floats = NDArray[np.float64]
 NEAR_COPY = 0.5
 
 
-@dataclass(frozen=True)
-class Votes:
+class Votes(Struct, frozen=True):
     voices: list[list[int]]  # The runs that make up each.
     hits: Floats  # For each question, the share of the voices that got it right.
     picks: Floats  # A row a question: each option's share of the picks.

@@ -1,11 +1,11 @@
 """An earlier audit's table, read back as the run that it was made from."""
 
 import io
-from dataclasses import dataclass
 from typing import IO
 
 import msgspec
 import pyarrow as pa
+from msgspec import Struct
 
 from mmlu_post.errors import bad_file
 from mmlu_post.formats.scan import FileKind, Found
@@ -82,8 +82,7 @@ def _seekable(path: Location) -> IO[bytes]:
     return path.open() if path.store == Disk() else io.BytesIO(path.open().read())
 
 
-@dataclass(frozen=True)
-class _StoredRun:
+class _StoredRun(Struct, frozen=True):
     path: Location
     provenance: _Provenance
     has_samples: bool

@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from msgspec import Struct
 
 from mmlu_post.analysis.audit import AuditResult
 from mmlu_post.analysis.candidates import CandidatesResult
@@ -40,8 +40,7 @@ from mmlu_post.report.views.view import View
 _GENERATOR = re.compile(rb'generator\W+(?:content=")?mmlu-post')
 
 
-@dataclass(frozen=True)
-class Bundle:
+class Bundle(Struct, frozen=True):
     view: View
     document_name: str
     document: Document

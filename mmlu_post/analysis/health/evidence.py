@@ -1,9 +1,10 @@
 """What the checks look at."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+
+from msgspec import Struct
 
 from mmlu_post.analysis.letters import LetterRow, letter_rows
 from mmlu_post.analysis.scope import Scope, scope_of
@@ -18,8 +19,7 @@ ONE_LETTER_SHARE = 0.95  # Sound models give their favourite letter up to 45%.
 MIN_FOR_ONE_LETTER = 20
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Struct, frozen=True, dict=True):
     """A run, and the counts that several checks and the audit all need."""
 
     run: Run

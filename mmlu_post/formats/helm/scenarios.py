@@ -4,10 +4,10 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec import Struct
 
 from mmlu_post.errors import bad_file
 from mmlu_post.formats.helm.structs import (
@@ -106,8 +106,7 @@ def _without_subject(adapter: Adapter, subject: str) -> str:
     return repr(adapter).lower().replace(subject.replace("_", " "), "").replace(subject, "")
 
 
-@dataclass(frozen=True)
-class _HelmRun:
+class _HelmRun(Struct, frozen=True):
     scenario: str
     files: tuple[_StateFile, ...]
 

@@ -3,9 +3,9 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePath
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from mmlu_post.formats.lm_eval.fingerprints import merge_key, rerun_key
@@ -81,8 +81,7 @@ def _files_of(files: Sequence[SamplesFile], variant: object) -> tuple[SamplesFil
     return tuple(file for file in narrowed if file.tasks)
 
 
-@dataclass(frozen=True)
-class _Variant:
+class _Variant(Struct, frozen=True):
     """One variant of one call."""
 
     call: Call

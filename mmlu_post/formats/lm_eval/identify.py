@@ -87,7 +87,7 @@ def _by_content(
     responses = record.get("filtered_resps")
     generated = isinstance(responses, list) and len(responses) == 1
     fitting = []
-    for name in results.task_names():
+    for name in results.task_names:
         config = results.configs.get(name, {})
         task = results.task(name) or (
             custom_task(name, MMLU, document.subject) if str(document.subject) in name else None

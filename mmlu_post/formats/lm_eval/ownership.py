@@ -150,7 +150,7 @@ def _attach(
 ) -> bool:
     """Add a file's tasks to a call. False if the file is of a task that the call lacks."""
     results = call.results
-    listed = results.task_names() if results else []
+    listed = results.task_names if results else []
     others = results.tasks if results else others or {}
     name = None if inside_results else task_in_name(path, listed)
     if name not in listed and name in (task.family for task in call.mmlu_tasks):

@@ -3,10 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from mmlu_post.errors import InputError, bad_file
@@ -52,8 +52,7 @@ _SECRET = warning(
 )
 
 
-@dataclass(frozen=True)
-class LmEvalRun:
+class LmEvalRun(Struct, frozen=True):
     path: Location
     results: Results | None
     tasks: tuple[Task, ...]

@@ -54,6 +54,7 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
     max_length: Any = None
     samples: list[str] = []  # The tasks whose samples are in this very file.
 
+    @cached_property
     def task_names(self) -> list[str]:
         """Every task, MMLU or not, without the groups."""
         return [
@@ -71,7 +72,7 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
             if isinstance(own, list)
         }
         groups = [group for group in (*self.groups, *members) if group not in self.configs]
-        tasks = {name: self._task(name, groups) for name in self.task_names()}
+        tasks = {name: self._task(name, groups) for name in self.task_names}
         families = {task.family for task in tasks.values() if task.known}
         for name in [name for name, task in tasks.items() if not task.known]:
             if name in families or (self.configs and name not in self.configs):

@@ -52,7 +52,8 @@ def parse_arguments(arguments: object) -> dict[str, Any]:
 def logs_hold_secret(results: Results) -> bool:
     sections = [results.config, *results.configs.values()]
     keys = ("model_args", "gen_kwargs", "metadata", "dataset_kwargs", "generation_kwargs")
-    return any(holds_secret(section.get(key)) for section in sections for key in keys)
+    values = (section.get(key) for section in sections for key in keys)
+    return any(map(holds_secret, {repr(value): value for value in values}.values()))  # Most repeat.
 
 
 def model_settings(arguments: dict[str, Any]) -> Settings:
