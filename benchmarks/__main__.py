@@ -79,7 +79,10 @@ def main() -> None:
             return
         row("Input", "Time", "Memory")
         row(*"-" * 3)
-        alone("rank, 100 runs", ours("rank", inputs.linked_copies(runs, 100, scratch / "links")), 1)
+        alone(f"suspects, {len(runs)} runs", ours("suspects", folder), 3)
+        for name, count in (("rank", 100), ("trend", 50), ("trend", 200)):
+            copies = inputs.linked_copies(runs, count, scratch / f"links-{count}")
+            alone(f"{name}, {count} runs", ours(name, copies), 1)
         for name, change in (
             ("audit, ten times the prompts", inputs.ten_times_the_prompts),
             ("audit, ten times the rows", inputs.ten_times_the_rows),
@@ -87,6 +90,9 @@ def main() -> None:
         ):
             alone(name, ours("audit", inputs.rewritten(runs[0], change, scratch / "run")), 3)
             shutil.rmtree(scratch / "run")
+        print(
+            f"\nThe last one's page has {(scratch / 'audit/report.html').stat().st_size:,} bytes."
+        )
 
 
 if __name__ == "__main__":

@@ -14,14 +14,17 @@ _REASONING = "Let us weigh each of the options against what the question says. "
 
 
 def linked_copies(runs: Sequence[Path], count: int, folder: Path) -> Path:
-    """`count` runs that link to these runs' samples, each under a model name of its own."""
+    """`count` runs that link to these runs' samples, each a checkpoint of its own."""
     for number in range(count):
         copy = folder / f"run-{number:03}"
         copy.mkdir(parents=True)
         for path in runs[number % len(runs)].iterdir():
             if path.name.startswith("results"):
                 results = json.loads(path.read_bytes())
-                results["config"]["model_args"] = {"pretrained": copy.name}
+                results["config"]["model_args"] = {
+                    "pretrained": "model",
+                    "revision": f"step{number}",
+                }
                 (copy / path.name).write_text(json.dumps(results))
             else:
                 (copy / path.name).symlink_to(path.resolve())
