@@ -5,7 +5,7 @@ column first, which would double the memory of long replies.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
@@ -69,6 +69,8 @@ SCHEMA = pa.schema(
     }
 )
 
+_nulls = lru_cache(len(SCHEMA))(pa.nulls)  # Nulls take as much room as values, so runs share them.
+
 
 class Groups(Struct, frozen=True):
     """Rows divided by a name, such as their subject."""
@@ -110,7 +112,7 @@ class Samples(Struct, frozen=True, dict=True):
     @classmethod
     def _completed(cls, arrays: Mapping[str, Any]) -> "Samples":
         n = len(next(iter(arrays.values())))
-        whole = [arrays[f.name] if f.name in arrays else pa.nulls(n, f.type) for f in SCHEMA]
+        whole = [arrays[f.name] if f.name in arrays else _nulls(n, f.type) for f in SCHEMA]
         return cls(pa.Table.from_arrays(whole, schema=SCHEMA))
 
     @classmethod
@@ -128,6 +130,15 @@ class Samples(Struct, frozen=True, dict=True):
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Samples._completed, (self._filled,)
+
+    @property
+    def _filled(self) -> dict[str, Any]:
+        """The columns that hold more than nulls."""
+        columns = zip(SCHEMA.names, self.table.columns, strict=True)
+        return {name: own for name, own in columns if own.null_count < max(len(self), 1)}
 
     def values(self, column: str) -> list[Any]:
         values: list[Any] = self.table[column].to_pylist()
@@ -148,7 +159,7 @@ class Samples(Struct, frozen=True, dict=True):
             return self
         if not len(rows):
             return NO_SAMPLES
-        filled = [name for name in SCHEMA.names if self.table[name].null_count < len(self)]
+        filled = list(self._filled)
         batches = self.table.select(filled).to_batches()
         starts = np.cumsum([0, *map(len, batches)])
         blocks = []

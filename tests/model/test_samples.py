@@ -38,3 +38,8 @@ def test_loglikelihoods_of_unequal_length_line_up():
     samples = Samples.of(row("a", n, loglikelihoods=own) for n, own in enumerate(scores))
     gap = -math.inf
     assert samples.loglikelihoods.tolist() == [[-1, -2, gap], [gap] * 3, [-3, -4, -5]]
+
+
+def test_runs_that_come_from_workers_share_their_empty_columns():
+    first, second = (pickle.loads(pickle.dumps(IN_PARTS)).table["mmlu_row"] for _ in range(2))
+    assert first.chunk(0).buffers()[1].address == second.chunk(0).buffers()[1].address
