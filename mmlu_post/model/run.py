@@ -15,6 +15,7 @@ from mmlu_post.privacy import without_owners
 
 METADATA_KEY = b"mmlu_post"  # Under which our parquet files hold their provenance, as JSON.
 LM_OBJECT = "LM object"  # The backend of a run that got its model through lm-eval's Python API.
+UNNAMED = "unnamed model"
 ADAPTER_KEYS = ("peft", "delta", "lora_local_path")  # Among the model's arguments.
 OTHER_GENERATION_SETTINGS = "other_settings_digest"  # Stands for those that may not be shown.
 
@@ -169,7 +170,7 @@ def thinks(info: RunInfo) -> bool | None:
 
 
 def default_name(settings: Settings) -> str:
-    model = settings.model or settings.backend or "unnamed model"
+    model = settings.model or settings.backend or UNNAMED
     return f"{model} + {settings.adapter}" if settings.adapter else model
 
 

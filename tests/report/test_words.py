@@ -81,3 +81,9 @@ def test_a_void_score_says_so_wherever_it_is_quoted(command):
     for words in (["card"], ["card", "--short"], ["audit", "--format", "latex"]):
         assert "That score cannot be trusted." in command(*words, run, NO).stdout
     assert "trusted" not in command("card", run, NO, "--ignore", "constant_answer").stdout
+
+
+def test_runs_that_name_no_model_are_not_said_to_be_of_one(command):
+    for folder, answers in (("a", [0] * 40), ("b", None)):
+        logs.results_file(write_run(folder, answers=answers)).unlink()
+    assert "Both runs are of" not in command("compare", "a", "b", NO).said

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mmlu_post.analysis.comparability import who_has_what
 from mmlu_post.analysis.pairing import Pairing
 from mmlu_post.model.findings import Finding, voiding
-from mmlu_post.model.run import RunInfo, default_name
+from mmlu_post.model.run import UNNAMED, RunInfo, default_name
 from mmlu_post.model.translations import edition
 from mmlu_post.model.vocabulary import BINDING_SETTINGS
 from mmlu_post.phrases import level, listed
@@ -91,7 +91,7 @@ class PairedView(View):
     def model(self) -> str | None:
         """If all runs go by one name."""
         models = {info.name for info in self.runs.values()}
-        return models.pop() if len(models) == 1 else None
+        return models.pop() if len(models) == 1 and UNNAMED not in models else None
 
     @property
     def about(self) -> str:
