@@ -11,18 +11,27 @@ from logs import write_run
 
 from mmlu_post import audit, load_labels, load_run
 
+BASE, COPY = "runs/google__flan-t5-base", "quantised/quantised__flan-t5-base-int"
 
-@pytest.fixture
-def v1(root):
-    return root / "tests/stored/v1"
+
+@pytest.fixture(params=["v1", "0.2.0"])
+def stored(request, root):
+    return root / "tests/stored" / request.param
+
+
+def figures(document, path=()):
+    """Every field, with its value unless that is text, which may be reworded."""
+    if isinstance(document, dict | list):
+        for key, value in document.items() if isinstance(document, dict) else enumerate(document):
+            yield from figures(value, (*path, key))
+    else:
+        yield path, "text" if isinstance(document, str) else document
 
 
 @pytest.mark.parametrize("labels", ["labels.parquet", "labels.jsonl", "labels.csv"])
-def test_a_stored_audit_and_exported_labels_give_the_stored_result(v1, labels):
-    then, now = (
-        json.loads((v1 / "summary.json").read_text()),
-        audit(v1, load_labels(v1 / labels)).summary,
-    )
+def test_a_stored_audit_and_exported_labels_give_the_stored_result(stored, labels):
+    then = json.loads((stored / "summary.json").read_text())
+    now = audit(stored / "samples.parquet", load_labels(stored / labels)).summary
     assert then["scores"]["all"]["n_correct"] == 102  # What the harness reported for flan-t5-base.
     for name, score in then["scores"].items():
         assert {key: now["scores"][name][key] for key in score} == pytest.approx(score)
@@ -30,17 +39,44 @@ def test_a_stored_audit_and_exported_labels_give_the_stored_result(v1, labels):
         assert then[part].items() <= now[part].items()
 
 
-def test_a_stored_audit_still_pairs_with_fresh_logs(command, v1, root):
+def test_a_stored_audit_still_pairs_with_fresh_logs(command, stored, root):
     logs = root / "sample_runs/runs/google__flan-t5-small"
-    summary = command.json("compare", v1, logs)
+    summary = command.json("compare", stored, logs)
     assert (summary["n"], summary["mismatches"]) == (150, [])
 
 
-def test_a_stored_card_section_is_replaced_not_repeated(command, v1):
-    shutil.copy(v1 / "card.md", "README.md")
-    command("card", v1, "--readme", "README.md", "--name", "renamed")
+def test_a_stored_card_section_is_replaced_not_repeated(command, stored):
+    shutil.copy(stored / "card.md", "README.md")
+    command("card", stored, "--readme", "README.md", "--name", "renamed")
     text = Path("README.md").read_text(encoding="utf-8")
     assert (text.count("mmlu-post:start"), text.count("renamed scores")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("comparison", f"compare {BASE} {COPY}4 --max-drop 5 --max-changed 25"),
+        ("comparisons", f"compare {BASE} {COPY}3 {COPY}4"),
+        ("ranking", "rank runs"),
+        ("trend", f"trend {COPY}3 {COPY}4 {BASE} --step 1 --step 2 --step 3"),
+        ("suspects", "suspects runs"),
+    ],
+)
+def test_json_keeps_its_fields_and_figures(command, root, tmp_path, monkeypatch, name, arguments):
+    then = dict(figures(json.loads((root / f"tests/stored/0.2.0/{name}.json").read_bytes())))
+    monkeypatch.chdir(root / "sample_runs")
+    now = dict(figures(command.json(*arguments.split(), "--labels", "labels.csv", "-o", tmp_path)))
+    assert {path: now[path] for path in then} == pytest.approx(then)
+
+
+def test_a_stored_review_sheet_still_marks_its_questions(root):
+    sheet = root / "tests/stored/0.2.0/review.csv"  # Of its three rows, the second is filled in.
+    docs = logs.questions(600, "professional_law") + logs.questions(300, "miscellaneous")
+    run = write_run("run", docs, logs.picks(docs, range(900)))
+    flagged = audit(run, sheet).flagged_misses
+    assert flagged[["error_type", "picked_correction"]].values.tolist() == [
+        ["wrong_groundtruth", True]
+    ]
 
 
 def write_helm():
@@ -89,6 +125,6 @@ def test_fresh_logs_keep_their_id(write, run_id):
     assert load_run(write()).run_id == run_id
 
 
-def test_real_logs_get_the_id_that_their_stored_audit_has(v1, root):
-    stored = json.loads((v1 / "summary.json").read_text())["run"]["run_id"]
-    assert load_run(root / "sample_runs/runs/google__flan-t5-base").run_id == stored
+def test_real_logs_get_the_id_that_their_stored_audit_has(stored, root):
+    run_id = json.loads((stored / "summary.json").read_text())["run"]["run_id"]
+    assert load_run(root / "sample_runs/runs/google__flan-t5-base").run_id == run_id
