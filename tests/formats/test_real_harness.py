@@ -82,7 +82,8 @@ def evaluate(**options):
     tasks = ["mmlu_astronomy", "mmlu_virology"]
     return lm_eval.simple_evaluate(DummyLM(), tasks=tasks, task_manager=manager, **options)
 
-manager = lm_eval.tasks.TaskManager()
+stock = lm_eval.tasks.__path__[0] + "/mmlu/default"  # Indexing every task takes long.
+manager = lm_eval.tasks.TaskManager(include_path=stock, include_defaults=False)
 first, second = evaluate(), evaluate(random_seed=5)
 audited = mmlu_post.audit(first, False, name="step 1")
 logged = []

@@ -60,7 +60,7 @@ def card(command, whole):
 
         edit_results(Path("run"), change)
         README.touch()
-        return command("card", "run", "--readme", README, *words)
+        return command("card", "run", "--readme", README, "--short", *words)
 
     return put
 
