@@ -14,7 +14,7 @@ TEXT, INT, FLOAT, BOOL = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 TEXTS, INTS = pa.list_(TEXT), pa.list_(INT)
 
 ArrowTable = Any
-_GROUP_ROWS = 4096
+_GROUP_ROWS = 1024  # Few, since replies can be long and a group is copied.
 
 
 def from_rows(columns: Mapping[str, Any], rows: Sequence[Mapping[str, object]]) -> ArrowTable:
