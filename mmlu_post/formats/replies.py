@@ -72,19 +72,22 @@ _ALONE = (
 )
 _LETTER = rf"(?P<letter>[A-Z]|(?<=\()[a-z](?=\))|[b-z](?=\.?$)){_ALONE}"
 _TEX_TEXT = r"(?:\\(?:text|math)[a-z]{0,2}\{ ?){0,2}"
-_STATEMENTS = (
-    _pattern(rf"(?i:{_ANSWER_IS}){_OPEN}{_OPTION_WORD}{_LETTER}"),
-    _pattern(
+# Each under texts of which a reply must hold one, which is far quicker to look for.
+_STATEMENTS = {
+    ("",): _pattern(rf"(?i:{_ANSWER_IS}){_OPEN}{_OPTION_WORD}{_LETTER}"),
+    ("correct", " is the best", " is the right"): _pattern(
         r"(?=[*(A-Z])(?:^|(?<=[.,] )|(?<=\n)|(?<=[Oo]ption ))"
         r"(?P<final>)[*(]{0,3}(?P<letter>[A-Z])[*)]{0,3}"
         r" is (?:the (?:correct|best|right) (?:answer|option|choice)|correct(?=[.!]?$))"
     ),
-    _pattern(
+    ("boxed",): _pattern(
         rf"(?P<final>\\boxed)\{{ ?{_TEX_TEXT}\(?(?P<letter>[A-Z])"
         r"(?:\)? ?\}+(?=[^+\-=^_/}]|$)|[.):](?=[ \\}]))"
     ),
-    _pattern(rf"(?P<final>)(?:故|应该?|因此|所以)[，,]?选择?{_OPEN}{_OPTION_WORD}{_LETTER}"),
-)
+    ("选",): _pattern(
+        rf"(?P<final>)(?:故|应该?|因此|所以)[，,]?选择?{_OPEN}{_OPTION_WORD}{_LETTER}"
+    ),
+}
 _POINTERS = _pattern(
     r" (?:(?:point|correspond|lead)(?:s|ing)? to|match(?:es|ing)|which is|go with|I choose|I pick)"
     rf" {_OPEN}(?i:option|choice|answer) {_OPEN}{_LETTER}"
@@ -226,8 +229,8 @@ def _stated_as_text(text: str, choices: Sequence[str]) -> int | None:
 
 
 def _statements(text: str) -> Iterator[_Statement]:
-    for pattern in _STATEMENTS:
-        for match in pattern.finditer(text):
+    for cues, pattern in _STATEMENTS.items():
+        for match in pattern.finditer(text) if any(cue in text for cue in cues) else ():
             letter, end = match["letter"].upper(), match.end()
             # "... the answer:", and then the options one by one.
             heads_list = "\n" in match[0] and (
