@@ -42,6 +42,9 @@ class _Record(Struct, gc=False):
     acc: float | str  # Text stays text, and is no score.
     filter: str = "none"
 
+    def __post_init__(self) -> None:
+        self.doc = self.doc.copy()  # A view would keep its block alive, long prompts and all.
+
 
 _DECODER = msgspec.json.Decoder(_Record, strict=False)  # Log-likelihoods are logged as text.
 _DOC_DECODER = msgspec.json.Decoder(_Doc, strict=False)
