@@ -34,6 +34,14 @@ main()
 """
 
 
+@pytest.fixture(autouse=True)
+def interruptible():
+    """A shell starts background jobs with SIGINT ignored, which our children would inherit."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def signalled(number, step, *arguments):
     argv = [sys.executable, "-c", SIGNAL_AT_NTH_STEP, int(number), step, *arguments, "--no-labels"]
     return subprocess.run(list(map(str, argv)), capture_output=True, text=True, timeout=60)
