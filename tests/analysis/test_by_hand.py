@@ -126,3 +126,49 @@ def test_labels_that_were_chosen_feed_no_score(command, unequal_subjects):
     assert "labels_not_random" in logs.codes(summary)
     assert [summary[name] for name in ("reviewed", "clean", "adjusted")] == [None] * 3
     assert rank(["a", "b"], labels).ranks.clean_accuracy.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("unpaired", "misses", "verdict", "thin"),
+    [
+        # With no flip the other way, z is the root of the flips, and the exact p is 2 / 2**flips.
+        (False, (3, 0), "inconclusive", False),
+        (False, (4, 0), "better", True),
+        (False, (0, 5), "worse", True),
+        (False, (0, 6), "worse", False),
+        # Fisher's p is 0.077 for 10 against 19 of 50, and 0.049 for 10 against 20.
+        (True, (10, 18), "inconclusive", False),
+        (True, (10, 19), "worse", True),
+        (True, (19, 10), "better", True),
+        (True, (20, 10), "better", False),
+    ],
+)
+def test_evidence_is_thin_where_the_exact_test_dissents(unpaired, misses, verdict, thin):
+    docs = logs.questions(50)
+    runs = [write_run(f"m{n}", docs, logs.picks(docs, range(n)), model=f"m{n}") for n in misses]
+    result = compare(*runs, False, unpaired=unpaired)
+    assert (result.verdict, result.summary["thin_evidence"]) == (verdict, thin)
+
+
+@pytest.mark.parametrize(("tie", "verdict"), [(0.05, "inconclusive"), (0.08, "tie")])
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_tie_needs_both_ends_of_the_interval_within_the_margin(order, tie, verdict):
+    """Two flips in 100, both one way, give an interval from -1.8 to 7.0 points."""
+    docs = logs.questions(100)
+    for name, n in (("a", 22), ("b", 20)):
+        write_run(name, docs, logs.picks(docs, range(n)), model=name)
+    result = compare(*order, False, tie=tie)
+    assert (result.verdict, result.summary["within_tie_margin"]) == (verdict, verdict == "tie")
+
+
+def test_letters_and_calibration():
+    docs = logs.questions(200)
+    # Ten questions whose key is A are answered B.
+    summary = audit(write_run("run", docs, logs.picks(docs, range(0, 40, 4))), False).summary
+    fields = ("letter", "n_key", "n_picked", "key_share", "pick_share", "recall")
+    assert [[row[name] for name in fields] for row in summary["letters"][:2]] == [
+        ["A", 50, 40, 0.25, 0.2, 0.8],
+        ["B", 50, 60, 0.25, 0.3, 1],
+    ]
+    means = [summary["calibration"][name] for name in ("accuracy", "mean_confidence")]
+    assert means == pytest.approx([0.95, 1 / (1 + 3 * math.exp(-2.5))])

@@ -150,6 +150,18 @@ def message(folder, code):
     return next(f.message for f in audit(folder, False).findings if f.code == code)
 
 
+@pytest.mark.parametrize(
+    ("claimed", "found"),
+    [(0.75, set()), (0.5, {"unweighted_group"}), (0.7, {"score_mismatch"})],
+)
+def test_the_overall_score_must_follow_from_the_tasks(claimed, found):
+    docs = logs.questions(20) + logs.questions(60, "anatomy")
+    run = write_run("run", docs, logs.picks(docs, range(20)))
+    edit_results(run, lambda results: results["results"].update(mmlu={"acc,none": claimed}))
+    raised = {finding.code for finding in audit(run, False).findings}
+    assert raised & {"unweighted_group", "score_mismatch"} == found
+
+
 def test_constant_answer():
     assert "constant_answer" not in warnings(write_run("under", DOCS, [0] * 933 + RIGHT[933:]))
     run = write_run("over", DOCS, [0] * 934 + RIGHT[934:])
@@ -195,7 +207,9 @@ def test_options_unlikely():
 def test_prompts_truncated(limit):
     docs = [doc | {"question": "Long. " * 800 + doc["question"]} for doc in DOCS[:100]] + DOCS[100:]
     harmed = write_run("harmed", docs, logs.picks(docs, range(75)), **limit)
-    assert "100 of 1,000 (10.0%) prompts do not fit" in message(harmed, "prompts_truncated")
+    said = message(harmed, "prompts_truncated")
+    assert "100 of 1,000 (10.0%) prompts do not fit" in said
+    assert "They score 25.0%, and the others 100.0%" in said
     assert "prompts_truncated" in warnings(audit(harmed, False).save("stored"))
     unharmed = audit(write_run("unharmed", docs, logs.spread(docs), **limit), False)
     assert "prompts_truncated" in codes(unharmed, "note")

@@ -66,6 +66,9 @@ def test_one_models_languages_get_their_table(command):
         ["sw", 0.45, -0.45, 0, 45 / 70],
     ]
     assert result.summary["language_mean"]["accuracy"] == pytest.approx(0.7)
+    # Tango's interval for 15 losses and no gain in 100.
+    bounds = result.ranks.loc[1, ["gap_to_english_low", "gap_to_english_high"]].tolist()
+    assert bounds == pytest.approx([-0.2328, -0.0931], abs=1e-4)
     assert "averages 70.0%" in command("rank", "run", "--no-labels").said
     assert "| Mean | 70.0 (" in result.format("markdown")
     assert rank("run", False, task=["en", "sw"]).ranks.language.tolist() == ["en", "sw"]

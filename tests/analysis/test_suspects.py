@@ -56,6 +56,18 @@ def test_it_finds_the_wrong_keys_that_nobody_reviewed(command, runs):
     assert "held out" in command("suspects", runs, *LABELS).said
 
 
+def test_shares_count_the_votes(runs):
+    keys = dict(enumerate(logs.picks(DOCS[:600])))
+    votes = [audit(runs / name, False).samples for name in "abcd"]
+    picks = [own[own.subject == "professional_law"].set_index("doc_id").pick for own in votes]
+    table = suspects(runs, "labels.csv").questions.query("subject == 'professional_law'")
+    assert len(table) == 300
+    for row in table.itertuples():
+        at = number(row.question)
+        shares = (np.bincount([own[at] for own in picks], minlength=4) / 4).tolist()
+        assert (row.key_share, row.rival_share) == (shares.pop(keys[at]), max(shares))
+
+
 def test_log_likelihoods_are_used_where_they_help(runs):
     """A model that picks the key regardless, but is torn on the faulty questions."""
     shares = np.full((900, 4), 0.02) + np.random.default_rng(0).uniform(0, 0.01, (900, 4))

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import logs
+import numpy as np
 import pytest
 from logs import codes, write_run
 from scipy.stats import chi2_contingency, fisher_exact
@@ -34,6 +35,7 @@ def fisher(a, b):
         ((48, 80), (56, 70)),
         ((0, 10), (3, 20)),
         ((9, 10), (10, 10)),
+        ((30, 200), (5, 12)),
         ((11910, 14042), (11940, 14042)),
     ],
 )
@@ -43,6 +45,13 @@ def test_the_formulas_against_other_libraries(a, b):
     assert unpaired.exact_p(a, b) == unpaired.exact_p(b, a) == pytest.approx(fisher(a, b))
     table = [[a[0], a[1] - a[0]], [b[0], b[1] - b[0]]]
     assert unpaired.score_p(a, b) == pytest.approx(chi2_contingency(table, False).pvalue)
+
+
+def test_the_detectable_difference_is_found_four_times_in_five():
+    gap = unpaired.detectable_difference((2400, 4000), (1800, 3000), 0.95, 0.8)
+    draws = np.random.default_rng(1).binomial([4000, 3000], [0.6, 0.6 + gap], (4000, 2))
+    power = np.mean([unpaired.score_p((a, 4000), (b, 3000)) < 0.05 for a, b in draws])
+    assert power == pytest.approx(0.8, abs=0.02)
 
 
 def test_scores_without_samples_are_compared_by_subject_too(command):
@@ -73,6 +82,13 @@ def test_another_mix_of_subjects_never_passes_for_a_difference():
     assert "unpaired_questions" in codes(result)
     with pytest.raises(InputError, match="different numbers of questions in every subject"):
         compare(whole, scores_only("c", [], DOCS[150:170]), False)
+
+
+@pytest.mark.parametrize(("lacking", "subjects"), [(6, ["anatomy", "virology"]), (7, ["anatomy"])])
+def test_the_mix_may_differ_by_one_percent(lacking, subjects):
+    """Anatomy is 44.8% of 290 questions, 45.8% of 284 and 45.9% of 283."""
+    result = compare(scores_only("a", []), scores_only("b", [0], DOCS[lacking:]), False)
+    assert sorted(result.subjects.subject) == subjects
 
 
 def test_settings_still_have_to_match():

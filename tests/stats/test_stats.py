@@ -15,7 +15,7 @@ from mmlu_post.stats import paired
 from mmlu_post.stats.association import mantel_haenszel_z
 from mmlu_post.stats.binomial import lower_tail
 from mmlu_post.stats.calibration import reliability, rms_calibration_error, softmax
-from mmlu_post.stats.classify import auc, fit_logistic, precision_at
+from mmlu_post.stats.classify import auc, fit_logistic, log_loss, precision_at
 from mmlu_post.stats.divergence import kl_divergence, median, positive_mean
 from mmlu_post.stats.intervals import (
     ReviewedStratum,
@@ -111,7 +111,7 @@ def test_calibration_ignores_the_order_of_ties():
 
 def test_reliability_bands_and_softmax():
     bands = reliability([0.25, 0.29, 1.0], [True, False, True])
-    assert [(band.low, band.n, band.accuracy) for band in bands] == [(0.2, 2, 0.5), (0.9, 1, 1)]
+    assert bands == [(0.2, 0.3, 2, pytest.approx(0.27), 0.5), (0.9, 1, 1, 1, 1)]
     rows = [[math.log(3) - 900, -900, -math.inf], [-1.0, math.nan, -2.0], [-math.inf] * 3]
     shares = softmax(np.array(rows))
     assert shares[0] == pytest.approx([0.75, 0.25, 0])
@@ -213,3 +213,12 @@ def test_logistic_regression_is_statsmodels_but_for_its_small_penalty():
 def test_precision_shares_a_tie_at_the_edge():
     scores, positive = np.array([9.0, 5, 5, 5, 5, 1]), np.array([1, 1, 0, 0, 0, 1], dtype=bool)
     assert precision_at(3, scores, positive) == (1 + 2 / 4) / 3
+
+
+def test_delongs_interval_and_log_loss_by_hand():
+    scores, positive = np.array([0.9, 0.8, 0.4, 0.6, 0.1]), np.arange(5) < 3
+    # The positives beat 1, 1 and 1/2 of the negatives, which lose to 2/3 and all of them.
+    half = 1.959964 * math.sqrt(1 / 12 / 3 + 1 / 18 / 2)
+    assert auc(scores, positive, 0.95) == pytest.approx((5 / 6, 5 / 6 - half, 1))
+    assert auc(-scores, positive, 0.95) == pytest.approx((1 / 6, 0, 1 / 6 + half))
+    assert log_loss(scores, positive) == pytest.approx(-math.log(0.9 * 0.8 * 0.4 * 0.4 * 0.9) / 5)
