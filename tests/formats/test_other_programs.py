@@ -57,6 +57,15 @@ def test_a_pick_that_the_script_guessed_is_no_clear_letter(command, sort_keys):
     assert "1 gave another letter, 1 no clear letter and 2 no letter" in said
 
 
+def test_every_reason_for_a_miss_is_named(command):
+    records = pro_records()
+    records[1]["model_outputs"] = "It is hard to say."
+    records[2]["model_outputs"] = "The answer is (J)."
+    Path("m.json").write_text(json.dumps(records))
+    said = command("audit", "m.json", "--no-labels").said
+    assert "1 no clear letter, 1 no letter and 1 the right letter, which the filter lost." in said
+
+
 def test_the_authors_published_answers_are_baselines(more, public):
     for name, expected in (("70B", (7559, 12032)), ("8B", (5317, 12032)), ("gem", (8444, 12020))):
         result = audit(next((more / "mmlu-pro-authors").glob(f"*{name}*")), False)

@@ -213,7 +213,8 @@ class AuditView(View):
             reasons.LOST: "the right letter, which the filter lost",
         }
         facts = (f"{counts[reason]:,} {words[reason]}" for reason in words if counts[reason])
-        return f"Of the replies that scored wrong, {listed(facts).replace(' ', ' gave ', 1)}."
+        every = listed(facts, most=len(words))
+        return f"Of the replies that scored wrong, {every.replace(' ', ' gave ', 1)}."
 
     @property
     def screen(self) -> Sequence[Block | None]:
