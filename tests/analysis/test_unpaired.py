@@ -91,6 +91,14 @@ def test_the_mix_may_differ_by_one_percent(lacking, subjects):
     assert sorted(result.subjects.subject) == subjects
 
 
+def test_a_folder_of_unlike_runs_says_how_to_choose_among_them(command):
+    for name, prompt in (("ours-a", "Hush. "), ("ours-b", "Hush. "), ("theirs", "Think. ")):
+        scores_only(name, range(20), prompt=prompt)
+    with pytest.raises(MismatchError, match="choose them with --run"):
+        rank(".", False)
+    assert "2 runs" in command("rank", ".", "--run", "ours", "--no-labels").said
+
+
 def test_settings_still_have_to_match():
     with pytest.raises(MismatchError, match="prompts"):
         compare(scores_only("a", []), scores_only("b", [1], prompt="Hush. "), False)

@@ -13,6 +13,8 @@ def mismatch_text(problem: Incomparable) -> str:
     blocking = [row.setting for row in problem.rows if row.status == "mismatch"]
     flags = " ".join(f"--allow-mismatch {setting}" for setting in problem.to_allow)
     advice = f"Run them alike or, to study this very difference, pass {flags}."
+    if len(problem.names) > 2:
+        advice += " To keep only some of a folder's runs, choose them with --run."
     if not problem.n_shared:
         advice = "They also have no question in common."
     return (
