@@ -230,7 +230,9 @@ def _stated_as_text(text: str, choices: Sequence[str]) -> int | None:
 
 def _statements(text: str) -> Iterator[_Statement]:
     for cues, pattern in _STATEMENTS.items():
-        for match in pattern.finditer(text) if any(cue in text for cue in cues) else ():
+        if not any(cue in text for cue in cues):
+            continue
+        for match in pattern.finditer(text):
             letter, end = match["letter"].upper(), match.end()
             # "... the answer:", and then the options one by one.
             heads_list = "\n" in match[0] and (
