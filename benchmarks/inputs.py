@@ -48,8 +48,10 @@ def ten_times_the_rows(record: Record) -> Iterator[Record]:
 
 
 def ten_times_the_prompts(record: Record) -> Iterator[Record]:
+    """Only what precedes the question is repeated. A question among its examples is a leak."""
     for request in record["arguments"].values():
-        request["arg_0"] *= 10
+        examples, question, rest = request["arg_0"].rpartition(record["doc"]["question"].strip())
+        request["arg_0"] = examples * 10 + question + rest
     yield record
 
 
