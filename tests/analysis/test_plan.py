@@ -135,6 +135,11 @@ def test_no_command_shows_a_planned_runs_raw_score(command, planned):
             refused()
 
 
+def test_a_planned_run_is_not_called_sound(command, root):
+    said = command("audit", root / "sample_runs/planned", "--no-labels").said
+    assert ("biased by design" in said, "looks sound" in said) == (True, False)
+
+
 def test_a_planned_run_that_lacks_a_task_passes_no_gate(planned):
     next(Path(planned).glob("samples_mmlu_virology*")).unlink()
     result = compare("base", planned, False, max_drop=0.5)

@@ -118,8 +118,8 @@ class SuiteAuditView(SuiteView):
         warned = listed(
             dict.fromkeys(f.task for f in self.findings if f.task and f.severity == "warning")
         )
+        is_planned = any(task.scope.planned for task in self.counted)
         if self.lead:
-            is_planned = any(task.scope.planned for task in self.counted)
             return sentences(
                 self.lead.headline,
                 self.answer * is_planned,
@@ -132,6 +132,8 @@ class SuiteAuditView(SuiteView):
             health = (
                 f"Read the {'warning' if count == 1 else f'{count} warnings'} before you quote any."
             )
+        elif is_planned:
+            health = ""  # Its scores are hidden, and so are the checks that rest on them.
         elif any(task.leading.from_samples for task in self.counted):
             health = "The run looks sound."
         return sentences(self.distrust, self.answer, health * (not self.distrust))
