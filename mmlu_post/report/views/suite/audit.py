@@ -72,6 +72,7 @@ class SuiteAuditView(SuiteView):
         self.name = with_revision(self.info.name, self.info)
         self.listed = result.others if lead else result.tasks
         self.counted = [task for task in result.tasks if task.counts]
+        self.planned = [task.name for task in self.counted if task.scope.planned]
 
     @property
     def title(self) -> str:
@@ -96,7 +97,7 @@ class SuiteAuditView(SuiteView):
 
     @property
     def answer(self) -> str:
-        if planned := listed(task.name for task in self.counted if task.scope.planned):
+        if planned := listed(self.planned):
             return (
                 f"{self.name} ran a plan on {planned}, so its raw score there is biased by design "
                 "and is not shown. Compare it with the plan's baseline for the estimate."
@@ -118,11 +119,10 @@ class SuiteAuditView(SuiteView):
         warned = listed(
             dict.fromkeys(f.task for f in self.findings if f.task and f.severity == "warning")
         )
-        is_planned = any(task.scope.planned for task in self.counted)
         if self.lead:
             return sentences(
                 self.lead.headline,
-                self.answer * is_planned,
+                self.answer * bool(self.planned),
                 warned and f"There are warnings on {warned}.",
                 self.distrust,
             )
@@ -132,7 +132,7 @@ class SuiteAuditView(SuiteView):
             health = (
                 f"Read the {'warning' if count == 1 else f'{count} warnings'} before you quote any."
             )
-        elif is_planned:
+        elif self.planned:
             health = ""  # Its scores are hidden, and so are the checks that rest on them.
         elif any(task.leading.from_samples for task in self.counted):
             health = "The run looks sound."
