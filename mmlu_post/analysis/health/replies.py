@@ -60,8 +60,8 @@ def unanswered(evidence: Evidence) -> Iterator[Finding]:
     advice = _remedy(settings, commonest, 2 * cut_reasoning > len(rows), 2 * paused > len(rows))
     yield graded(
         "unanswered",
-        f"No letter can be found in {evidence.share(len(rows))} replies, which score as wrong."
-        f"{example} {advice}",
+        f"Neither the scorer nor we find a letter in {evidence.share(len(rows))} replies, which "
+        f"score as wrong.{example} {advice}",
         serious=len(rows) > MAX_UNANSWERED * evidence.overall.n,
         voids_score=evidence.mostly_unscored,
     )
