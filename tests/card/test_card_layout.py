@@ -51,7 +51,7 @@ def test_a_short_section_has_at_most_25_lines_and_no_advice(command):
     assert len(card.splitlines()) <= 25
     assert list(Path().glob("*.png")) == []
     for text in (card, command("card", run, "--baseline", base, "--labels", labels).stdout):
-        assert "nor we find a letter in 50 of 100 (50.0%) replies" in text
+        assert "Neither the scorer nor we find a letter in 50 of 100 (50.0%) replies" in text
         assert not any(
             advice in text
             for advice in ("Read them", "Use a whole run", "mend the", "secret", "publish")
