@@ -6,7 +6,7 @@ install = $(if $(UV),$(UV) pip install --python $(1),$(1) -m pip install) --quie
 SAMPLE = sample_runs/runs
 SAMPLE_LABELS = --labels sample_runs/labels.csv
 
-.PHONY: demo test studies lint wheel-check bench sample-runs
+.PHONY: demo test studies lint wheel-check snapshots bench sample-runs
 
 # One stamp for each set of extras, so that `make demo` installs no more than a user would.
 $(VENV)/base.stamp: pyproject.toml
@@ -44,6 +44,11 @@ wheel-check:
 	env/bin/mmlu-post labels $(SAMPLE_LABELS) --export-task task; \
 	grep -q 'questions-data' audit/report.html; \
 	env/bin/python -c 'import mmlu_post; print(mmlu_post.audit("audit", False).margins.shape)'
+
+# What the commands write now, against what they wrote at the revision SINCE.
+SINCE ?= HEAD
+snapshots: $(VENV)/extra-test.stamp
+	$(BIN)/python -m tools.snapshots $(SINCE) $(OPTIONS)
 
 $(VENV)-peer/bin/errorbars:
 	$(PYTHON) -m venv $(VENV)-peer

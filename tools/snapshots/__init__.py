@@ -1,0 +1,1 @@
+"""Record what every command writes, and compare two checkouts by it."""
