@@ -198,6 +198,7 @@ def test_imports_flow_one_way(root):
         ["io"],
         ["core"],
         ["catalogue"],
+        ["replies"],
         ["readers", "labels"],
         ["selection"],
         ["analysis"],

@@ -7,7 +7,7 @@ from mmlu_post.core.run import Run, RunInfo, build_run
 from mmlu_post.core.samples import Sample, Samples
 from mmlu_post.errors import bad_file
 from mmlu_post.io.location import Location
-from mmlu_post.readers.replies.reasoning import without_cut_off_readings
+from mmlu_post.replies.reasoning import without_cut_off_readings
 
 
 class Repeats:

@@ -21,9 +21,9 @@ from mmlu_post.phrases import counted, mended
 from mmlu_post.privacy import public_name
 from mmlu_post.readers.ancestry import ancestry
 from mmlu_post.readers.finish import Repeats, finished
-from mmlu_post.readers.replies.letters import bare_letter, reextract
 from mmlu_post.readers.scan import FileKind, Found
 from mmlu_post.readers.source import Format, Source, Wanted, check_already_read
+from mmlu_post.replies.letters import bare_letter, reextract
 
 _SRC, _PRED = rb'"src"\s*:', rb'"(?:pred|model_outputs|generated_text)"\s*:'
 _SAME_RECORD = rb'(?:"(?:[^"\\]|\\.)*"|[^{}"]){1,400}?'

@@ -27,9 +27,9 @@ from mmlu_post.io.tables import Layout, Row, column_id, find_header, read_rows
 from mmlu_post.phrases import listed
 from mmlu_post.privacy import public_name, public_path, redact
 from mmlu_post.readers.finish import finished
-from mmlu_post.readers.replies.letters import bare_letter, reextract
 from mmlu_post.readers.scan import Found
 from mmlu_post.readers.source import Format, Source, Wanted, check_already_read
+from mmlu_post.replies.letters import bare_letter, reextract
 
 _SUBJECT = ("subject", "category")
 _KEY = ("key", "answer_index", "gold", "target", "correct_answer", "answer", "label")

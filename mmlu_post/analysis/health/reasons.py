@@ -4,8 +4,8 @@ import numpy as np
 
 from mmlu_post.core.run import Run
 from mmlu_post.core.samples import NO_OPTION, Samples
-from mmlu_post.readers.replies.letters import last_of_several
-from mmlu_post.readers.replies.reasoning import stops_short
+from mmlu_post.replies.letters import last_of_several
+from mmlu_post.replies.reasoning import stops_short
 from mmlu_post.stats.outcomes import Integers
 
 ANOTHER_LETTER = "another letter"

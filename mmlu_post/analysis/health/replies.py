@@ -14,7 +14,7 @@ from mmlu_post.core.run import Settings
 from mmlu_post.core.samples import NO_OPTION
 from mmlu_post.phrases import listed
 from mmlu_post.privacy import redact
-from mmlu_post.readers.replies.reasoning import cut_off_rows, is_cut_off
+from mmlu_post.replies.reasoning import cut_off_rows, is_cut_off
 
 MAX_UNANSWERED = 0.02
 MAX_MISREAD = 0.01

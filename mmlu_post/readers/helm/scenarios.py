@@ -32,9 +32,9 @@ from mmlu_post.readers.helm.structs import (
     read_states,
     text_of,
 )
-from mmlu_post.readers.replies.letters import reextract
 from mmlu_post.readers.scan import FileKind, Found
 from mmlu_post.readers.source import Format, Source, Wanted, not_offered
+from mmlu_post.replies.letters import reextract
 
 _BENCHMARKS = {
     "mmlu": MMLU,

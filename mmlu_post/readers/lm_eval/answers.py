@@ -11,7 +11,7 @@ import msgspec
 
 from mmlu_post.core.samples import NO_OPTION
 from mmlu_post.io.opening import decode_text
-from mmlu_post.readers.replies.letters import bare_letter, reextract
+from mmlu_post.replies.letters import bare_letter, reextract
 
 _NULL = msgspec.Raw(b"null")
 _REWEIGHTING = ("acc_norm", "acc_bytes", "acc_mutual_info")

@@ -13,7 +13,7 @@ from mmlu_post.core.ids import question_id
 from mmlu_post.core.samples import ALL_SUBJECTS, LETTERS
 from mmlu_post.readers.lm_eval.answers import Record, continuations
 from mmlu_post.readers.lm_eval.shapes import read_document
-from mmlu_post.readers.replies.letters import bare_letter
+from mmlu_post.replies.letters import bare_letter
 
 _QUESTION_FIELDS = (
     *("question", "Question", "input_question", "query", "instruction", "problem", "input"),

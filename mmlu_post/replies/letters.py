@@ -11,10 +11,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mmlu_post.core.samples import LETTERS
-from mmlu_post.readers.replies import leanings, patterns
-from mmlu_post.readers.replies.mentions import Mention, last_text, mentions
-from mmlu_post.readers.replies.reasoning import after_reasoning
-from mmlu_post.readers.replies.spelling import respelled
+from mmlu_post.replies import leanings, patterns
+from mmlu_post.replies.mentions import Mention, last_text, mentions
+from mmlu_post.replies.reasoning import after_reasoning
+from mmlu_post.replies.spelling import respelled
 
 _NEARBY = 1000  # Characters within which a list of options goes on.
 _CLOSING = 200  # A statement this near the end concludes the reply.

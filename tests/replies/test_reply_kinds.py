@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from mmlu_post.readers.replies.letters import reextract
+from mmlu_post.replies.letters import reextract
 
 CHOICES = ("Venus", "Mars", "Jupiter", "Saturn")
 

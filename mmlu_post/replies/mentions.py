@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from mmlu_post.core.samples import LETTERS
-from mmlu_post.readers.replies.languages import IN_WORD, LANGUAGES, Language
-from mmlu_post.readers.replies.patterns import lazy
+from mmlu_post.replies.languages import IN_WORD, LANGUAGES, Language
+from mmlu_post.replies.patterns import lazy
 
 _REACH = 80  # Characters on either side that bear on a mention.
 _MOST = 50  # A reply with more is a formula or a loop, and only its end can conclude it.

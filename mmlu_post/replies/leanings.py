@@ -1,7 +1,7 @@
 """Judge what a reply says of an option, by rules on the glosses around its mention."""
 
-from mmlu_post.readers.replies.mentions import Mention
-from mmlu_post.readers.replies.patterns import lazy
+from mmlu_post.replies.mentions import Mention
+from mmlu_post.replies.patterns import lazy
 
 _BREAK = "(?:start|stop|ask|line|colon|comma|so|but|because|end) "
 _IN_CLAUSE = rf"(?:(?!{_BREAK})\w+ )"

@@ -1,7 +1,7 @@
 """Spell a reply's letters one way, whatever script or markup it puts them in."""
 
-from mmlu_post.readers.replies.languages import IN_WORD
-from mmlu_post.readers.replies.patterns import lazy
+from mmlu_post.replies.languages import IN_WORD
+from mmlu_post.replies.patterns import lazy
 
 _ALPHABETS = (
     *("أ ب ج د", "ক খ গ ঘ", "क ख ग घ", "अ ब स द", "Ａ Ｂ Ｃ Ｄ"),

@@ -10,8 +10,8 @@ from logs import write_run
 
 from mmlu_post import audit, load_run
 from mmlu_post.core.samples import LETTERS
-from mmlu_post.readers.replies.letters import reextract
-from mmlu_post.readers.replies.spelling import respelled
+from mmlu_post.replies.letters import reextract
+from mmlu_post.replies.spelling import respelled
 
 CHOICES = ("red", "C. elegans", "blue", "grey")
 
