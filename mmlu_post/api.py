@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from mmlu_post import pipeline
+from mmlu_post.analysis.health.codes import NOTE_CODES, WARNING_CODES
 from mmlu_post.analysis.pairing.gate import Limits
 from mmlu_post.analysis.pairing.lineup import Level, Terms
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.core.run import Run
-from mmlu_post.core.vocabulary import NOTE_CODES, WARNING_CODES
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsArgument, load
 from mmlu_post.labels.label import Labels

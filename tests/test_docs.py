@@ -18,8 +18,9 @@ import pytest
 import yaml
 
 import mmlu_post
+from mmlu_post.analysis.health.codes import NOTE_CODES, WARNING_CODES
 from mmlu_post.cli import cli
-from mmlu_post.core.vocabulary import BINDING_SETTINGS, NOTE_CODES, WARNING_CODES
+from mmlu_post.core.vocabulary import BINDING_SETTINGS
 
 
 @pytest.fixture

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from mmlu_post.core.vocabulary import BINDING_SETTINGS, NOTE_CODES, WARNING_CODES
+from mmlu_post.core.vocabulary import BINDING_SETTINGS
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -53,6 +54,19 @@ class Name(click.Choice[str]):
 
     def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
         return str(choice).lower().replace("-", "_")
+
+
+class FindingCode(Name):
+    """The codes are looked up on use, since the checks that declare them import NumPy."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @cached_property
+    def choices(self) -> Sequence[str]:  # type: ignore[override]
+        from mmlu_post.analysis.health.codes import NOTE_CODES, WARNING_CODES
+
+        return (*WARNING_CODES, *NOTE_CODES)
 
 
 POINTS = Number(0, 99.999, "a number of points from 0 to below 100")
@@ -202,7 +216,7 @@ def choosing_runs(run_help: str, name_help: str, task_help: str = "") -> Callabl
         click.option("--strict", is_flag=True, help="Exit with 1 on any warning."),
         click.option(
             "--ignore",
-            type=Name([*WARNING_CODES, *NOTE_CODES]),
+            type=FindingCode(),
             multiple=True,
             metavar="CODE",
             help="A warning that --strict and the gates let pass. Repeatable.",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mmlu_post.analysis.health.check import Check, Code
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.whole import NO_RANDOM_DRAW
 from mmlu_post.catalogue.subjects import TEST_SIZE
@@ -91,8 +92,7 @@ def score_mismatch(evidence: Evidence) -> Iterator[Finding]:
 
 def picks_explain_scores(evidence: Evidence) -> Iterator[Finding]:
     """lm-eval does not log its pick, so ours must lead to the score that it logged."""
-    if not (samples := evidence.run.samples):
-        return
+    samples = evidence.run.samples
     explained = samples.correct == (samples.pick == samples.key)
     rows = np.flatnonzero(samples.has("loglikelihoods") & samples.has("correct") & ~explained)
     odd = samples.without("reply").take(rows).values("task")
@@ -130,13 +130,24 @@ def old_protocol(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def no_samples(evidence: Evidence) -> Iterator[Finding]:
-    is_explained = any(
-        f.code in ("other_aggregate", "missing_samples") for f in evidence.run.info.findings
-    )
-    if not evidence.run.samples and not is_explained:
-        yield note(
-            "no_samples",
-            "There are no samples, so these are the harness's scores with our margins. "
-            "The label audit, most checks and paired tests need lm_eval --log_samples.",
-        )
+_SCORE_MISMATCH = Code("score_mismatch", "warning", place=2)
+
+CHECKS = (
+    Check(missing_samples, [Code("missing_samples", "warning", place=1)], needs=["samples"]),
+    Check(score_mismatch, [_SCORE_MISMATCH, Code("unweighted_group", "note", place=52)]),
+    Check(
+        picks_explain_scores,
+        [_SCORE_MISMATCH, Code("pick_mismatch", "note", place=54)],
+        needs=["samples"],
+    ),
+    Check(
+        partial_run,
+        [
+            Code("partial_run", "warning", place=0),
+            Code("unexpected_size", "warning", place=10),
+            Code("planned_run", "note", place=71),
+        ],
+    ),
+    Check(not_test_split, [Code("not_test_split", "warning", place=3)]),
+    Check(old_protocol, [Code("old_protocol", "warning", place=20)]),
+)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mmlu_post.analysis.health.check import Check, Code
 from mmlu_post.analysis.health.evidence import Evidence, graded
 from mmlu_post.analysis.scores import score
 from mmlu_post.core.findings import Finding, warning
@@ -85,3 +86,14 @@ def settings_not_applied(evidence: Evidence) -> Iterator[Finding]:
             f"The results file says {'; and '.join(prompts.not_applied)}. The score is that of the "
             "requests. Run it again without --cache_requests and, to sample, with do_sample=True.",
         )
+
+
+CHECKS = (
+    Check(
+        settings_not_applied, [Code("settings_not_applied", "warning", place=34)], needs=["samples"]
+    ),
+    Check(answer_leaked, [Code("answer_leaked", "warning", place=32)], needs=["samples"]),
+    Check(shots_missing, [Code("shots_missing", "warning", place=19)], needs=["samples"]),
+    Check(shots_unanswered, [Code("shots_unanswered", "warning", place=33)], needs=["samples"]),
+    Check(prompts_truncated, [Code("prompts_truncated", "warning", place=18)], needs=["samples"]),
+)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mmlu_post.analysis.health.check import Check, Code
 from mmlu_post.analysis.health.evidence import Evidence, graded
 from mmlu_post.analysis.health.letters import unanswered_rows
 from mmlu_post.analysis.health.order import empty_rows
@@ -12,7 +13,6 @@ from mmlu_post.analysis.health.reasons import closing_letters
 from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.core.run import Settings
 from mmlu_post.core.samples import NO_OPTION
-from mmlu_post.phrases import listed
 from mmlu_post.privacy import redact
 from mmlu_post.replies.reasoning import cut_off_rows, is_cut_off
 
@@ -21,22 +21,6 @@ MAX_MISREAD = 0.01
 _SHOWN = 24  # Characters of a reply: too few to give a question away on a model card.
 _BREAKS = {"\n": "a line break", "\n\n": "a blank line"}
 _END_OF_PARAGRAPH = (*".:!?。：", "\\]")
-MAX_LOST = 0.05  # With more, the score is as much the server's as the model's.
-
-
-def outage(evidence: Evidence) -> Iterator[Finding]:
-    if (lost := evidence.outage).any():
-        samples, metric = evidence.run.samples, evidence.run.info.metric
-        subjects = [name for name, n in samples.subjects.count(lost).items() if n]
-        where = f", in {listed(subjects)}" * (len(samples.subjects.names) > 1)
-        rest = metric.text(evidence.outcomes.take(~lost).tally().value)
-        yield warning(
-            "outage",
-            f"{evidence.share(int(lost.sum()))} replies are empty one after another{where}, as "
-            f"when a server is down. They score as wrong, and the others score {rest}. Ask those "
-            "questions again, without the cache if you used one.",
-            voids_score=bool(lost.mean() > MAX_LOST),
-        )
 
 
 def unanswered(evidence: Evidence) -> Iterator[Finding]:
@@ -95,8 +79,7 @@ def _remedy(settings: Settings, commonest: str, reasoning_is_cut: bool, paused: 
 
 
 def extraction_loss(evidence: Evidence) -> Iterator[Finding]:
-    if not (samples := evidence.run.samples):
-        return
+    samples = evidence.run.samples
     read, key = samples.reextracted_pick, samples.key
     lost = int((samples.missed & (read == key) & (read != NO_OPTION)).sum())
     other = samples.without("reply").where(samples.correct & (read != key) & (read != NO_OPTION))
@@ -118,8 +101,6 @@ def extraction_loss(evidence: Evidence) -> Iterator[Finding]:
 def several_answers(evidence: Evidence) -> Iterator[Finding]:
     """No warning, since we decline to say which of them a reply means."""
     samples = evidence.run.samples
-    if not evidence.run.info.picks_known:
-        return
     last = closing_letters(samples)
     rows = last != NO_OPTION
     scored, ending = int(samples.correct[rows].sum()), int((last == samples.key)[rows].sum())
@@ -130,3 +111,12 @@ def several_answers(evidence: Evidence) -> Iterator[Finding]:
             f"answers the examples too. {scored:,} of them scored right, but {ending:,} end on the "
             "right letter. Have the filter take the last answer.",
         )
+
+
+CHECKS = (
+    Check(unanswered, [Code("unanswered", "warning", place=5)], needs=["replies"]),
+    Check(extraction_loss, [Code("extraction_loss", "warning", place=6)], needs=["replies"]),
+    Check(
+        several_answers, [Code("several_answers", "note", place=45)], needs=["options", "replies"]
+    ),
+)

@@ -1,0 +1,125 @@
+"""Checks that the score is more than guessing, or a liking for one letter, would give."""
+
+from collections.abc import Iterator
+
+from mmlu_post.analysis.health.check import Check, Code
+from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.analysis.health.letters import unanswered_rows
+from mmlu_post.catalogue.subjects import BEST_LETTER_SCORE, TEST_SIZE
+from mmlu_post.core.findings import Finding, warning
+from mmlu_post.core.run import Settings
+from mmlu_post.phrases import listed, percent, points
+from mmlu_post.stats.distributions import lower_tail
+
+MAX_RECALL_SPAN = 0.25  # Sound models span up to 16 points.
+MIN_PER_LETTER = 200
+# A liking for one letter takes a real model's worst subject down to 0.6 of chance.
+FAR_BELOW_CHANCE = 0.55
+MAX_P_BELOW_CHANCE = 2e-4
+
+
+def near_chance(evidence: Evidence) -> Iterator[Finding]:
+    floor, strategy = _chance(evidence)
+    result = evidence.score
+    if result.low > floor or not floor or result.n_correct is None:
+        return
+    bounds = f"The interval ({points(result.low)} to {percent(result.high)})"
+    if evidence.one_letter:
+        yield warning("near_chance", f"{bounds} is what one letter throughout gives.")
+        return
+    advice = likely_cause(evidence.run.info.settings)
+    if evidence.shift or evidence.outage.any():
+        advice = "Part of the run went wrong, as the warning above says."
+    elif evidence.mostly_unscored:
+        advice = "The harness found no letter in most replies."
+    elif result.high > floor + 0.1 and not evidence.scope.complete:
+        advice = "These are too few questions to tell; run more."
+    yield warning(
+        "near_chance", f"{bounds} does not clear the {percent(floor)} of {strategy}. {advice}"
+    )
+
+
+def is_near_chance(evidence: Evidence) -> bool:
+    return evidence.score.low <= _chance(evidence)[0]
+
+
+def _chance(evidence: Evidence) -> tuple[float, str]:
+    """The best score that takes no knowledge, and how to get it."""
+    benchmark = evidence.run.info.benchmark
+    best = max(evidence.letters, key=lambda row: row.n_key, default=None)
+    # A task that scores each option's text apart may well list the key first every time.
+    if best and (best.key_share < 1 or evidence.run.info.prompts.ask_for_letter is not False):
+        return best.key_share, f"always answering {best.letter}"
+    if evidence.scope.complete and benchmark.size == TEST_SIZE:
+        return BEST_LETTER_SCORE, "always answering D"
+    return evidence.guessing, "guessing"
+
+
+def likely_cause(settings: Settings) -> str:
+    has_bos = settings.model_args.get("add_bos_token", "").lower() == "true"
+    if "gemma" in str(settings.model).lower() and not (has_bos or settings.chat_template):
+        return "Gemma fails without its first token: add add_bos_token=True to --model_args."
+    return "Small and early models do this; for any other, check the backend and the prompt."
+
+
+def subject_below_chance(evidence: Evidence) -> Iterator[Finding]:
+    if is_near_chance(evidence):
+        return  # The whole run is at fault, and has its warning.
+    chance = evidence.guessing
+    low = {
+        subject: tally
+        for subject, tally in evidence.subjects.items()
+        if chance
+        and tally.value <= FAR_BELOW_CHANCE * chance
+        and lower_tail(tally.hits or 0, tally.n, chance) < MAX_P_BELOW_CHANCE
+    }
+    if not low:
+        return
+    samples = evidence.run.samples
+    by_subject = samples.subjects.count(unanswered_rows(samples))
+    unanswered = sum(by_subject.get(subject, 0) for subject in low)
+    advice = "Read its prompts and answers: the keys may be wrong, or the model may be refusing."
+    if 2 * unanswered > sum(tally.n - (tally.hits or 0) for tally in low.values()):
+        advice = f"There, no letter is in {unanswered:,} of the replies."
+    facts = (f"{subject} ({percent(low[subject].value)} of {low[subject].n:,})" for subject in low)
+    yield warning(
+        "subject_below_chance",
+        f"The score is far below the {percent(chance, 0)} of guessing in {listed(facts)}, which "
+        f"ignorance cannot explain. {advice}",
+    )
+
+
+def letter_bias(evidence: Evidence) -> Iterator[Finding]:
+    rows = [row for row in evidence.letters if row.n_key]
+    if len(rows) < 2 or any(row.n_key < MIN_PER_LETTER for row in rows):
+        return
+    (low, worst), *_, (high, best) = sorted((row.recall or 0.0, row.letter) for row in rows)
+    if round(high - low, 9) >= MAX_RECALL_SPAN:
+        settings = evidence.run.info.settings
+        untried = {
+            "few-shot prompts": settings.num_fewshot == 0,
+            "the task mmlu_continuation": settings.task == "mmlu",
+        }
+        remedies = listed((name for name in untried if untried[name]), conjunction="or")
+        yield warning(
+            "letter_bias",
+            f"Accuracy is {percent(high)} where the key is {best} and {percent(low)} where it is "
+            f"{worst}, so the score depends on the options' order."
+            + (f" Try {remedies}." if remedies else ""),
+        )
+
+
+CHECKS = (
+    Check(near_chance, [Code("near_chance", "warning", place=7)], misled_by_a_plan=True),
+    Check(
+        subject_below_chance,
+        [Code("subject_below_chance", "warning", place=16)],
+        misled_by_a_plan=True,
+    ),
+    Check(
+        letter_bias,
+        [Code("letter_bias", "warning", place=8)],
+        needs=["options"],
+        misled_by_a_plan=True,
+    ),
+)

@@ -1,0 +1,48 @@
+"""Checks that no stretch of the run went otherwise than the rest."""
+
+from collections.abc import Iterator
+
+from mmlu_post.analysis.health.check import Check, Code
+from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.core.findings import Finding, warning
+from mmlu_post.phrases import listed, percent
+
+MAX_LOST = 0.05  # With more, the score is as much the server's as the model's.
+
+
+def outage(evidence: Evidence) -> Iterator[Finding]:
+    if (lost := evidence.outage).any():
+        samples, metric = evidence.run.samples, evidence.run.info.metric
+        subjects = [name for name, n in samples.subjects.count(lost).items() if n]
+        where = f", in {listed(subjects)}" * (len(samples.subjects.names) > 1)
+        rest = metric.text(evidence.outcomes.take(~lost).tally().value)
+        yield warning(
+            "outage",
+            f"{evidence.share(int(lost.sum()))} replies are empty one after another{where}, as "
+            f"when a server is down. They score as wrong, and the others score {rest}. Ask those "
+            "questions again, without the cache if you used one.",
+            voids_score=bool(lost.mean() > MAX_LOST),
+        )
+
+
+def score_shifts(evidence: Evidence) -> Iterator[Finding]:
+    if shift := evidence.shift:
+        where = " of each subject" * (len(evidence.subjects) > 1)
+        yield warning(
+            "score_shifts",
+            f"The first {shift.cut:,} answers{where} score {percent(shift.earlier.value)}, and the "
+            f"other {shift.later.n:,} score {percent(shift.later.value)}. The run used "
+            "--use_cache, which does not know whose answers it holds, so some may be another "
+            "model's or backend's. Run it again with a cache of its own.",
+        )
+
+
+CHECKS = (
+    Check(outage, [Code("outage", "warning", place=35)], needs=["replies"]),
+    Check(
+        score_shifts,
+        [Code("score_shifts", "warning", place=36)],
+        needs=["samples"],
+        misled_by_a_plan=True,
+    ),
+)
