@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +25,12 @@ def mantel_haenszel_z(strata: Iterable[tuple[int, int, int, int]]) -> float:
     return math.copysign(max(abs(excess) - 0.5, 0), excess) / math.sqrt(variance)
 
 
-def best_cut(places: Integers, hits: Mask, strata: Integers, least: int) -> tuple[int, float]:
+class Cut(NamedTuple):
+    place: int  # The first of the later side.
+    z: float
+
+
+def best_cut(places: Integers, hits: Mask, strata: Integers, least: int) -> Cut:
     """The place before which the hits differ most from those after, and that statistic's z.
 
     Each side has at least so many items. It is the largest of many, so chance alone gives about 2.
@@ -32,16 +38,18 @@ def best_cut(places: Integers, hits: Mask, strata: Integers, least: int) -> tupl
     order = np.argsort(places, kind="stable")
     places, hits, strata = places[order], hits[order], strata[order]
     sizes = np.bincount(strata)
-    n, share = sizes[strata], (np.bincount(strata, hits) / np.maximum(sizes, 1))[strata]
+    n = sizes[strata]
+    share = (np.bincount(strata, hits) / np.maximum(sizes, 1))[strata]
     turn = np.empty(len(strata))  # How many of its stratum come before each item.
     by_stratum = np.argsort(strata, kind="stable")
-    turn[by_stratum] = np.arange(len(strata)) - (np.cumsum(sizes) - sizes)[strata[by_stratum]]
+    stratum_starts = np.cumsum(sizes) - sizes
+    turn[by_stratum] = np.arange(len(strata)) - stratum_starts[strata[by_stratum]]
     # With k items before the cut, a stratum's variance is k(n − k) p(1 − p)/(n − 1).
     variance = np.cumsum((n - 2 * turn - 1) * share * (1 - share) / np.maximum(n - 1, 1))
     z = np.cumsum(hits - share) / np.sqrt(np.maximum(variance, 1.0))
     ends = np.flatnonzero(np.diff(places))
     ends = ends[(ends + 1 >= least) & (len(places) - ends > least)]
     if not len(ends):
-        return 0, 0.0
+        return Cut(0, 0.0)
     best = ends[np.abs(z[ends]).argmax()]
-    return int(places[best + 1]), float(z[best])
+    return Cut(int(places[best + 1]), float(z[best]))

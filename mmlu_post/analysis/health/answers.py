@@ -17,20 +17,23 @@ MIN_LOG_PROBABILITY = -10  # Of all options, in the median. A sound 70B chat mod
 
 def tied_scores(evidence: Evidence) -> Iterator[Finding]:
     scores = evidence.run.samples.loglikelihoods
-    options = evidence.run.samples.lengths("loglikelihoods")
-    at_top = np.minimum((scores == scores.max(axis=1, keepdims=True)).sum(axis=1), options)
-    dead = int((((at_top == options) & (options > 0)) | np.isnan(scores).any(axis=1)).sum())
-    tied = int((at_top > 1).sum())
-    n = evidence.overall.n
-    if dead > MAX_DEAD_SCORES * n or (dead and tied <= MAX_TIES * n):
+    n_options = evidence.run.samples.lengths("loglikelihoods")
+    is_top = scores == scores.max(axis=1, keepdims=True)
+    n_at_top = np.minimum(is_top.sum(axis=1), n_options)
+    all_equal = (n_at_top == n_options) & (n_options > 0)
+    dead = int((all_equal | np.isnan(scores).any(axis=1)).sum())
+    tied = int((n_at_top > 1).sum())
+    too_many_dead = dead > MAX_DEAD_SCORES * evidence.overall.n
+    too_many_tied = tied > MAX_TIES * evidence.overall.n
+    if too_many_dead or (dead and not too_many_tied):
         yield graded(
             "tied_scores",
             f"In {evidence.share(dead)} samples the log-likelihoods are NaN or all equal, so the "
             "harness picked by position. Check that the backend returns real log-probabilities.",
-            serious=dead > MAX_DEAD_SCORES * n,
+            serious=too_many_dead,
             voids_score=True,
         )
-    elif tied > MAX_TIES * n:
+    elif too_many_tied:
         advice = "Run with higher precision, such as dtype=float32."
         if evidence.run.info.settings.dtype == "float32":
             advice = "Check whether the backend rounds or clips its log-probabilities."
@@ -55,14 +58,15 @@ def constant_answer(evidence: Evidence) -> Iterator[Finding]:
 def options_unlikely(evidence: Evidence) -> Iterator[Finding]:
     info, samples = evidence.run.info, evidence.run.samples
     # Whole options, which continuation tasks score, are always unlikely.
-    letters = info.prompts.ask_for_letter
-    if not (info.settings.task == "mmlu" if letters is None else letters):
-        return
-    if not samples.has("loglikelihoods").all():
+    asks_for_letter = info.prompts.ask_for_letter
+    if asks_for_letter is None:
+        asks_for_letter = info.settings.task == "mmlu"
+    if not asks_for_letter or not samples.has("loglikelihoods").all():
         return
     with np.errstate(invalid="ignore"):
         totals = np.sort(np.logaddexp.reduce(samples.loglikelihoods, axis=1))
-    if -math.inf < (median := totals[len(totals) // 2]) < MIN_LOG_PROBABILITY:
+    median = totals[len(totals) // 2]
+    if -math.inf < median < MIN_LOG_PROBABILITY:
         advice = "Try --apply_chat_template for a chat model, or a generative task."
         if info.settings.chat_template:
             advice = "A model that thinks or talks before it answers needs a generative task."

@@ -1,6 +1,7 @@
 """Checks that the score is more than guessing, or a liking for one letter, would give."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from mmlu_post.analysis.health.check import Check, Code
 from mmlu_post.analysis.health.evidence import Evidence
@@ -18,8 +19,16 @@ FAR_BELOW_CHANCE = 0.55
 MAX_P_BELOW_CHANCE = 2e-4
 
 
+class _Chance(NamedTuple):
+    """The best score that takes no knowledge."""
+
+    score: float
+    strategy: str  # How to get it.
+
+
 def near_chance(evidence: Evidence) -> Iterator[Finding]:
-    floor, strategy = _chance(evidence)
+    chance = _chance(evidence)
+    floor = chance.score
     result = evidence.score
     if result.low > floor or not floor or result.n_correct is None:
         return
@@ -35,24 +44,24 @@ def near_chance(evidence: Evidence) -> Iterator[Finding]:
     elif result.high > floor + 0.1 and not evidence.scope.complete:
         advice = "These are too few questions to tell; run more."
     yield warning(
-        "near_chance", f"{bounds} does not clear the {percent(floor)} of {strategy}. {advice}"
+        "near_chance",
+        f"{bounds} does not clear the {percent(floor)} of {chance.strategy}. {advice}",
     )
 
 
 def is_near_chance(evidence: Evidence) -> bool:
-    return evidence.score.low <= _chance(evidence)[0]
+    return evidence.score.low <= _chance(evidence).score
 
 
-def _chance(evidence: Evidence) -> tuple[float, str]:
-    """The best score that takes no knowledge, and how to get it."""
-    benchmark = evidence.run.info.benchmark
+def _chance(evidence: Evidence) -> _Chance:
+    info = evidence.run.info
     best = max(evidence.letters, key=lambda row: row.n_key, default=None)
     # A task that scores each option's text apart may well list the key first every time.
-    if best and (best.key_share < 1 or evidence.run.info.prompts.ask_for_letter is not False):
-        return best.key_share, f"always answering {best.letter}"
-    if evidence.scope.complete and benchmark.size == TEST_SIZE:
-        return BEST_LETTER_SCORE, "always answering D"
-    return evidence.guessing, "guessing"
+    if best and (best.key_share < 1 or info.prompts.ask_for_letter is not False):
+        return _Chance(best.key_share, f"always answering {best.letter}")
+    if evidence.scope.complete and info.benchmark.size == TEST_SIZE:
+        return _Chance(BEST_LETTER_SCORE, "always answering D")
+    return _Chance(evidence.guessing, "guessing")
 
 
 def likely_cause(settings: Settings) -> str:
@@ -79,9 +88,10 @@ def subject_below_chance(evidence: Evidence) -> Iterator[Finding]:
     by_subject = samples.subjects.count(unanswered_rows(samples))
     unanswered = sum(by_subject.get(subject, 0) for subject in low)
     advice = "Read its prompts and answers: the keys may be wrong, or the model may be refusing."
-    if 2 * unanswered > sum(tally.n - (tally.hits or 0) for tally in low.values()):
+    misses = sum(tally.n - (tally.hits or 0) for tally in low.values())
+    if 2 * unanswered > misses:
         advice = f"There, no letter is in {unanswered:,} of the replies."
-    facts = (f"{subject} ({percent(low[subject].value)} of {low[subject].n:,})" for subject in low)
+    facts = [f"{subject} ({percent(tally.value)} of {tally.n:,})" for subject, tally in low.items()]
     yield warning(
         "subject_below_chance",
         f"The score is far below the {percent(chance, 0)} of guessing in {listed(facts)}, which "
@@ -93,20 +103,24 @@ def letter_bias(evidence: Evidence) -> Iterator[Finding]:
     rows = [row for row in evidence.letters if row.n_key]
     if len(rows) < 2 or any(row.n_key < MIN_PER_LETTER for row in rows):
         return
-    (low, worst), *_, (high, best) = sorted((row.recall or 0.0, row.letter) for row in rows)
-    if round(high - low, 9) >= MAX_RECALL_SPAN:
-        settings = evidence.run.info.settings
-        untried = {
-            "few-shot prompts": settings.num_fewshot == 0,
-            "the task mmlu_continuation": settings.task == "mmlu",
-        }
-        remedies = listed((name for name in untried if untried[name]), conjunction="or")
-        yield warning(
-            "letter_bias",
-            f"Accuracy is {percent(high)} where the key is {best} and {percent(low)} where it is "
-            f"{worst}, so the score depends on the options' order."
-            + (f" Try {remedies}." if remedies else ""),
-        )
+    recall = {row.letter: row.recall or 0.0 for row in rows}
+    by_recall = sorted(recall, key=lambda letter: recall[letter])
+    worst, best = by_recall[0], by_recall[-1]
+    if round(recall[best] - recall[worst], 9) < MAX_RECALL_SPAN:
+        return
+    message = (
+        f"Accuracy is {percent(recall[best])} where the key is {best} and "
+        f"{percent(recall[worst])} where it is {worst}, so the score depends on the options' order."
+    )
+    settings = evidence.run.info.settings
+    remedies = []
+    if settings.num_fewshot == 0:
+        remedies.append("few-shot prompts")
+    if settings.task == "mmlu":
+        remedies.append("the task mmlu_continuation")
+    if remedies:
+        message += f" Try {listed(remedies, conjunction='or')}."
+    yield warning("letter_bias", message)
 
 
 CHECKS = (

@@ -20,6 +20,19 @@ from mmlu_post.stats.outcomes import Mask, Outcomes, Tally, total
 
 ONE_LETTER_SHARE = 0.95  # Sound models give their favourite letter up to 45%.
 MIN_FOR_ONE_LETTER = 20
+MAX_KEY_SHARE = 0.6  # Above it, a model that knows the answers picks mostly one letter too.
+
+
+class LoggedTask(Struct, frozen=True):
+    """What the harness reports for a task, beside what its samples give."""
+
+    report: TaskReport
+    tally: Tally
+
+    @property
+    def n_missing(self) -> int:
+        """A report that does not count its samples stands for one at least."""
+        return max((self.report.n or 1) - self.tally.n, 0)
 
 
 class Evidence(Struct, frozen=True, dict=True):
@@ -65,32 +78,36 @@ class Evidence(Struct, frozen=True, dict=True):
     @cached_property
     def real_sizes(self) -> Mapping[str, int] | None:
         # Without its samples, a run that no --limit cut short may be a planned one.
-        may_be_planned = self.scope.planned or not (
-            self.run.samples or self.run.info.settings.limit
-        )
-        return None if may_be_planned else real_sizes(self.run.info, self.subjects)
+        may_be_planned = not self.run.samples and not self.run.info.settings.limit
+        if self.scope.planned or may_be_planned:
+            return None
+        return real_sizes(self.run.info, self.subjects)
 
     @cached_property
     def letters(self) -> list[LetterRow]:
-        return (
-            letter_rows(self.run.samples) if self.run.info.picks_known and self.run.samples else []
-        )
+        if not self.run.samples or not self.run.info.picks_known:
+            return []
+        return letter_rows(self.run.samples)
 
     @cached_property
-    def tasks(self) -> list[tuple[TaskReport, Tally]]:
-        """What the harness reports for each task, beside what its samples give."""
-        if not (samples := self.run.samples):
+    def tasks(self) -> list[LoggedTask]:
+        samples = self.run.samples
+        if not samples:
             return []
-        tallies = tally_groups(self.outcomes, Groups.of(list(map(str, samples.values("task")))))
-        nothing = Tally(0, None, 0, 0, 0)
-        return [(report, tallies.get(report.task, nothing)) for report in self.run.info.reported]
+        by_task = Groups.of([str(task) for task in samples.values("task")])
+        tallies = tally_groups(self.outcomes, by_task)
+        nothing = Tally(mean=0, variance=None, n=0, size=0, effective_n=0)
+        return [
+            LoggedTask(report, tallies.get(report.task, nothing))
+            for report in self.run.info.reported
+        ]
 
     @cached_property
     def one_letter(self) -> LetterRow | None:
         """The letter that the run picked throughout, if it did so although the keys vary."""
         answered = sum(row.n_picked for row in self.letters)
         top = max(self.letters, key=lambda row: row.n_picked, default=None)
-        if top is None or answered < MIN_FOR_ONE_LETTER or top.key_share > 0.6:
+        if top is None or answered < MIN_FOR_ONE_LETTER or top.key_share > MAX_KEY_SHARE:
             return None
         return top if top.n_picked >= ONE_LETTER_SHARE * answered else None
 

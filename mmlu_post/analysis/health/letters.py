@@ -21,19 +21,20 @@ class LetterRow(Struct, frozen=True):
 
 
 def letter_rows(samples: Samples) -> list[LetterRow]:
-    keys, picks = Counter(samples.key.tolist()), Counter(samples.pick.tolist())
+    keys = Counter(samples.key.tolist())
+    picks = Counter(samples.pick.tolist())
     hits = Counter(samples.key[samples.correct].tolist())
-    n = len(samples)
+    n_options = samples.lengths("choices").max(initial=0)
     return [
         LetterRow(
-            LETTERS[option],
-            keys[option],
-            picks[option],
-            keys[option] / n,
-            picks[option] / n,
-            hits[option] / keys[option] if keys[option] else None,
+            letter=LETTERS[option],
+            n_key=keys[option],
+            n_picked=picks[option],
+            key_share=keys[option] / len(samples),
+            pick_share=picks[option] / len(samples),
+            recall=hits[option] / keys[option] if keys[option] else None,
         )
-        for option in range(samples.lengths("choices").max(initial=0))
+        for option in range(n_options)
     ]
 
 

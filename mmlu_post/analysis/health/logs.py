@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from mmlu_post.analysis.health.check import Check, Code
-from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.analysis.health.evidence import Evidence, LoggedTask
 from mmlu_post.analysis.whole import NO_RANDOM_DRAW
 from mmlu_post.catalogue.subjects import TEST_SIZE
 from mmlu_post.catalogue.variants import is_old_protocol, is_test_split
 from mmlu_post.core.findings import Finding, note, warning
-from mmlu_post.core.metric import same_score
+from mmlu_post.core.metric import Metric, same_score
 from mmlu_post.phrases import counted, listed
 
 
@@ -27,18 +27,8 @@ def partial_run(evidence: Evidence) -> Iterator[Finding]:
             "calls. They tell no subject's score, and allow no label audit.",
         )
     elif not scope.complete:
-        facts = [counted(evidence.overall.n, "question")] * bool(evidence.overall.n)
-        n_subjects = len(evidence.subjects)
-        if n_subjects < (info.benchmark.n_subjects or 0) and evidence.run.samples:
-            facts.append(f"{n_subjects} of {info.benchmark.n_subjects} subjects")
-        if info.settings.limit and info.settings.limit < TEST_SIZE / 2:
-            flag = "max_eval_instances" if info.settings.harness == "helm" else "--limit"
-            facts.append(f"{flag} {info.settings.limit:g}")
-        caveat = f"{NO_RANDOM_DRAW} " * bool(info.settings.limit and evidence.real_sizes)
-        if not info.settings.limit and any(
-            (r.n or 0) < (r.size or 0) for r in info.reported if r.n
-        ):
-            facts.append("chosen with --samples (if by a plan, their score is biased by design)")
+        facts = _what_is_here(evidence)
+        caveat = f"{NO_RANDOM_DRAW} " if info.settings.limit and evidence.real_sizes else ""
         yield warning(
             "partial_run",
             f"Only part of {info.benchmark.title} is here: {', '.join(facts)}. {caveat}"
@@ -46,32 +36,46 @@ def partial_run(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
+def _what_is_here(evidence: Evidence) -> list[str]:
+    info = evidence.run.info
+    limit = info.settings.limit
+    facts = []
+    if evidence.overall.n:
+        facts.append(counted(evidence.overall.n, "question"))
+    n_subjects = len(evidence.subjects)
+    if n_subjects < (info.benchmark.n_subjects or 0) and evidence.run.samples:
+        facts.append(f"{n_subjects} of {info.benchmark.n_subjects} subjects")
+    if limit and limit < TEST_SIZE / 2:
+        flag = "max_eval_instances" if info.settings.harness == "helm" else "--limit"
+        facts.append(f"{flag} {limit:g}")
+    is_subset = any(report.n < (report.size or 0) for report in info.reported if report.n)
+    if is_subset and not limit:
+        facts.append("chosen with --samples (if by a plan, their score is biased by design)")
+    return facts
+
+
 def missing_samples(evidence: Evidence) -> Iterator[Finding]:
-    short = {r.task: (r.n or 1) - got.n for r, got in evidence.tasks if got.n < (r.n or 1)}
-    if short:
-        scores = ""
-        if (claimed := evidence.run.info.reported_overall) is not None:
-            theirs, ours = map(evidence.run.info.metric.text, (claimed, evidence.overall.value))
-            scores = f" It says {theirs}; the samples that are here give {ours}."
-        yield warning(
-            "missing_samples",
-            f"The results file counts {counted(sum(short.values()), 'sample')} that the logs lack, "
-            f"in {listed(short)}.{scores} Copy those files again, or wait if lm-eval is still "
-            "writing.",
-        )
+    missing = {task.report.task: task.n_missing for task in evidence.tasks if task.n_missing}
+    if not missing:
+        return
+    info = evidence.run.info
+    scores = ""
+    if info.reported_overall is not None:
+        theirs = info.metric.text(info.reported_overall)
+        ours = info.metric.text(evidence.overall.value)
+        scores = f" It says {theirs}; the samples that are here give {ours}."
+    yield warning(
+        "missing_samples",
+        f"The results file counts {counted(sum(missing.values()), 'sample')} that the logs lack, "
+        f"in {listed(missing)}.{scores} Copy those files again, or wait if lm-eval is still "
+        "writing.",
+    )
 
 
 def score_mismatch(evidence: Evidence) -> Iterator[Finding]:
+    info = evidence.run.info
     advice = "The files were edited or are of different runs; copy them again."
-    text = evidence.run.info.metric.text
-    wrong = [
-        f"{report.task} ({text(got.value, 2) if got.hits is None else got.hits} of {got.n}; "
-        f"reported: {text(report.accuracy)}" + (f" of {report.n})" if report.n else ")")
-        for report, got in evidence.tasks
-        if report.accuracy is not None
-        and got.n >= (report.n or 1)
-        and (report.n not in (None, got.n) or not same_score(got.value, report.accuracy))
-    ]
+    wrong = [_both_scores(task, info.metric) for task in evidence.tasks if _disagrees(task)]
     if wrong:
         yield warning(
             "score_mismatch",
@@ -79,15 +83,34 @@ def score_mismatch(evidence: Evidence) -> Iterator[Finding]:
             voids_score=True,
         )
         return
-    claimed, accuracy = evidence.run.info.reported_overall, evidence.overall.value
-    all_here = all(got.n >= (report.n or 1) for report, got in evidence.tasks)
-    if claimed is not None and all_here and not same_score(claimed, accuracy):
-        scores = [r.accuracy for r in evidence.run.info.reported if r.accuracy is not None]
-        facts = f"The results file says {text(claimed, 2)}, its tasks {text(accuracy, 2)}"
-        if scores and same_score(claimed, math.fsum(scores) / len(scores)):
-            yield note("unweighted_group", f"{facts}: it gives the mean of the tasks (macro).")
-        else:
-            yield warning("score_mismatch", f"{facts}. {advice}", voids_score=True)
+    claimed, ours = info.reported_overall, evidence.overall.value
+    is_short = any(task.n_missing for task in evidence.tasks)
+    if claimed is None or is_short or same_score(claimed, ours):
+        return
+    text = info.metric.text
+    facts = f"The results file says {text(claimed, 2)}, its tasks {text(ours, 2)}"
+    scores = [report.accuracy for report in info.reported if report.accuracy is not None]
+    if scores and same_score(claimed, math.fsum(scores) / len(scores)):
+        yield note("unweighted_group", f"{facts}: it gives the mean of the tasks (macro).")
+    else:
+        yield warning("score_mismatch", f"{facts}. {advice}", voids_score=True)
+
+
+def _disagrees(task: LoggedTask) -> bool:
+    report, tally = task.report, task.tally
+    if report.accuracy is None or task.n_missing:
+        return False
+    return report.n not in (None, tally.n) or not same_score(tally.value, report.accuracy)
+
+
+def _both_scores(task: LoggedTask, metric: Metric) -> str:
+    report, tally = task.report, task.tally
+    assert report.accuracy is not None
+    ours = metric.text(tally.value, 2) if tally.hits is None else str(tally.hits)
+    theirs = metric.text(report.accuracy)
+    if report.n:
+        theirs += f" of {report.n}"
+    return f"{report.task} ({ours} of {tally.n}; reported: {theirs})"
 
 
 def picks_explain_scores(evidence: Evidence) -> Iterator[Finding]:
@@ -95,14 +118,16 @@ def picks_explain_scores(evidence: Evidence) -> Iterator[Finding]:
     samples = evidence.run.samples
     explained = samples.correct == (samples.pick == samples.key)
     rows = np.flatnonzero(samples.has("loglikelihoods") & samples.has("correct") & ~explained)
-    odd = samples.without("reply").take(rows).values("task")
-    if odd:
+    tasks = samples.without("reply").take(rows).values("task")
+    if tasks:
         message = (
-            f"In {evidence.share(len(odd))} samples the logged score does not follow from the "
+            f"In {evidence.share(len(tasks))} samples the logged score does not follow from the "
             "log-likelihoods and the document's key."
         )
-        confirmed = {report.task for report, _ in evidence.tasks if report.accuracy is not None}
-        if confirmed.issuperset(odd):
+        confirmed = {
+            task.report.task for task in evidence.tasks if task.report.accuracy is not None
+        }
+        if confirmed.issuperset(tasks):
             yield note("pick_mismatch", f"{message} The logged score is used; distrust the picks.")
         else:
             advice = "Check whether the files were edited."

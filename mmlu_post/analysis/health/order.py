@@ -19,8 +19,8 @@ def empty_rows(samples: Samples) -> Mask:
     empty = samples.has("reply") & (samples.lengths("reply") <= len("None"))
     short = np.flatnonzero(empty)
     # lm-eval logs a null reply as "None", which may be an answer too.
-    blank = zip(samples.replies(short), samples.correct[short], strict=True)
-    empty[short] = [reply.strip() in ("", "None") and not hit for reply, hit in blank]
+    answers = zip(samples.replies(short), samples.correct[short], strict=True)
+    empty[short] = [reply.strip() in ("", "None") and not hit for reply, hit in answers]
     return empty
 
 
@@ -30,9 +30,11 @@ def outage_rows(samples: Samples) -> Mask:
     if not samples.has("reply").any() or not samples.has("doc_id").all():
         return lost
     empty = empty_rows(samples)
-    starts, ends = np.flatnonzero(np.diff(empty, prepend=False, append=False)).reshape(-1, 2).T
-    for start, end in zip(starts, ends, strict=True):
-        if (length := end - start) >= MIN_STRETCH:
+    # Each stretch has two edges: its first row, and the row after its last.
+    edges = np.flatnonzero(np.diff(empty, prepend=False, append=False))
+    for start, end in edges.reshape(-1, 2):
+        length = end - start
+        if length >= MIN_STRETCH:
             elsewhere = (empty.sum() - length + 1) / (len(empty) - length + 1)
             lost[start:end] = len(empty) * elsewhere**length < MAX_CHANCE_OF_STRETCH
     return lost
@@ -49,11 +51,20 @@ def shift_in(samples: Samples) -> Shift | None:
     """Where the first questions score unlike the rest, as a run with --limit would leave them."""
     if len(samples) < 2 * MIN_PART or not (samples.has("doc_id") & samples.has("correct")).all():
         return None
-    places, hits, strata = np.array(samples.values("doc_id")), samples.correct, samples.subjects
-    cut, z = best_cut(places, hits, strata.index, MIN_PART)
-    if abs(z) < MIN_Z:
+    places = np.array(samples.values("doc_id"))
+    subjects = samples.subjects.index
+    cut = best_cut(places, samples.correct, subjects, MIN_PART)
+    if abs(cut.z) < MIN_Z:
         return None
-    spanning = np.isin(strata.index, strata.index[places >= cut])
-    parts = (hits[spanning & side] for side in (places < cut, places >= cut))
-    earlier, later = (Tally.of_hits(int(part.sum()), len(part)) for part in parts)
-    return Shift(cut, earlier, later, z) if abs(earlier.value - later.value) >= MIN_SHIFT else None
+    is_later = places >= cut.place
+    # A subject that ends before the cut has nothing to be held against.
+    spans_the_cut = np.isin(subjects, subjects[is_later])
+    earlier = _tally(samples.correct[spans_the_cut & ~is_later])
+    later = _tally(samples.correct[is_later])
+    if abs(earlier.value - later.value) < MIN_SHIFT:
+        return None
+    return Shift(cut.place, earlier, later, cut.z)
+
+
+def _tally(hits: Mask) -> Tally:
+    return Tally.of_hits(int(hits.sum()), len(hits))

@@ -22,7 +22,8 @@ def prompts_truncated(evidence: Evidence) -> Iterator[Finding]:
         return
     cut = score(Tally.of_hits(prompts.n_too_long_correct, prompts.n_too_long), evidence.confidence)
     chance = evidence.guessing
-    facts, harmed = f"They score {percent(cut.accuracy)}", cut.low <= chance
+    facts = f"They score {percent(cut.accuracy)}"
+    harmed = cut.low <= chance
     if n_rest := overall.n - cut.n:
         rest = (overall.hits - prompts.n_too_long_correct) / n_rest
         facts += f", and the others {percent(rest)}"

@@ -12,7 +12,7 @@ from mmlu_post.analysis.health.order import empty_rows
 from mmlu_post.analysis.health.reasons import closing_letters
 from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.core.run import Settings
-from mmlu_post.core.samples import NO_OPTION
+from mmlu_post.core.samples import NO_OPTION, Samples
 from mmlu_post.privacy import redact
 from mmlu_post.replies.reasoning import cut_off_rows, is_cut_off
 
@@ -32,16 +32,24 @@ def unanswered(evidence: Evidence) -> Iterator[Finding]:
     if not len(rows):
         return
     starts: Counter[str] = Counter()
-    settings, paused = evidence.run.info.settings, 0
-    cut_reasoning = int(cut_off_rows(samples, settings)[rows].sum())
+    settings = evidence.run.info.settings
+    n_paused = 0
+    n_cut_reasoning = int(cut_off_rows(samples, settings)[rows].sum())
     for reply in samples.replies(rows):
-        paused += reply.rstrip(" *$").endswith(_END_OF_PARAGRAPH)
-        starts[redact(reply.strip()[:_SHOWN] + "…" * (len(reply.strip()) > _SHOWN))] += 1
-        cut_reasoning += is_cut_off(reply)
+        starts[_start_of(reply)] += 1
+        if reply.rstrip(" *$").endswith(_END_OF_PARAGRAPH):
+            n_paused += 1
+        if is_cut_off(reply):
+            n_cut_reasoning += 1
     commonest, times = starts.most_common(1)[0]
     shown = f"“{' '.join(commonest.split())}”" if commonest else "empty"
     example = f" {times:,} of them are {shown}." if times > max(1, len(rows) // 10) else ""
-    advice = _remedy(settings, commonest, 2 * cut_reasoning > len(rows), 2 * paused > len(rows))
+    advice = _remedy(
+        settings,
+        empty=not commonest,
+        reasoning_is_cut=2 * n_cut_reasoning > len(rows),
+        paused=2 * n_paused > len(rows),
+    )
     yield graded(
         "unanswered",
         f"Neither the scorer nor we find a letter in {evidence.share(len(rows))} replies, which "
@@ -51,44 +59,70 @@ def unanswered(evidence: Evidence) -> Iterator[Finding]:
     )
 
 
+def _start_of(reply: str) -> str:
+    text = reply.strip()
+    if len(text) > _SHOWN:
+        text = text[:_SHOWN] + "…"
+    return redact(text)
+
+
 def _mostly_empty(evidence: Evidence) -> Iterator[Finding]:
     """Where there is no letter to look for."""
-    empty = int((empty_rows(evidence.run.samples) & ~evidence.outage).sum())
-    if 2 * empty > len(evidence.run.samples):
-        advice = _remedy(evidence.run.info.settings, "", False, False)
-        said = f"{evidence.share(empty)} replies are empty. {advice}"
-        yield warning("unanswered", said, voids_score=True)
+    n_empty = int((empty_rows(evidence.run.samples) & ~evidence.outage).sum())
+    if 2 * n_empty > len(evidence.run.samples):
+        advice = _remedy(evidence.run.info.settings, empty=True)
+        message = f"{evidence.share(n_empty)} replies are empty. {advice}"
+        yield warning("unanswered", message, voids_score=True)
 
 
-def _remedy(settings: Settings, commonest: str, reasoning_is_cut: bool, paused: bool) -> str:
+def _remedy(
+    settings: Settings, *, empty: bool, reasoning_is_cut: bool = False, paused: bool = False
+) -> str:
     """Replies that ran out of tokens end anywhere, and `paused` ones where a paragraph does."""
-    generation = settings.generation or {}
-    given = generation.get("until") or generation.get("stop") or []
-    stops = [given] if isinstance(given, str) else given if isinstance(given, list) else []
-    stop = next((name for mark, name in _BREAKS.items() if mark in stops), None)
-    if stop and (reasoning_is_cut or paused or not commonest):
-        what = "reasoning" if reasoning_is_cut else "answer" if commonest else "reply"
+    stop = _stopping_break(settings)
+    if stop and (reasoning_is_cut or empty or paused):
+        if reasoning_is_cut:
+            what = "reasoning"
+        elif empty:
+            what = "reply"
+        else:
+            what = "answer"
         return f"The task stops at {stop}, before the {what} is out: change its `until`."
     if reasoning_is_cut:
         return "The reasoning never ends: allow more tokens, or turn thinking off."
-    if not commonest:
+    if empty:
         return "Check the backend, and the task's stop sequences."
-    untemplated = ", or use a chat template" if settings.chat_template is False else ""
-    longer = f"allow more tokens, or take {stop} out of `until`" if stop else "allow more tokens"
-    return f"Read them in the report. If they are cut short, {longer}{untemplated}."
+    remedies = ["allow more tokens"]
+    if stop:
+        remedies.append(f"take {stop} out of `until`")
+    if settings.chat_template is False:
+        remedies.append("use a chat template")
+    return f"Read them in the report. If they are cut short, {', or '.join(remedies)}."
+
+
+def _stopping_break(settings: Settings) -> str | None:
+    """The name of the line break at which the task stops a reply, if it stops at one."""
+    generation = settings.generation or {}
+    stops = generation.get("until") or generation.get("stop")
+    if not isinstance(stops, list):
+        stops = [stops]
+    for mark, name in _BREAKS.items():
+        if mark in stops:
+            return name
+    return None
 
 
 def extraction_loss(evidence: Evidence) -> Iterator[Finding]:
     samples = evidence.run.samples
-    read, key = samples.reextracted_pick, samples.key
-    lost = int((samples.missed & (read == key) & (read != NO_OPTION)).sum())
-    other = samples.without("reply").where(samples.correct & (read != key) & (read != NO_OPTION))
-    # An option with the key's very text is no wrong answer.
-    texts = zip(other.values("choices"), other.reextracted_pick, other.key, strict=True)
-    gifted = sum(choices[picked] != choices[right] for choices, picked, right in texts)
-    if lost or gifted:
-        facts = [f"the right letter scored 0 in {evidence.share(lost)} replies"] if lost else []
-        facts += [f"a wrong letter scored 1 in {evidence.share(gifted)} replies"] if gifted else []
+    read = samples.reextracted_pick
+    lost = int((samples.missed & (read == samples.key) & (read != NO_OPTION)).sum())
+    gifted = _n_gifted(samples)
+    facts = []
+    if lost:
+        facts.append(f"the right letter scored 0 in {evidence.share(lost)} replies")
+    if gifted:
+        facts.append(f"a wrong letter scored 1 in {evidence.share(gifted)} replies")
+    if facts:
         yield graded(
             "extraction_loss",
             f"{', and '.join(facts).capitalize()}. "
@@ -98,12 +132,23 @@ def extraction_loss(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
+def _n_gifted(samples: Samples) -> int:
+    """How many replies scored right, and state a wrong option."""
+    read = samples.reextracted_pick
+    states_another = (read != samples.key) & (read != NO_OPTION)
+    hits = samples.without("reply").where(samples.correct & states_another)
+    rows = zip(hits.values("choices"), hits.reextracted_pick, hits.key, strict=True)
+    # An option with the key's very text is no wrong answer.
+    return sum(choices[picked] != choices[key] for choices, picked, key in rows)
+
+
 def several_answers(evidence: Evidence) -> Iterator[Finding]:
     """No warning, since we decline to say which of them a reply means."""
     samples = evidence.run.samples
     last = closing_letters(samples)
     rows = last != NO_OPTION
-    scored, ending = int(samples.correct[rows].sum()), int((last == samples.key)[rows].sum())
+    scored = int(samples.correct[rows].sum())
+    ending = int((last == samples.key)[rows].sum())
     if ending - scored > MAX_MISREAD * evidence.overall.n:
         yield note(
             "several_answers",

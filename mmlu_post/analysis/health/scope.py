@@ -23,21 +23,36 @@ class Scope(Struct, frozen=True):
 
 
 def scope_of(info: RunInfo, tallies: Mapping[str, Tally]) -> Scope:
-    benchmark, n = info.benchmark, sum(tally.n for tally in tallies.values())
+    benchmark = info.benchmark
+    n = sum(tally.n for tally in tallies.values())
     offered = sum(report.size or report.n or 0 for report in info.reported)
     size = benchmark.size or offered or n
-    if size != TEST_SIZE and n == offered and abs(n - size) <= _REVISION_TOLERANCE * size:
-        size = n if all(report.size for report in info.reported) else size
+    ran_all_offered = n == offered and all(report.size for report in info.reported)
+    if size != TEST_SIZE and ran_all_offered and abs(n - size) <= _REVISION_TOLERANCE * size:
+        size = n
     # The right total is not enough if subjects are out of proportion.
-    lopsided = size == TEST_SIZE and any(SIZES.get(s, t.n) != t.n for s, t in tallies.items())
+    lopsided = size == TEST_SIZE and any(
+        tally.n != SIZES[subject] for subject, tally in tallies.items() if subject in SIZES
+    )
     if n > size or (n == size and lopsided):
-        return Scope(False, f"{n:,} questions that are not the {size:,} of {benchmark.title}", True)
+        phrase = f"{n:,} questions that are not the {size:,} of {benchmark.title}"
+        return Scope(complete=False, phrase=phrase, oversized=True)
     if n < max(size, offered):
-        return Scope(False, part_of(benchmark, n, max(size, offered)))
-    limit, sizes = info.settings.limit, [report.n for report in info.reported if not report.size]
-    if limit and not benchmark.size and any(limit < 1 or n in (None, limit) for n in sizes):
-        return Scope(False, f"a partial run of {benchmark.title} (--limit {limit:g})")
-    return Scope(True, benchmark.title)
+        return Scope(complete=False, phrase=part_of(benchmark, n, max(size, offered)))
+    if not benchmark.size and _may_be_cut_by_limit(info):
+        phrase = f"a partial run of {benchmark.title} (--limit {info.settings.limit:g})"
+        return Scope(complete=False, phrase=phrase)
+    return Scope(complete=True, phrase=benchmark.title)
+
+
+def _may_be_cut_by_limit(info: RunInfo) -> bool:
+    """Whether --limit may have cut short a task whose whole size the logs do not give."""
+    limit = info.settings.limit
+    if not limit:
+        return False
+    return any(
+        limit < 1 or report.n in (None, limit) for report in info.reported if not report.size
+    )
 
 
 def part_of(benchmark: Benchmark, n: int, size: int) -> str:
@@ -45,26 +60,40 @@ def part_of(benchmark: Benchmark, n: int, size: int) -> str:
 
 
 def task_version(settings: Settings) -> str | None:
-    return ",".join(sorted({v for v in settings.task_versions.values() if v})) or None
+    versions = {version for version in settings.task_versions.values() if version}
+    return ",".join(sorted(versions)) or None
 
 
 def signature(settings: Settings, scope: Scope, n: int, labels: LabelOrigin | None) -> str:
     """One line to paste beside a score, in the manner of sacreBLEU's."""
-    label_version = "none"
-    if labels:
-        official = f"redux-2.0@{str(labels.revision)[:7]}"
-        label_version = official if labels.official else f"custom@{labels.digest[:7]}"
     filter_name = "" if settings.filter in (None, "none") else f",{settings.filter}"
-    fields = {
+    fields: dict[str, object] = {
         "task": settings.task,
         "version": task_version(settings),
         "shots": settings.num_fewshot,
         "chat": yes_or_no(settings.chat_template),
         "metric": f"{settings.metric}{filter_name}",
-        **({} if settings.split in (None, "test") else {"split": settings.split}),
-        "n": n if scope.complete else f"{n} ({'nonstandard' if scope.oversized else 'partial'})",
-        settings.harness: settings.harness_version,
-        "labels": label_version,
-        "mmlu-post": __version__,
     }
-    return "|".join(f"{k}:{NOT_RECORDED if v is None else v}" for k, v in fields.items())
+    if settings.split not in (None, "test"):
+        fields["split"] = settings.split
+    fields["n"] = _size_in_signature(scope, n)
+    fields[settings.harness] = settings.harness_version
+    fields["labels"] = _label_version(labels)
+    fields["mmlu-post"] = __version__
+    return "|".join(
+        f"{name}:{NOT_RECORDED if value is None else value}" for name, value in fields.items()
+    )
+
+
+def _size_in_signature(scope: Scope, n: int) -> str:
+    if scope.complete:
+        return str(n)
+    return f"{n} (nonstandard)" if scope.oversized else f"{n} (partial)"
+
+
+def _label_version(labels: LabelOrigin | None) -> str:
+    if labels is None:
+        return "none"
+    if labels.official:
+        return f"redux-2.0@{str(labels.revision)[:7]}"
+    return f"custom@{labels.digest[:7]}"

@@ -11,23 +11,27 @@ MAX_LOST = 0.05  # With more, the score is as much the server's as the model's.
 
 
 def outage(evidence: Evidence) -> Iterator[Finding]:
-    if (lost := evidence.outage).any():
-        samples, metric = evidence.run.samples, evidence.run.info.metric
-        subjects = [name for name, n in samples.subjects.count(lost).items() if n]
-        where = f", in {listed(subjects)}" * (len(samples.subjects.names) > 1)
-        rest = metric.text(evidence.outcomes.take(~lost).tally().value)
-        yield warning(
-            "outage",
-            f"{evidence.share(int(lost.sum()))} replies are empty one after another{where}, as "
-            f"when a server is down. They score as wrong, and the others score {rest}. Ask those "
-            "questions again, without the cache if you used one.",
-            voids_score=bool(lost.mean() > MAX_LOST),
-        )
+    lost = evidence.outage
+    if not lost.any():
+        return
+    subjects = evidence.run.samples.subjects
+    where = ""
+    if len(subjects.names) > 1:
+        affected = [name for name, n_lost in subjects.count(lost).items() if n_lost]
+        where = f", in {listed(affected)}"
+    rest = evidence.run.info.metric.text(evidence.outcomes.take(~lost).tally().value)
+    yield warning(
+        "outage",
+        f"{evidence.share(int(lost.sum()))} replies are empty one after another{where}, as "
+        f"when a server is down. They score as wrong, and the others score {rest}. Ask those "
+        "questions again, without the cache if you used one.",
+        voids_score=bool(lost.mean() > MAX_LOST),
+    )
 
 
 def score_shifts(evidence: Evidence) -> Iterator[Finding]:
     if shift := evidence.shift:
-        where = " of each subject" * (len(evidence.subjects) > 1)
+        where = " of each subject" if len(evidence.subjects) > 1 else ""
         yield warning(
             "score_shifts",
             f"The first {shift.cut:,} answers{where} score {percent(shift.earlier.value)}, and the "

@@ -9,7 +9,8 @@ from mmlu_post.core.findings import Finding, note
 
 def no_samples(evidence: Evidence) -> Iterator[Finding]:
     is_explained = any(
-        f.code in ("other_aggregate", "missing_samples") for f in evidence.run.info.findings
+        finding.code in ("other_aggregate", "missing_samples")
+        for finding in evidence.run.info.findings
     )
     if not evidence.run.samples and not is_explained:
         yield note(
