@@ -17,7 +17,7 @@ from mmlu_post.core.metric import Metric
 from mmlu_post.core.samples import Samples
 from mmlu_post.io.location import Location
 from mmlu_post.privacy import without_owners
-from mmlu_post.stats.outcomes import Integers, Outcomes, Tally
+from mmlu_post.stats.outcomes import BetweenRuns, Integers, Outcomes, Tally
 
 METADATA_KEY = b"mmlu_post"  # Under which our parquet files hold their provenance, as JSON.
 LM_OBJECT = "LM object"  # The backend of a run that got its model through lm-eval's Python API.
@@ -212,7 +212,7 @@ class Run:
     def outcomes(self) -> Outcomes:
         outcomes = self.samples.outcomes(self.info.metric.scale)
         if pool := self.info.pool:
-            between = pool.variance, len(pool.scores)
+            between = BetweenRuns(pool.variance, len(pool.scores))
             outcomes = msgspec.structs.replace(outcomes, between_runs=between)
         if not self.info.subjects_count_alike:
             return outcomes

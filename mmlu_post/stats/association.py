@@ -9,16 +9,23 @@ import numpy as np
 from mmlu_post.stats.outcomes import Integers, Mask
 
 
-def mantel_haenszel_z(strata: Iterable[tuple[int, int, int, int]]) -> float:
+class Stratum(NamedTuple):
+    n: int
+    hits: int
+    chosen: int
+    chosen_hits: int
+
+
+def mantel_haenszel_z(strata: Iterable[Stratum]) -> float:
     """Mantel and Haenszel's (1959) statistic as a z, with continuity correction.
 
-    Each stratum is its number of items, of hits, of chosen items and of chosen hits. Above 0,
-    the chosen items are hits more often than the others of their stratum.
+    Above 0, the chosen items are hits more often than the others of their stratum.
     """
     excess = variance = 0.0
-    for n, hits, chosen, chosen_hits in strata:
+    for stratum in strata:
+        n, hits, chosen = stratum.n, stratum.hits, stratum.chosen
         if n > 1:
-            excess += chosen_hits - chosen * hits / n
+            excess += stratum.chosen_hits - chosen * hits / n
             variance += chosen * (n - chosen) * hits * (n - hits) / (n * n * (n - 1))
     if not variance:
         return 0.0

@@ -39,15 +39,16 @@ class Band(NamedTuple):
 
 def reliability(confidences: ArrayLike, hits: ArrayLike, bands: int = 10) -> list[Band]:
     """Mean confidence and accuracy in equally wide bands of confidence; empty ones are left out."""
-    stated, right = np.asarray(confidences, dtype=float), np.asarray(hits, dtype=bool)
+    stated = np.asarray(confidences, dtype=float)
+    right = np.asarray(hits, dtype=bool)
     band_of = np.minimum((stated * bands).astype(int), bands - 1)
     return [
         Band(
-            index / bands,
-            (index + 1) / bands,
-            n,
-            math.fsum(stated[band_of == index].tolist()) / n,
-            int(right[band_of == index].sum()) / n,
+            low=index / bands,
+            high=(index + 1) / bands,
+            n=n,
+            confidence=math.fsum(stated[band_of == index].tolist()) / n,
+            accuracy=int(right[band_of == index].sum()) / n,
         )
         for index, n in enumerate(np.bincount(band_of).tolist())
         if n

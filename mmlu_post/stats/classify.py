@@ -22,7 +22,9 @@ def fit_logistic(features: Floats, positive: Mask) -> Callable[[Floats], Floats]
         return np.column_stack([np.ones(len(rows)), rows - centre])
 
     x = design(features)
-    weights, penalty = np.zeros(x.shape[1]), np.diag([1e-6, *[1.0] * features.shape[1]])
+    weights = np.zeros(x.shape[1])
+    penalty = np.eye(x.shape[1])
+    penalty[0, 0] = 1e-6  # The intercept goes all but free.
     for _ in range(100):
         p = _logistic(x @ weights)
         curvature = (x.T * (p * (1 - p))) @ x + penalty
@@ -46,7 +48,8 @@ def auc(scores: Floats, positive: Mask, confidence: float) -> Estimate:
     above = _share_below(scores[positive], scores[~positive])
     below = _share_below(scores[~positive], scores[positive])
     error = math.sqrt(sum(float(shares.var(ddof=1)) / len(shares) for shares in (above, below)))
-    value, half = float(above.mean()), critical_z(confidence) * error
+    value = float(above.mean())
+    half = critical_z(confidence) * error
     return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
 
 
@@ -54,9 +57,11 @@ def auc_within(scores: Floats, positive: Mask, groups: Integers) -> float | None
     """Over the pairs of a positive and a negative item that are in one group."""
     wins = pairs = 0.0
     for group in np.unique(groups[positive]):
-        own, others = (scores[(groups == group) & side] for side in (positive, ~positive))
-        wins += float(_share_below(own, others).sum()) * len(others) if len(others) else 0
-        pairs += len(own) * len(others)
+        positives = scores[(groups == group) & positive]
+        negatives = scores[(groups == group) & ~positive]
+        if len(negatives):
+            wins += float(_share_below(positives, negatives).sum()) * len(negatives)
+            pairs += len(positives) * len(negatives)
     return wins / pairs if pairs else None
 
 

@@ -19,6 +19,10 @@ class Agreement(NamedTuple):
     gained: int
     neither: int
 
+    @property
+    def flips(self) -> int:
+        return self.lost + self.gained
+
 
 class Contrast(Struct, frozen=True):
     """By Student's t and the delta method. Figures are NaN if a variance is unknown."""
@@ -29,7 +33,8 @@ class Contrast(Struct, frozen=True):
     agreement: Agreement | None = None  # Only of paired hits.
 
     def difference(self, confidence: float) -> Estimate:
-        value, half = self.second.value - self.first.value, self._t(confidence) * self._error
+        value = self.second.value - self.first.value
+        half = self._t(confidence) * self._error
         if self.first.scale != "share" or math.isnan(half):
             return Estimate(value, value - half, value + half)
         # Without any spread, Tango's interval for no flip stands in.
@@ -43,8 +48,8 @@ class Contrast(Struct, frozen=True):
             return None
         value = second.value / first.value
         if second.value <= 0 or not self._error:
-            _, low, high = self.difference(confidence)
-            return Estimate(value, 1 + low / first.value, 1 + high / first.value)
+            gap = self.difference(confidence)
+            return Estimate(value, 1 + gap.low / first.value, 1 + gap.high / first.value)
         error = self._combined_error(first.slope / first.value, second.slope / second.value)
         factor = math.exp(min(self._t(confidence) * error, 300))
         return Estimate(value, value / factor, value * factor)
@@ -53,7 +58,9 @@ class Contrast(Struct, frozen=True):
     def p_score(self) -> float:
         """That of the test which agrees with the interval."""
         gap = self.second.value - self.first.value
-        return student_p(gap / self._error, self._df) if self._error else float(not gap)
+        if not self._error:
+            return 0.0 if gap else 1.0
+        return student_p(gap / self._error, self._df)
 
     @property
     def p_exact(self) -> float:
@@ -71,8 +78,9 @@ class Contrast(Struct, frozen=True):
 
     @property
     def _df(self) -> float:
-        n = min(filter(None, (self.first.n, self.second.n)), default=0)
-        unsure = sum(own.slope**2 * own.unsure for own in (self.first, self.second))
+        tallies = (self.first, self.second)
+        n = min((tally.n for tally in tallies if tally.n), default=0)
+        unsure = sum(tally.slope**2 * tally.unsure for tally in tallies)
         return degrees_of_freedom(n, self.variance, unsure)
 
     def _t(self, confidence: float) -> float:
@@ -94,26 +102,26 @@ class _PairedHits(Contrast, frozen=True):
     agreement: Agreement = Agreement(0, 0, 0, 0)
 
     def difference(self, confidence: float) -> Estimate:
-        return paired.tango(*self.agreement[1:3], self.first.n, confidence)
+        return paired.tango(self.agreement.lost, self.agreement.gained, self.first.n, confidence)
 
     def ratio(self, confidence: float) -> Estimate | None:
-        return paired_ratio(*self.agreement[:3], confidence)
+        counts = self.agreement
+        return paired_ratio(counts.both, counts.lost, counts.gained, confidence)
 
     @property
     def p_score(self) -> float:
-        return paired.score_p(*self.agreement[1:3])
+        return paired.score_p(self.agreement.lost, self.agreement.gained)
 
     @property
     def p_exact(self) -> float:
-        return paired.exact_p(*self.agreement[1:3])
+        return paired.exact_p(self.agreement.lost, self.agreement.gained)
 
     def detectable(self, confidence: float, power: float) -> float | None:
-        flips = sum(self.agreement[1:3])
-        return paired.detectable_difference(flips, self.first.n, confidence, power)
+        return paired.detectable_difference(self.agreement.flips, self.first.n, confidence, power)
 
     @property
     def _error(self) -> float:
-        return math.sqrt(sum(self.agreement[1:3])) / self.first.n  # As in McNemar's test.
+        return math.sqrt(self.agreement.flips) / self.first.n  # As in McNemar's test.
 
 
 class _UnpairedHits(Contrast, frozen=True):
@@ -137,11 +145,15 @@ class _UnpairedHits(Contrast, frozen=True):
 
     @property
     def _counts(self) -> tuple[unpaired.Count, unpaired.Count]:
-        return (self.first.hits or 0, self.first.n), (self.second.hits or 0, self.second.n)
+        first = unpaired.Count(self.first.hits or 0, self.first.n)
+        second = unpaired.Count(self.second.hits or 0, self.second.n)
+        return first, second
 
 
 def unpaired_contrast(first: Tally, second: Tally) -> Contrast:
-    return (Contrast if None in (first.hits, second.hits) else _UnpairedHits)(first, second)
+    if first.hits is None or second.hits is None:
+        return Contrast(first, second)
+    return _UnpairedHits(first, second)
 
 
 def paired_contrast(first: Outcomes, second: Outcomes) -> Contrast:
@@ -149,12 +161,23 @@ def paired_contrast(first: Outcomes, second: Outcomes) -> Contrast:
     a, b = first.tally(), second.tally()
     if a.hits is not None and b.hits is not None:
         both = int(np.count_nonzero(first.values & second.values))
-        counts = Agreement(both, a.hits - both, b.hits - both, a.n - a.hits - b.hits + both)
+        counts = Agreement(
+            both=both,
+            lost=a.hits - both,
+            gained=b.hits - both,
+            neither=a.n - a.hits - b.hits + both,
+        )
         return _PairedHits(a, b, agreement=counts)
     moves = second.influence - first.influence
     variance = (second.variance(moves) or 0) + imagined_move(second, moves) ** 2
-    variance += first.between_runs[0] + second.between_runs[0]
-    return Contrast(a, b, ((a.variance or 0) + (b.variance or 0) - variance) / 2)
+    variance += first.between_runs.variance + second.between_runs.variance
+    return contrast_with_variance(a, b, variance)
+
+
+def contrast_with_variance(first: Tally, second: Tally, variance: float) -> Contrast:
+    """With the covariance at which the difference of their means has this variance."""
+    covariance = ((first.variance or 0) + (second.variance or 0) - variance) / 2
+    return Contrast(first, second, covariance)
 
 
 def imagined_move(outcomes: Outcomes, moves: Floats) -> float:

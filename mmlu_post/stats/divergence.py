@@ -16,7 +16,8 @@ def kl_divergence(first: Floats, second: Floats) -> Floats:
     It is NaN for a row whose weights leave it open, and infinite where only `second` has a zero.
     """
     with np.errstate(invalid="ignore"):
-        p, q = (logs - np.logaddexp.reduce(logs, axis=1, keepdims=True) for logs in (first, second))
+        p = first - np.logaddexp.reduce(first, axis=1, keepdims=True)
+        q = second - np.logaddexp.reduce(second, axis=1, keepdims=True)
         terms = np.where(p == -np.inf, 0, np.exp(p) * (p - q))
         return np.asarray(np.maximum(terms.sum(axis=1), 0))  # Rounding can take it below 0.
 
@@ -29,13 +30,16 @@ def positive_mean(values: Floats, confidence: float) -> Estimate | None:
     n = len(values)
     if n < 2:
         return None
-    mean, spread = float(values.mean()), float(values.std(ddof=1))
+    mean = float(values.mean())
+    spread = float(values.std(ddof=1))
     if not spread:
         return Estimate(mean, mean, mean)
     skew = float((((values - mean) / spread) ** 3).mean()) / (6 * math.sqrt(n))
 
     def bound(t: float) -> float:
-        shift = (float(np.cbrt(1 + 6 * skew * (t - skew))) - 1) / (2 * skew) if skew > 1e-9 else t
+        shift = t
+        if skew > 1e-9:
+            shift = (float(np.cbrt(1 + 6 * skew * (t - skew))) - 1) / (2 * skew)
         return mean - shift * spread / math.sqrt(n)
 
     t = critical_t(confidence, n - 1)
@@ -45,6 +49,7 @@ def positive_mean(values: Floats, confidence: float) -> Estimate | None:
 def median(values: Floats, confidence: float) -> Estimate | None:
     """With the interval between two order statistics; None if even the extremes will not do."""
     n = len(values)
+    # How far in from either end the bounds can move before they cover too seldom.
     outside = bisect_left(
         range(n // 2), True, key=lambda k: lower_tail(k, n, 0.5) > (1 - confidence) / 2
     )

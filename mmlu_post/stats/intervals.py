@@ -24,7 +24,11 @@ class Estimate(Struct, frozen=True):
     @property
     def sign(self) -> int:
         """1 or −1 if the interval lies wholly on that side of 0, and else 0."""
-        return (self.low > 0) - (self.high < 0)
+        if self.low > 0:
+            return 1
+        if self.high < 0:
+            return -1
+        return 0
 
 
 def wilson(share: float, n: float, confidence: float) -> Estimate:
@@ -36,4 +40,6 @@ def wilson_at(share: float, n: float, z: float) -> Estimate:
     centre = (share + z * z / (2 * n)) / (1 + z * z / n)
     half = z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n)) / (1 + z * z / n)
     # At 0 and 1 the bound is exact, but rounding would put it a hair inside.
-    return Estimate(share, centre - half if share > 0 else 0.0, centre + half if share < 1 else 1.0)
+    low = centre - half if share > 0 else 0.0
+    high = centre + half if share < 1 else 1.0
+    return Estimate(share, low, high)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from mmlu_post.stats.contrast import Contrast
+from mmlu_post.stats.contrast import Contrast, contrast_with_variance
 from mmlu_post.stats.intervals import Estimate
 from mmlu_post.stats.outcomes import mean_of
 
@@ -13,12 +13,13 @@ def mean_contrast(parts: Sequence[Contrast]) -> Contrast:
     """Of shares. On paired hits it is McNemar's test, with each flip weighted by 1/n."""
     if len(parts) == 1:
         return parts[0]
-    first, second = mean_of([part.first for part in parts]), mean_of([p.second for p in parts])
+    first = mean_of([part.first for part in parts])
+    second = mean_of([part.second for part in parts])
     # One imagined flip, where it weighs most, keeps a handful of flips from claiming certainty.
-    unsure = (part.first.n for part in parts if part.agreement or not part.variance)
-    imagined = max((1 / n**2 for n in unsure if n), default=0)
+    sizes = (part.first.n for part in parts if part.agreement or not part.variance)
+    imagined = max((1 / n**2 for n in sizes if n), default=0)
     variance = (math.fsum(part.variance for part in parts) + imagined) / len(parts) ** 2
-    return Contrast(first, second, ((first.variance or 0) + (second.variance or 0) - variance) / 2)
+    return contrast_with_variance(first, second, variance)
 
 
 def mean_estimate(parts: Sequence[Estimate]) -> Estimate:

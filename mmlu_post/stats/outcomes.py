@@ -7,7 +7,7 @@ sampling (Cochran, 1977, chapter 6).
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -40,13 +40,16 @@ class Tally(Struct, frozen=True):
     @classmethod
     def of_hits(cls, hits: int, n: int) -> "Tally":
         share = hits / n
-        return cls(share, share * (1 - share) / (n - 1) if n > 1 else 0.25, n, n, n, hits=hits)
+        variance = share * (1 - share) / (n - 1) if n > 1 else 0.25
+        return cls(share, variance, n, size=n, effective_n=n, hits=hits)
 
     @classmethod
     def of_stated(cls, value: float, error: float | None, n: int, scale: Scale) -> "Tally":
         """From a score and its standard error. An error of 0 only says that none was found."""
-        mean, slope = (math.log(value), value) if scale == "log" else (value, 1.0)
-        return cls(mean, (error / slope) ** 2 if error else None, n, n or 1, n, scale)
+        mean = math.log(value) if scale == "log" else value
+        slope = value if scale == "log" else 1.0
+        variance = (error / slope) ** 2 if error else None
+        return cls(mean, variance, n, size=n or 1, effective_n=n, scale=scale)
 
     def over_runs(self, variance: float, n_runs: int) -> "Tally":
         """With what the runs add to the variance of their mean."""
@@ -84,7 +87,9 @@ class Tally(Struct, frozen=True):
             return wilson(mean, size, confidence) if size else Estimate(mean, math.nan, math.nan)
         df = degrees_of_freedom(self.n, variance, self.unsure)
         half = critical_t(confidence, df) * math.sqrt(variance)
-        return Estimate(*(_scaled(mean + shift, self.scale) for shift in (0, -half, half)))
+        low = _scaled(mean - half, self.scale)
+        high = _scaled(mean + half, self.scale)
+        return Estimate(self.value, low, high)
 
 
 def degrees_of_freedom(n: int, variance: float, unsure: float) -> float:
@@ -113,19 +118,28 @@ def mean_of(tallies: Sequence[Tally]) -> Tally:
 def _combined(parts: Sequence[Tally], weights: Sequence[float]) -> Tally:
     if len(parts) == 1:
         return parts[0]
-    shares = np.array(weights) / math.fsum(weights)
-    figures = [(part.mean, part.variance, part.effective_n or math.inf) for part in parts]
-    means, variances, sizes = np.array(figures, dtype=float).T
-    variance, inverse_size = float(shares**2 @ variances), float(shares**2 @ (1 / sizes))
+    squared_shares = (np.array(weights) / math.fsum(weights)) ** 2
+    weighted_means = [weight * part.mean for weight, part in zip(weights, parts, strict=True)]
+    variances = np.array([part.variance for part in parts], dtype=float)  # NaN for None.
+    variance = float(squared_shares @ variances)
+    sizes = np.array([part.effective_n or math.inf for part in parts], dtype=float)
+    inverse_size = float(squared_shares @ (1 / sizes))
     return Tally(
-        math.fsum(weights * means) / math.fsum(weights),
-        None if math.isnan(variance) else variance,
-        sum(part.n for part in parts) if all(part.n for part in parts) else 0,
-        math.fsum(part.size for part in parts),
-        1 / inverse_size if inverse_size else 0,
-        next((part.scale for part in parts if part.scale != "share"), "share"),
-        unsure=float(shares**2 @ [part.unsure for part in parts]),
+        mean=math.fsum(weighted_means) / math.fsum(weights),
+        variance=None if math.isnan(variance) else variance,
+        n=sum(part.n for part in parts) if all(part.n for part in parts) else 0,
+        size=math.fsum(part.size for part in parts),
+        effective_n=1 / inverse_size if inverse_size else 0,
+        scale=next((part.scale for part in parts if part.scale != "share"), "share"),
+        unsure=float(squared_shares @ [part.unsure for part in parts]),
     )
+
+
+class BetweenRuns(NamedTuple):
+    """Where each value is the mean of several runs."""
+
+    variance: float = 0.0  # What they add to that of the score.
+    n_runs: int = 1
 
 
 class Outcomes(Struct, frozen=True):
@@ -136,8 +150,7 @@ class Outcomes(Struct, frozen=True):
     weights: Floats | None = None
     strata: Integers | None = None  # Within which the questions were drawn.
     scale: Scale = "share"
-    # Where each value is the mean of several runs: what they add to the variance, and how many.
-    between_runs: tuple[float, int] = (0.0, 1)
+    between_runs: BetweenRuns = BetweenRuns()
 
     def __len__(self) -> int:
         return len(self.values)
@@ -151,8 +164,13 @@ class Outcomes(Struct, frozen=True):
         return self.is_plain_mean and self.values.dtype == bool and self.scale == "share"
 
     def take(self, rows: Integers | Mask) -> "Outcomes":
-        columns = {name: getattr(self, name) for name in self.__struct_fields__[:4]}
-        return replace(self, **{k: v[rows] for k, v in columns.items() if v is not None})
+        return replace(
+            self,
+            values=self.values[rows],
+            denominators=None if self.denominators is None else self.denominators[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            strata=None if self.strata is None else self.strata[rows],
+        )
 
     def tally(self) -> Tally:
         if self.are_hits:
@@ -160,8 +178,8 @@ class Outcomes(Struct, frozen=True):
         sizes = self._sizes
         size = float(sizes.sum())
         kish = size**2 / float(sizes @ sizes)
-        found = Tally(self._mean, self.variance(self.influence), len(self), size, kish, self.scale)
-        return found.over_runs(*self.between_runs)
+        tally = Tally(self._mean, self.variance(self.influence), len(self), size, kish, self.scale)
+        return tally.over_runs(self.between_runs.variance, self.between_runs.n_runs)
 
     def estimate(self, confidence: float) -> Estimate:
         return self.tally().estimate(confidence)
@@ -178,7 +196,8 @@ class Outcomes(Struct, frozen=True):
         strata = np.zeros(len(self), np.intp) if self.strata is None else self.strata
         counts = np.bincount(strata)[strata]
         # A stratum of one is held against the whole, which errs on the side of caution.
-        residuals = influence - np.bincount(strata, influence)[strata] / counts * (counts > 1)
+        stratum_means = np.bincount(strata, influence)[strata] / counts
+        residuals = influence - np.where(counts > 1, stratum_means, 0)
         return float(residuals**2 @ (counts / np.maximum(counts - 1, 1)))
 
     def linearised(self) -> Floats:

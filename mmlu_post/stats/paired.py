@@ -24,19 +24,23 @@ def _tango_low(lost: float, gained: float, n: int, z: float) -> float:
         variance = n * (2 * lost_share + delta * (1 - delta))
         return gained - lost - n * delta > z * math.sqrt(max(variance, 0))
 
-    outside, inside = -1.0, (gained - lost) / n
+    outside = -1.0
+    inside = (gained - lost) / n
     for _ in range(_BISECTIONS):
         middle = (outside + inside) / 2
-        outside, inside = (middle, inside) if rejected(middle) else (outside, middle)
+        if rejected(middle):
+            outside = middle
+        else:
+            inside = middle
     return inside
 
 
 def tango(lost: int, gained: int, n: int, confidence: float) -> Estimate:
     """Tango's (1998) score interval. It excludes 0 exactly when `score_p` is significant."""
     z = critical_z(confidence)
-    return Estimate(
-        (gained - lost) / n, _tango_low(lost, gained, n, z), -_tango_low(gained, lost, n, z)
-    )
+    low = _tango_low(lost, gained, n, z)
+    high = -_tango_low(gained, lost, n, z)
+    return Estimate((gained - lost) / n, low, high)
 
 
 def score_p(lost: int, gained: int) -> float:
@@ -54,10 +58,12 @@ def exact_p(lost: int, gained: int) -> float:
 
 def mid_p(lost: int, gained: int) -> float:
     """McNemar's mid-p test, as in Fagerland, Lydersen and Laake (2013); 1 without any flip."""
-    fewer, flips = min(lost, gained), lost + gained
+    fewer = min(lost, gained)
+    flips = lost + gained
     if not flips:
         return 1.0
-    up_to, below = lower_tail(fewer, flips, 0.5), lower_tail(fewer - 1, flips, 0.5)
+    up_to = lower_tail(fewer, flips, 0.5)
+    below = lower_tail(fewer - 1, flips, 0.5)
     return 1 - (up_to - below) / 2 if lost == gained else up_to + below
 
 
@@ -68,7 +74,8 @@ def detectable_difference(flips: int, n: int, confidence: float, power: float) -
     exceed ψ, so with very few flips there is no solution, and the result is None.
     """
     rate = flips / n
-    z, z_power = critical_z(confidence), NormalDist().inv_cdf(power)
+    z = critical_z(confidence)
+    z_power = NormalDist().inv_cdf(power)
     scale = n + z_power**2
     if scale <= z * z:
         return None
@@ -93,12 +100,13 @@ def size_to_rule_out(drop: float, flip_rate: float, confidence: float, power: fl
     enough = bisect_left(
         sizes, True, key=lambda n: drop_ruled_out(flip_rate, n, confidence, power) <= drop
     )
-    return enough + 1
+    return enough + 1  # The sizes start at 1.
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's (1979) step-down adjustment, in the order given. NaN stands for no test."""
-    adjusted, highest = list(p_values), 0.0
+    adjusted = list(p_values)
+    highest = 0.0
     tested = sorted((p, index) for index, p in enumerate(p_values) if not math.isnan(p))
     for place, (p, index) in enumerate(tested):
         highest = max(highest, (len(tested) - place) * p)

@@ -17,7 +17,9 @@ def allocate(sizes: Integers, rates: Floats, n: int, least: Integers | int = _LE
     """How many of n each stratum gets: by its size times its rate, in Sainte-Laguë's rounding."""
     floors = np.minimum(sizes, least)
     stratum = np.repeat(np.arange(len(sizes)), sizes)
-    turn = np.arange(len(stratum)) - (np.cumsum(sizes) - sizes)[stratum]
+    starts = np.cumsum(sizes) - sizes
+    turn = np.arange(len(stratum)) - starts[stratum]  # How many of its stratum come before each.
+    # The n lowest claims win, and those within a stratum's floor come first.
     claim = np.where(turn < floors[stratum], -1, (turn + 0.5) / (sizes * rates)[stratum])
     return np.bincount(stratum[np.argsort(claim, kind="stable")[:n]], minlength=len(sizes))
 
@@ -29,9 +31,13 @@ def systematic(rows: Integers, count: int, start: float) -> Integers:
 
 def weighted_back(strata: Integers, rows: Integers, drawn: Integers) -> tuple[Floats, Integers]:
     """Weights and strata for the `rows` that were run. Any but the `drawn` ones would add bias."""
-    is_drawn, own, sizes = np.isin(rows, drawn), strata[rows], np.bincount(strata)
-    counts = np.bincount(own, is_drawn, len(sizes))
-    return (sizes / np.maximum(counts, 1))[own] * is_drawn, np.where(is_drawn, own, len(sizes))
+    is_drawn = np.isin(rows, drawn)
+    row_strata = strata[rows]
+    sizes = np.bincount(strata)
+    n_drawn = np.bincount(row_strata, is_drawn, len(sizes))
+    stands_for = (sizes / np.maximum(n_drawn, 1))[row_strata]
+    # The rows that were not drawn weigh nothing, in a stratum of their own.
+    return np.where(is_drawn, stands_for, 0.0), np.where(is_drawn, row_strata, len(sizes))
 
 
 def planned_contrast(whole: Tally, first: Outcomes, second: Outcomes) -> Contrast:
@@ -40,21 +46,24 @@ def planned_contrast(whole: Tally, first: Outcomes, second: Outcomes) -> Contras
     The variance is that of double sampling for stratification (Cochran, 1977, section 12.2). It is
     never below that of a whole run, and tends to it as the subset grows.
     """
-    n, drawn = len(first), np.flatnonzero(np.asarray(first.weights))
+    n = len(first)
+    drawn = np.flatnonzero(np.asarray(first.weights))
     first, second = first.take(drawn), second.take(drawn)
     assert first.weights is not None
     assert first.strata is not None
-    shares, strata = first.weights / first.weights.sum(), first.strata
+    shares = first.weights / first.weights.sum()
+    strata = first.strata
     moves = second.influence - first.influence
     within = first.variance(moves) or 0.0
     means = np.bincount(strata, moves)[strata] / np.bincount(strata, shares)[strata]
     between = float(shares @ means**2) / whole.n
-    variance = within + between + imagined_move(second, moves) ** 2 + first.between_runs[0]
+    variance = within + between + imagined_move(second, moves) ** 2 + first.between_runs.variance
     mean = whole.mean + second.tally().mean - first.tally().mean
-    mean = min(max(mean, 0.0), 1.0) if whole.scale == "share" else mean
-    own = (whole.variance or 0.0) + variance
-    estimated = replace(whole, mean=mean, variance=own, n=n, hits=None)
-    return Contrast(whole, estimated, whole.variance or 0.0)
+    if whole.scale == "share":
+        mean = min(max(mean, 0.0), 1.0)
+    shared_variance = whole.variance or 0.0
+    estimated = replace(whole, mean=mean, variance=shared_variance + variance, n=n, hits=None)
+    return Contrast(whole, estimated, covariance=shared_variance)
 
 
 def expected_variance(sizes: Integers, counts: Integers, flip_rates: Floats) -> float:
@@ -62,6 +71,6 @@ def expected_variance(sizes: Integers, counts: Integers, flip_rates: Floats) -> 
     used = counts > 0
     shares, rates, counts = (sizes / sizes.sum())[used], flip_rates[used], counts[used]
     within = float(shares**2 @ (rates * (1 - rates) / counts))
-    return (
-        within + float(shares @ rates**2) / int(sizes.sum()) + float((shares / counts).max()) ** 2
-    )
+    between = float(shares @ rates**2) / int(sizes.sum())
+    imagined_flip = float((shares / counts).max())
+    return within + between + imagined_flip**2

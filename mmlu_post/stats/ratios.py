@@ -9,22 +9,26 @@ from mmlu_post.stats.unpaired import Count
 
 def paired_ratio(both: int, lost: int, gained: int, confidence: float) -> Estimate | None:
     """Bonett and Price's (2006) hybrid Wilson interval, for two runs on the same items."""
-    first, second, either = both + lost, both + gained, both + lost + gained
+    first = both + lost
+    second = both + gained
+    either = both + lost + gained
     if not first:
         return None
     error = math.sqrt((lost + gained + 2) / ((first + 1) * (second + 1)))
     apart = sum(math.sqrt(1 / (hits + 1) - 1 / (either + 2)) for hits in (first, second))
     z = critical_z(confidence) * error / apart
-    a, b = (wilson_at(hits / either, either, z) for hits in (first, second))
+    a = wilson_at(first / either, either, z)
+    b = wilson_at(second / either, either, z)
     return Estimate(second / first, b.low / a.high, b.high / a.low)
 
 
 def unpaired_ratio(first: Count, second: Count, confidence: float) -> Estimate | None:
     """The interval of the log ratio, with a half added to each count (Pettigrew et al., 1986)."""
-    if not first[0]:
+    if not first.hits:
         return None
-    value = (second[0] / second[1]) / (first[0] / first[1])
-    (a, n), (b, m) = ((hits + 0.5, size + 0.5) for hits, size in (first, second))
+    value = second.share / first.share
+    a, n = first.hits + 0.5, first.n + 0.5
+    b, m = second.hits + 0.5, second.n + 0.5
     centre = (b / m) / (a / n)
     factor = math.exp(critical_z(confidence) * math.sqrt(1 / a - 1 / n + 1 / b - 1 / m))
     return Estimate(value, min(centre / factor, value), max(centre * factor, value))

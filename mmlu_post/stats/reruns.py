@@ -21,9 +21,11 @@ def run_variance(runs: Sequence[Outcomes]) -> float:
 
 def majority_credit(picks: Integers, keys: Integers) -> Floats:
     """A row a question, with −1 for no vote. Options that tie share the credit."""
-    votes = (picks[:, :, None] == np.arange(max(picks.max(), keys.max()) + 1)).sum(axis=1)
+    options = np.arange(max(picks.max(), keys.max()) + 1)
+    votes = (picks[:, :, None] == options).sum(axis=1)
     winners = (votes == votes.max(axis=1, keepdims=True)) & (votes > 0)
-    return np.asarray(winners[np.arange(len(keys)), keys] / np.maximum(winners.sum(axis=1), 1))
+    key_wins = winners[np.arange(len(keys)), keys]
+    return np.asarray(key_wins / np.maximum(winners.sum(axis=1), 1))
 
 
 def pass_at(k: int, right: Integers, n: int) -> Floats:

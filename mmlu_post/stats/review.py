@@ -16,11 +16,17 @@ def mean_without_flagged(
     Σ y(1 − w) / Σ (1 − w), and the delta method gives se = √Σ [(y − estimate)(1 − w)]² / Σ (1 − w).
     """
     weights = 1 - stands_for
-    if (sound := float(weights.sum())) < 1:
+    sound = float(weights.sum())
+    if sound < 1:
         return None
     mean = float((values * weights).sum()) / sound
     half = critical_z(confidence) * math.sqrt((((values - mean) * weights) ** 2).sum()) / sound
     if not half and not signed:  # No spread, where the delta method claims certainty.
         return wilson(mean, sound, confidence)
     half = half or wilson(0, sound, confidence).high  # Tango's, for no flip.
-    return Estimate(*(min(max(mean + shift, -float(signed)), 1.0) for shift in (0, -half, half)))
+    least = -1.0 if signed else 0.0
+
+    def within_range(figure: float) -> float:
+        return min(max(figure, least), 1.0)
+
+    return Estimate(within_range(mean), within_range(mean - half), within_range(mean + half))

@@ -41,17 +41,20 @@ def paired_change(
     times: Sequence[int], values: Floats, confidence: float, scale: Scale = "share"
 ) -> Estimate:
     """From a row a time and a column an item."""
-    line, n = _Line(times, scale), values.shape[1]
+    line = _Line(times, scale)
+    n = values.shape[1]
     slopes = line.weights @ values
     # One imagined item that flips keeps a short series without any flip from claiming certainty.
-    sampling = (float(slopes.var()) + (2 / n if scale == "share" else 0)) / n
+    imagined_flip = 2 / n if scale == "share" else 0
+    sampling = (float(slopes.var()) + imagined_flip) / n
     unseen = max(sampling - line.scatter(values) / n, 0)
     return line.change(values.mean(axis=1), sampling, unseen, confidence)
 
 
 def unpaired_change(times: Sequence[int], scores: Sequence[Tally], confidence: float) -> Estimate:
     """Taken as independent, scores on the same items err on the side of caution."""
-    line, means = _Line(times, scores[0].scale), np.array([tally.value for tally in scores])
+    line = _Line(times, scores[0].scale)
+    means = np.array([tally.value for tally in scores])
     variances = np.array([tally.slope**2 * (tally.variance or 0) for tally in scores])
     if all(tally.hits is not None for tally in scores):  # A score of 0 is no certainty.
         n = min(tally.n for tally in scores)

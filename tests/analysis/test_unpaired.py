@@ -42,6 +42,7 @@ def fisher(a, b):
     ],
 )
 def test_the_formulas_against_other_libraries(a, b):
+    a, b = unpaired.Count(*a), unpaired.Count(*b)
     expected = confint_proportions_2indep(*b, *a, method="newcomb")
     assert [*unpaired.newcombe(a, b, 0.95)][1:] == pytest.approx(expected)
     assert unpaired.exact_p(a, b) == unpaired.exact_p(b, a) == pytest.approx(fisher(a, b))
@@ -54,7 +55,12 @@ def test_the_detectable_difference_is_found_four_times_in_five():
         0.95, 0.8
     )
     draws = np.random.default_rng(1).binomial([4000, 3000], [0.6, 0.6 + gap], (4000, 2))
-    power = np.mean([unpaired.score_p((a, 4000), (b, 3000)) < 0.05 for a, b in draws])
+    power = np.mean(
+        [
+            unpaired.score_p(unpaired.Count(a, 4000), unpaired.Count(b, 3000)) < 0.05
+            for a, b in draws
+        ]
+    )
     assert power == pytest.approx(0.8, abs=0.02)
 
 

@@ -6,14 +6,14 @@ import pytest
 from mmlu_post.analysis.labelled.label_checks import MAX_SELECTION_Z
 from mmlu_post.catalogue.subjects import SIZES
 from mmlu_post.stats import paired
-from mmlu_post.stats.association import mantel_haenszel_z
+from mmlu_post.stats.association import Stratum, mantel_haenszel_z
 from mmlu_post.stats.classify import auc
 from mmlu_post.stats.divergence import kl_divergence, median, positive_mean
 from mmlu_post.stats.outcomes import Outcomes, Tally, mean_of
 from mmlu_post.stats.ratios import paired_ratio, unpaired_ratio
 from mmlu_post.stats.review import mean_without_flagged
 from mmlu_post.stats.slope import paired_change, unpaired_change
-from mmlu_post.stats.unpaired import newcombe
+from mmlu_post.stats.unpaired import Count, newcombe
 
 DRAWS = 4000
 FULL = np.array(list(SIZES.values()))
@@ -122,7 +122,7 @@ def test_a_random_review_is_hardly_ever_called_chosen(reviewed):
         hits.tolist(), rng.hypergeometric(hits, FULL - hits, reviewed).tolist(), strict=True
     )
     sizes, chosen = FULL.tolist(), [reviewed] * len(FULL)
-    z = [mantel_haenszel_z(zip(sizes, a, chosen, b, strict=True)) for a, b in draws]
+    z = [mantel_haenszel_z(map(Stratum, sizes, a, chosen, b)) for a, b in draws]
     alarms = np.mean(np.abs(z) > MAX_SELECTION_Z)
     print(f"{reviewed} reviewed a subject: {alarms:.2%} false alarms")
     assert alarms <= 0.002
@@ -143,7 +143,9 @@ def test_newcombes_interval_covers(n, shared):
     rng, alike = np.random.default_rng(11), int(shared * n)
     both = rng.binomial(alike, 0.7, DRAWS)
     first, second = (both + rng.binomial(n - alike, p, DRAWS) for p in (0.7, 0.72))
-    intervals = [newcombe((a, n), (b, n), 0.95) for a, b in zip(first, second, strict=True)]
+    intervals = [
+        newcombe(Count(a, n), Count(b, n), 0.95) for a, b in zip(first, second, strict=True)
+    ]
     coverage = np.mean([low <= 0.02 * (1 - shared) <= high for _, low, high in intervals])
     print(f"Newcombe, n = {n}, {shared:.0%} alike: covers {coverage:.1%}")
     assert coverage > 0.94
@@ -167,7 +169,7 @@ def test_recovery_covers(n, flips):
 
 def test_unpaired_recovery_covers():
     hits = np.random.default_rng(12).binomial(100, [0.6, 0.5], (DRAWS, 2)).tolist()
-    intervals = [unpaired_ratio((a, 100), (b, 100), 0.95) for a, b in hits]
+    intervals = [unpaired_ratio(Count(a, 100), Count(b, 100), 0.95) for a, b in hits]
     assert 0.94 < coverage("unpaired recovery", intervals, 0.5 / 0.6) < 0.96
 
 

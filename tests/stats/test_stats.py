@@ -12,7 +12,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from mmlu_post.stats import paired
-from mmlu_post.stats.association import mantel_haenszel_z
+from mmlu_post.stats.association import Stratum, mantel_haenszel_z
 from mmlu_post.stats.calibration import reliability, rms_calibration_error, softmax
 from mmlu_post.stats.classify import auc, fit_logistic, log_loss, precision_at
 from mmlu_post.stats.distributions import critical_t, lower_tail
@@ -23,6 +23,7 @@ from mmlu_post.stats.ranks import rank_ranges, upper_bound_ranks
 from mmlu_post.stats.ratios import paired_ratio, unpaired_ratio
 from mmlu_post.stats.review import mean_without_flagged
 from mmlu_post.stats.slope import paired_change, unpaired_change
+from mmlu_post.stats.unpaired import Count
 
 counts = st.integers(0, 3000)
 levels = st.sampled_from([0.8, 0.95, 0.99])
@@ -128,10 +129,10 @@ def test_the_exact_test_holds_for_many_flips(lost, gained):
 
 def test_mantel_haenszel_against_statsmodels():
     tables = [[[30, 20], [45, 5]], [[8, 2], [70, 20]], [[1, 6], [9, 9]]]  # Chosen, then the rest.
-    strata = [(a + b + c + d, a + c, a + b, a) for (a, b), (c, d) in tables]
+    strata = [Stratum(a + b + c + d, a + c, a + b, a) for (a, b), (c, d) in tables]
     expected = StratifiedTable(tables).test_null_odds(correction=True).statistic
-    assert mantel_haenszel_z([*strata, (1, 1, 1, 1)]) == pytest.approx(-math.sqrt(expected))
-    assert mantel_haenszel_z([(10, 5, 10, 5)]) == 0
+    assert mantel_haenszel_z([*strata, Stratum(1, 1, 1, 1)]) == pytest.approx(-math.sqrt(expected))
+    assert mantel_haenszel_z([Stratum(10, 5, 10, 5)]) == 0
 
 
 @pytest.mark.parametrize(("hits", "n", "p"), [(25, 270, 0.25), (0, 40, 0.1), (10, 100, 0.1)])
@@ -175,10 +176,10 @@ def test_ratios():
     # The example of Fagerland, Lydersen and Laake (2014).
     assert [*paired_ratio(1, 7, 1, 0.95)] == pytest.approx((0.25, 0.068, 0.923), abs=5e-4)
     expected = confint_proportions_2indep(30, 90, 55, 100, "log-adjusted", "ratio")
-    assert [*unpaired_ratio((55, 100), (30, 90), 0.95)] == pytest.approx(
+    assert [*unpaired_ratio(Count(55, 100), Count(30, 90), 0.95)] == pytest.approx(
         (30 / 90 / 0.55, *expected)
     )
-    assert paired_ratio(0, 0, 3, 0.95) is unpaired_ratio((0, 9), (3, 9), 0.95) is None
+    assert paired_ratio(0, 0, 3, 0.95) is unpaired_ratio(Count(0, 9), Count(3, 9), 0.95) is None
 
 
 def test_the_change_of_a_jittery_series_has_the_regressions_interval():

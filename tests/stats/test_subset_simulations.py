@@ -10,7 +10,7 @@ from mmlu_post.analysis.whole import weighted_up
 from mmlu_post.catalogue.subjects import SIZES
 from mmlu_post.core.samples import Groups
 from mmlu_post.stats.contrast import paired_contrast
-from mmlu_post.stats.outcomes import Outcomes
+from mmlu_post.stats.outcomes import BetweenRuns, Outcomes
 from mmlu_post.stats.planning import planned_contrast, weighted_back
 from mmlu_post.stats.reruns import majority_credit, pass_at, run_variance
 
@@ -71,7 +71,7 @@ def test_an_arm(n_runs, spread):
     def arm(ease):
         shifts = luck.normal(0, spread, (n_runs, 1))
         runs = luck.random((n_runs, size)) < expit(ease + shifts)
-        between = run_variance(list(map(Outcomes, runs))), n_runs
+        between = BetweenRuns(run_variance(list(map(Outcomes, runs))), n_runs)
         return replace(Outcomes(runs.mean(axis=0)), between_runs=between)
 
     def difference():

@@ -45,11 +45,12 @@ def _obstacle(review: Review, *outcomes: Outcomes) -> str | None:
         return NOT_RANDOM
     if review.inherited == "reworked":
         return "the inherited labels are no sample of all the questions"
-    if (n := int(review.reviewed.sum())) < MIN_REVIEWED:
+    n = int(review.reviewed.sum())
+    if n < MIN_REVIEWED:
         return f"it needs {MIN_REVIEWED:,} reviewed samples, and there are {n:,}"
     if not all(run.is_plain_mean and run.scale == "share" for run in outcomes):
         return "the score is not a plain share of the questions"
-    if any(run.between_runs[0] for run in outcomes):
+    if any(run.between_runs.variance for run in outcomes):
         return "its interval would leave out the spread between the runs"
     strata = review.strata.index
     uncovered = float((np.bincount(strata, review.reviewed)[strata] == 0).mean())
@@ -59,6 +60,7 @@ def _obstacle(review: Review, *outcomes: Outcomes) -> str | None:
 
 
 def _stands_for(review: Review) -> Floats:
+    """How many questions of its stratum each flagged one stands for; 0 for the others."""
     strata = review.strata.index
     rates = np.bincount(strata) / np.maximum(np.bincount(strata, review.reviewed), 1)
-    return np.asarray(rates[strata] * review.flagged)
+    return np.where(review.flagged, rates[strata], 0.0)

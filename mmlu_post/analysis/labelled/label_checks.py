@@ -10,7 +10,7 @@ from mmlu_post.core.run import Benchmark
 from mmlu_post.core.samples import Groups, Samples
 from mmlu_post.labels.label import Label, Labels
 from mmlu_post.phrases import counted, listed, percent
-from mmlu_post.stats.association import mantel_haenszel_z
+from mmlu_post.stats.association import Stratum, mantel_haenszel_z
 from mmlu_post.stats.outcomes import Mask
 
 # How few joins are too few, as a share of the number expected and given that many are expected.
@@ -71,12 +71,11 @@ def _gist(subject: str, question: str, choices: Sequence[str]) -> str:
 
 
 def not_random(strata: Groups, hits: Iterable[Mask], reviewed: Mask) -> Iterator[Finding]:
-    count = strata.count
     for right in hits:
-        columns = (count(), count(right), count(reviewed), count(reviewed & right))
-        z = mantel_haenszel_z(zip(*(column.values() for column in columns), strict=True))
+        z = _selection_z(strata, right, reviewed)
         if abs(z) > MAX_SELECTION_Z:
-            seen, unseen = percent(right[reviewed].mean()), percent(right[~reviewed].mean())
+            seen = percent(right[reviewed].mean())
+            unseen = percent(right[~reviewed].mean())
             yield warning(
                 "labels_not_random",
                 f"The reviewed questions do not look like a random sample: within their subjects "
@@ -86,6 +85,17 @@ def not_random(strata: Groups, hits: Iterable[Mask], reviewed: Mask) -> Iterator
                 "random sample of each subject.",
             )
             return
+
+
+def _selection_z(strata: Groups, right: Mask, reviewed: Mask) -> float:
+    """Above 0, the reviewed questions are easier than the others of their stratum."""
+    sizes = strata.count()
+    hits = strata.count(right)
+    chosen = strata.count(reviewed)
+    chosen_hits = strata.count(reviewed & right)
+    return mantel_haenszel_z(
+        Stratum(sizes[name], hits[name], chosen[name], chosen_hits[name]) for name in strata.names
+    )
 
 
 def other_keys(samples: Samples, joined: Sequence[Label | None]) -> Iterator[Finding]:
