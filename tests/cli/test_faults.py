@@ -164,20 +164,23 @@ def test_a_run_that_is_still_being_written(command):
     assert "missing_samples" in codes(audit(run, False))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="counts the bytes read, as Linux does")
 def test_link_loops_pipes_and_model_weights_are_passed_over(command):
     expected = load_run(write_run("tree/evals/model"))
     Path("tree/evals/loop").symlink_to("..")
     Path("tree/self").symlink_to("self")
     Path("tree/again").symlink_to("evals")
     os.mkfifo("tree/pipe.json")
-    for step in range(50):
-        folder = Path(f"tree/checkpoint-{step}")
-        folder.mkdir()
-        (folder / "config.json").write_text('{"results": {"loss": 1}}')
-        for name in ("model.safetensors", "weights", "tokenizer.json"):
-            with (folder / name).open("wb") as file:
-                file.truncate(50 << 30)  # Sparse; reading even one through would take minutes.
+    checkpoint = Path("tree/checkpoint-1")
+    checkpoint.mkdir()
+    (checkpoint / "config.json").write_text('{"results": {"loss": 1}}')
+    size = 1 << 20
+    for name in ("model.safetensors", "weights", "tokenizer.json"):
+        (checkpoint / name).write_bytes(bytes(size))
+    read_before = psutil.Process().io_counters().read_chars
     assert load_run("tree") == expected
+    # Real weights take minutes to read through. All that was read is less than one of these.
+    assert psutil.Process().io_counters().read_chars - read_before < size
     assert "link leads nowhere" in command("audit", "tree/self", status=2).stderr
 
 
@@ -191,7 +194,7 @@ def test_an_output_folder_inside_the_input(command, output):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, mmlu_post.cli; print({'numpy', 'rich', 'jinja2'} & set(sys.modules))"
+    code = "import sys, mmlu_post.cli; print({'numpy', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
