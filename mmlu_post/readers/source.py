@@ -28,6 +28,13 @@ class Wanted(NamedTuple):
     scores_only: bool = False  # The samples may be left unread.
 
 
+class Reported(NamedTuple):
+    """The accuracy that the harness gives for a run, and the number of questions that it is of."""
+
+    accuracy: float
+    n: int
+
+
 class Part(NamedTuple):
     """How a call that did some questions joins the calls that did others."""
 
@@ -45,7 +52,7 @@ class Source:
     read: Callable[[Wanted], Run]  # Can be pickled, for reading in another process.
     time: str = ""  # Sorts by age.
     rerun_key: str | None = None  # Equal for reruns of one model with the same settings.
-    reported: tuple[float, int] | None = None  # Its accuracy and size, if known without reading.
+    reported: Reported | None = None  # If that is known without reading.
     files: tuple[Location, ...] = ()  # Those that hold its samples.
     standing: int = KNOWN
     part: Part | None = None

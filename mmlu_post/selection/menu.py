@@ -79,7 +79,7 @@ def menu(calls: Sequence[Source], root: Location, *, by_task: bool = True) -> st
     facts = distinguishing_facts([source.settings for source in sources])
     differing = [key for key in facts[0] if len({f[key] for f in facts}) > 1]
     tasks = Counter(source.settings.task for source in sources)
-    sizes = list({source.reported[1] for source in sources if source.reported and len(tasks) == 1})
+    sizes = list({source.reported.n for source in sources if source.reported and len(tasks) == 1})
     rows = []
     for source, fact in zip(sources[:_MOST_LISTED], facts, strict=False):
         task = source.settings.task
@@ -93,7 +93,7 @@ def menu(calls: Sequence[Source], root: Location, *, by_task: bool = True) -> st
             flags.append(f"--run {shlex.quote(next(unique, source.path.under(root)))}")
         shown = [fact[key] for key in ("model", *differing) if key != "variant" and fact[key]]
         about = [*list(dict.fromkeys(shown))[:4], source.time[:19]]
-        about += [f"{source.reported[1]:,} questions"] if source.reported and sizes[1:] else []
+        about += [f"{source.reported.n:,} questions"] if source.reported and sizes[1:] else []
         about += [f"{len(source.calls)} calls"] if source.calls else []
         about += [] if source.has_samples else ["no samples"]
         rows.append((" ".join(flags), ", ".join(filter(None, about))))

@@ -70,7 +70,7 @@ def choice_among(arm: Arm[Source]) -> list[Finding]:
         f"{default_name(best.settings)} has {len(arm.runs)} runs with the same settings. "
         f"Using the newest{logged}, {_when(best)}; --run TIME chooses another."
     )
-    if len(scores := {source.reported[0] for source in arm.runs if source.reported}) > 1:
+    if len(scores := {source.reported.accuracy for source in arm.runs if source.reported}) > 1:
         low, high = min(scores), max(scores)
         said += (
             f" They score from {percent(low)} to {percent(high)}, {points(high - low)} points "
@@ -88,7 +88,7 @@ def _disagreement(arm: Arm[Source]) -> Finding | None:
     if len(scored) < 2:
         return None
     scores = [(accuracy, f"at {when}") for (accuracy, _), when in scored]
-    return scores_disagree(arm.preferred.settings, scores, scored[0][0][1])
+    return scores_disagree(arm.preferred.settings, scores, scored[0][0].n)
 
 
 def _when(source: Source) -> str:

@@ -31,6 +31,7 @@ from mmlu_post.readers.lm_eval.other_tasks import (
     with_strays_joined,
 )
 from mmlu_post.readers.lm_eval.wrappings import unwrapped
+from mmlu_post.readers.source import Reported
 
 Table = dict[str, dict[str, Any]]
 
@@ -258,7 +259,7 @@ def _whole_group(results: Results, name: str, scoring: Scoring, size: int | None
     return size if fits else None
 
 
-def reported_accuracy(results: Results, tasks: Sequence[Task]) -> tuple[float, int] | None:
+def reported_accuracy(results: Results, tasks: Sequence[Task]) -> Reported | None:
     """Over these tasks, under their first scoring, and with the number of questions."""
     scorings = results.scorings(str(tasks[0].name))
     reports = task_reports(results, tasks, scorings[0]) if scorings else []
@@ -266,7 +267,7 @@ def reported_accuracy(results: Results, tasks: Sequence[Task]) -> tuple[float, i
     if not all(0 <= accuracy <= 1 for accuracy, _ in scored):
         return None
     n = sum(size for _, size in scored)
-    return (sum(accuracy * size for accuracy, size in scored) / n, n) if n else None
+    return Reported(sum(accuracy * size for accuracy, size in scored) / n, n) if n else None
 
 
 def _on_test(results: Results, task: str) -> bool:
