@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tools.snapshots import inputs
-from tools.snapshots.cases import CASES, Case
+from tools.snapshots.case import Case
+from tools.snapshots.cases import CASES
 from tools.snapshots.differences import differences
 from tools.snapshots.places import CACHE, ROOT, digest
 

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import reference
-from tools.snapshots.cases import Case
+from tools.snapshots.case import Case
 from tools.snapshots.places import ROOT, digest
 
 _COPIED = {"sample": ROOT / "sample_runs", "stored": ROOT / "tests" / "stored"}

@@ -1,7 +1,10 @@
 """Write the made-up inputs into a folder, with the tests' writers of lm-eval's logs."""
 
+import json
 import os
 import random
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -73,9 +76,15 @@ def write_families() -> None:
         write(f"scores/{model}", mmlu(model, loss), samples=False)
         write(f"suite/{model}", suite)
         write(f"others/{model}", others(model, loss))
+        write(f"hits/{model}", [*mmlu(model, loss), gsm8k(model, loss), arc(model, loss)])
         write(f"suite-scores/{model}", suite, samples=False)
-        many = [Task(f"task_{n}", {"acc": hits(str(n), 60, 0.7 - loss, model)}) for n in range(12)]
+        many = [Task(f"task_{n}", {"acc": hits(str(n), 60, 0.7 - loss, model)}) for n in range(26)]
         write(f"many/{model}", many)
+        write(f"bleu/{model}", [bleu(30 - 100 * loss)])
+        write(f"no-intervals/{model}", [gsm8k(model, loss), bleu(30 - 100 * loss)])
+        groups = {"reasoning": ["gsm8k", "arc_easy"]}
+        scores = {"reasoning": {"acc,none": 0.65 - loss, "acc_stderr,none": 0.02}}
+        write(f"grouped/{model}", suite, groups=groups, group_scores=scores)
 
 
 def cut_short(folder: Path, task: str) -> None:
@@ -103,6 +112,7 @@ def write_faulty_candidates(family: str, first: list[Any]) -> None:
     write(f"{family}/extra", [*first, *others("odd"), bleu(30)])
     write(f"{family}/extra-worse", [*first, *others("odd"), bleu(10)])
     cut_short(write(f"{family}/unreadable", first + others("odd")), "gsm8k")
+    write(f"{family}/no-samples", first + others("odd"), samples=False)
     make_void(write(f"{family}/void", first + others("odd")), "gsm8k")
 
 
@@ -114,6 +124,10 @@ def write_series() -> None:
         write(f"steps-suite/{model}", mmlu(model, loss) + others(model, loss))
         write(f"steps-others/{model}", others(model, loss))
         write(f"steps-falling/{model}", mmlu(model) + others(model, 0.3 - loss))
+        for series in ("first", "second"):
+            write(f"steps-two/{series}-{model}", mmlu(series + model, loss))
+        for seed in ("seed1", "seed2"):
+            write(f"steps-seeds/{seed}-{model}", mmlu(seed + model, loss))
         write(f"steps-flat/{model}", mmlu(model) + others(model))
 
 
@@ -124,6 +138,62 @@ def write_reruns() -> None:
             call = {"stamp": f"2026-10-1{seed}T00-00-00.0", "args": {"seed": seed}}
             write(f"reruns-mmlu/{model}", mmlu(luck, loss), **call)
             write(f"reruns-suite/{model}", mmlu(luck, loss) + others(luck, loss), **call)
+
+
+def add_repeats(rows: list[dict[str, Any]]) -> None:
+    for row in rows:
+        row["resps"][0] += ["A", "B", row["resps"][0][0]]
+
+
+def write_odd_mmlu() -> None:
+    """Candidates for the MMLU baseline that differ in how they were run, or in how they reply."""
+    docs = logs.questions(166, "virology") + logs.questions(135, "anatomy")
+    picks = logs.picks(docs, range(0, len(docs), 4))
+    replies: list[Any] = ["ABCD"[pick] for pick in picks]
+    replies[:20] = [(f"The answer is {letter}.", "[invalid]") for letter in replies[:20]]
+    replies[20:30] = [("I cannot tell.", "[invalid]")] * 10
+    other_keys = [doc | {"answer": 2} for doc in docs[:8]] + docs[8:]
+    runs = {
+        "replies": (docs, replies, {}),
+        "always-a": (docs, [0] * len(docs), {}),
+        "shots": (docs, picks, {"shots": 5}),
+        "prompt": (docs, picks, {"prompt": "Think hard. "}),
+        "keys": (other_keys, picks, {}),
+        "part": (docs[:100], picks[:100], {}),
+    }
+    for name, (questions, answers, options) in runs.items():
+        logs.write_run(f"odd-mmlu/{name}", questions, answers, model=f"org/{name}", **options)
+    repeated = logs.write_run("odd-mmlu/repeats", docs, replies, model="org/repeats")
+    logs.edit_rows(repeated, add_repeats)
+    make_void(write("odd-mmlu/void", mmlu("odd")), "mmlu_virology")
+
+
+def write_whole_mmlu() -> None:
+    docs = logs.full_size()
+    for model, every in (("base", 5), ("worse", 4)):
+        picks = logs.picks(docs, range(0, len(docs), every))
+        logs.write_run(f"whole/{model}", docs, picks, model=f"org/{model}", shots=5)
+        # In a second call, which makes a suite of the two.
+        shutil.copytree(f"whole/{model}", f"whole-suite/{model}")
+        write(f"whole-suite/{model}", others(model), stamp="2026-10-20T00-00-00.0")
+
+
+def write_limited(family: str, limit: int) -> None:
+    """What the family's models would have written with --limit."""
+    Path("limited", family).mkdir(parents=True)
+    for whole in Path(family).iterdir():
+        logs.cut(whole, Path("limited", whole), lambda _, doc_id: doc_id < limit, limit)
+
+
+def write_planned(family: str) -> None:
+    """What two of the family's models would have written on a plan's questions alone."""
+    folder = Path("planned", family)
+    plan = ["plan", f"{family}/base", "--questions", "150", "-q", "-o", str(folder / "plan")]
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    subprocess.run([sys.executable, "-m", "mmlu_post", *plan], env=environment, check=True)
+    samples = json.loads((folder / "plan" / "samples.json").read_text())
+    for model in ("same", "worse"):
+        logs.as_planned(f"{family}/{model}", samples, folder / model)
 
 
 def write_labels() -> None:
@@ -142,7 +212,13 @@ def main(folder: Path) -> None:
     write_faulty_candidates("odd-suite", mmlu("odd"))
     write_faulty_candidates("odd-others", [])
     make_void(write("odd-suite/void-mmlu", mmlu("odd") + others("odd")), "mmlu_virology")
-    make_void(write("odd-mmlu/void", mmlu("odd")), "mmlu_virology")
+    write_odd_mmlu()
+    write_whole_mmlu()
+    write_planned("mmlu")
+    write_planned("gsm8k")
+    write_planned("hits")
+    write_limited("whole", 30)
+    write_limited("hits", 80)
     write_series()
     write_reruns()
     write_labels()

@@ -11,6 +11,7 @@ import pkgutil
 import re
 import runpy
 import shlex
+import shutil
 import sys
 import tempfile
 import traceback
@@ -19,7 +20,8 @@ from functools import partial
 from pathlib import Path
 from types import ModuleType
 
-from tools.snapshots.cases import CASES, Case
+from tools.snapshots.case import Case
+from tools.snapshots.cases import CASES
 
 _ENVIRONMENT = {
     "COLUMNS": "100",
@@ -94,7 +96,7 @@ def transcript(command: str) -> str:
 
 
 def record_case(case: Case, given: Path, snapshots: Path) -> None:
-    from tools.snapshots.describe import described
+    from tools.snapshots.describe import described  # Arrow must wait for the environment.
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
@@ -115,8 +117,10 @@ def record_case(case: Case, given: Path, snapshots: Path) -> None:
         portable = text.replace(str(folder), "WORK").replace(str(given), "INPUTS")
         (staging / name).parent.mkdir(parents=True, exist_ok=True)
         (staging / name).write_bytes(portable.encode())
-    if not (snapshots / case.key).exists():
+    try:
         staging.rename(snapshots / case.key)
+    except OSError:  # Another process was quicker.
+        shutil.rmtree(staging)
 
 
 def record_all(cases: Sequence[Case], given: Path, snapshots: Path) -> list[int]:
