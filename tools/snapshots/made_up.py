@@ -153,7 +153,7 @@ def write_odd_mmlu() -> None:
     replies[:20] = [(f"The answer is {letter}.", "[invalid]") for letter in replies[:20]]
     replies[20:30] = [("I cannot tell.", "[invalid]")] * 10
     other_keys = [doc | {"answer": 2} for doc in docs[:8]] + docs[8:]
-    runs = {
+    runs: dict[str, tuple[Any, Any, dict[str, Any]]] = {
         "replies": (docs, replies, {}),
         "always-a": (docs, [0] * len(docs), {}),
         "shots": (docs, picks, {"shots": 5}),
