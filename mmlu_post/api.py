@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from mmlu_post import pipeline
+from mmlu_post.analysis.compare.gate import Limits
 from mmlu_post.analysis.health.codes import NOTE_CODES, WARNING_CODES
-from mmlu_post.analysis.pairing.gate import Limits
 from mmlu_post.analysis.pairing.lineup import Level, Terms
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.core.run import Run

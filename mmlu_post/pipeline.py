@@ -14,22 +14,22 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from mmlu_post.analysis.audit import audit_run
+from mmlu_post.analysis.audit.detail import audit_run
+from mmlu_post.analysis.audit.published import explain_gap
+from mmlu_post.analysis.audit.result import SuiteAudit, audit_suite, audit_task
+from mmlu_post.analysis.compare.gate import Limits
+from mmlu_post.analysis.compare.result import SuiteCandidates, SuiteComparison, compare_suites
 from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.analysis.inventory import Call, Inventory
 from mmlu_post.analysis.pairing.checked import CheckedRun, check_run
 from mmlu_post.analysis.pairing.comparability import Incomparable
-from mmlu_post.analysis.pairing.gate import Limits
 from mmlu_post.analysis.pairing.lineup import Level, Terms
 from mmlu_post.analysis.planning.plan import Plan, plan_suite
 from mmlu_post.analysis.pool import pooled
-from mmlu_post.analysis.published import explain_gap
-from mmlu_post.analysis.suite.audit import SuiteAudit, audit_suite, audit_task
-from mmlu_post.analysis.suite.compare import SuiteCandidates, SuiteComparison, compare_suites
-from mmlu_post.analysis.suite.inventory import Call, Inventory
-from mmlu_post.analysis.suite.series import SuiteRanking, SuiteTrend, follow_suites, rank_suites
-from mmlu_post.analysis.suite.tasks import TaskScores
-from mmlu_post.analysis.suspects import SuspectsResult, find_suspects
-from mmlu_post.analysis.trend import MIN_STEPS
+from mmlu_post.analysis.series import SuiteRanking, SuiteTrend, follow_suites, rank_suites
+from mmlu_post.analysis.suspects.search import SuspectsResult, find_suspects
+from mmlu_post.analysis.tasks import TaskScores
+from mmlu_post.analysis.trend.task import MIN_STEPS
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.run import Benchmark, Run, of_all_tasks

@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from mmlu_post.analysis.pairing.gate import Gate
+from mmlu_post.analysis.audit.result import SuiteAudit
+from mmlu_post.analysis.compare.gate import Gate
+from mmlu_post.analysis.compare.result import SuiteCandidates, SuiteComparison
+from mmlu_post.analysis.inventory import Inventory
 from mmlu_post.analysis.planning import plan as planning
 from mmlu_post.analysis.scores import Score
-from mmlu_post.analysis.suite.audit import SuiteAudit
-from mmlu_post.analysis.suite.compare import SuiteCandidates, SuiteComparison
-from mmlu_post.analysis.suite.inventory import Inventory
-from mmlu_post.analysis.suite.series import SuiteRanking, SuiteTrend
-from mmlu_post.analysis.suspects import SuspectsResult
+from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
+from mmlu_post.analysis.suspects.search import SuspectsResult
 from mmlu_post.cards.planned import plan_commands
 from mmlu_post.core.findings import Finding
 from mmlu_post.report.bundle import Bundle, Result, bundle_of

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from mmlu_post.analysis.suite.tasks import TaskScores
+from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.cards.identity import Identity
 from mmlu_post.catalogue.metrics import ACCURACIES
 from mmlu_post.core.findings import voiding

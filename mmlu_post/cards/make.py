@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from mmlu_post.analysis.suite.audit import SuiteAudit
-from mmlu_post.analysis.suite.compare import SuiteComparison
+from mmlu_post.analysis.audit.result import SuiteAudit
+from mmlu_post.analysis.compare.result import SuiteComparison
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.cards.section import Card
 from mmlu_post.cards.suite import SuiteCard
@@ -14,10 +14,10 @@ from mmlu_post.core.findings import Finding
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import mended
 from mmlu_post.report.data.documents import Document, document
-from mmlu_post.report.views.audit import AuditView
-from mmlu_post.report.views.compare import CompareView
-from mmlu_post.report.views.suite.audit import SuiteAuditView
-from mmlu_post.report.views.suite.compare import SuiteCompareView
+from mmlu_post.report.views.audit.detail import AuditView
+from mmlu_post.report.views.audit.view import SuiteAuditView
+from mmlu_post.report.views.compare.candidate import SuiteCompareView
+from mmlu_post.report.views.compare.detail import CompareView
 from mmlu_post.report.views.view import Remark
 
 

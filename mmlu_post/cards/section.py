@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from mmlu_post.analysis.suite.tasks import TaskScores
+from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.cards.command import repeat_command
 from mmlu_post.cards.entry import IndexedScore
 from mmlu_post.cards.identity import Identity
@@ -15,10 +15,10 @@ from mmlu_post.core.run import RunInfo
 from mmlu_post.phrases import in_points, level, percent
 from mmlu_post.report.escape import code_block, markdown
 from mmlu_post.report.render.markdown import joined, paragraphs
-from mmlu_post.report.views.audit import AuditView
-from mmlu_post.report.views.audit_misses import whose_fault
+from mmlu_post.report.views.audit.detail import AuditView
+from mmlu_post.report.views.audit.misses import whose_fault
 from mmlu_post.report.views.blocks import Picture, Table, Text, label, marked
-from mmlu_post.report.views.compare import CompareView
+from mmlu_post.report.views.compare.detail import CompareView
 from mmlu_post.report.views.distrust import facts_of
 from mmlu_post.report.views.view import Remark, remarks
 from mmlu_post.report.views.wording import (

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from mmlu_post.analysis.compare.figures import Figures
 from mmlu_post.analysis.health.scope import signature
-from mmlu_post.analysis.pairing.figures import Figures
-from mmlu_post.analysis.suite.tasks import TaskScores
+from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.cards.entry import IndexedScore
 from mmlu_post.cards.identity import Identity
 from mmlu_post.cards.section import for_readers
@@ -15,12 +15,12 @@ from mmlu_post.core.ids import digest
 from mmlu_post.phrases import level, listed, percent
 from mmlu_post.report.escape import markdown
 from mmlu_post.report.render.markdown import joined, paragraphs
-from mmlu_post.report.views.audit import AuditView
-from mmlu_post.report.views.audit_misses import whose_fault
+from mmlu_post.report.views.audit.detail import AuditView
+from mmlu_post.report.views.audit.misses import whose_fault
+from mmlu_post.report.views.audit.view import SuiteAuditView, metric_label
 from mmlu_post.report.views.blocks import NONE, Table, Text, label
-from mmlu_post.report.views.suite.audit import SuiteAuditView, metric_label
-from mmlu_post.report.views.suite.compare import SuiteCompareView, verdict_word
-from mmlu_post.report.views.suite.shared import in_part, task_title
+from mmlu_post.report.views.compare.candidate import SuiteCompareView, verdict_word
+from mmlu_post.report.views.tasks import in_part, task_title
 from mmlu_post.report.views.wording import (
     MARGIN_LIMITS,
     bracketed,

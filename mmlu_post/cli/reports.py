@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from mmlu_post import pipeline
+from mmlu_post.analysis.compare.gate import Limits
 from mmlu_post.analysis.pairing.checked import CheckedRun
-from mmlu_post.analysis.pairing.gate import Limits
 from mmlu_post.analysis.pairing.lineup import Level
 from mmlu_post.cli import console, steps
 from mmlu_post.cli.exits import Exit, say

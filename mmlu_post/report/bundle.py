@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from msgspec import Struct
 
-from mmlu_post.analysis.suite.audit import SuiteAudit
-from mmlu_post.analysis.suite.compare import SuiteCandidates, SuiteComparison
-from mmlu_post.analysis.suite.series import SuiteRanking, SuiteTrend
-from mmlu_post.analysis.suite.tasks import id_of
-from mmlu_post.analysis.suspects import SuspectsResult
+from mmlu_post.analysis.audit.result import SuiteAudit
+from mmlu_post.analysis.compare.result import SuiteCandidates, SuiteComparison
+from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
+from mmlu_post.analysis.suspects.search import SuspectsResult
+from mmlu_post.analysis.tasks import id_of
 from mmlu_post.core.run import METADATA_KEY
 from mmlu_post.errors import OutputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
@@ -27,10 +27,10 @@ from mmlu_post.report.data.parquet import write_parquet
 from mmlu_post.report.data.tables import Tables
 from mmlu_post.report.render.html import html_page
 from mmlu_post.report.render.markdown import markdown_page
-from mmlu_post.report.views.suite.audit import audit_view
-from mmlu_post.report.views.suite.candidates import candidates_view
-from mmlu_post.report.views.suite.compare import compare_view
-from mmlu_post.report.views.suite.series import rank_view, trend_view
+from mmlu_post.report.views.audit.view import audit_view
+from mmlu_post.report.views.compare.candidate import compare_view
+from mmlu_post.report.views.compare.view import candidates_view
+from mmlu_post.report.views.series import rank_view, trend_view
 from mmlu_post.report.views.suspects import SuspectsView
 from mmlu_post.report.views.view import View
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from mmlu_post.analysis.suite.verdict import verdict_on
+from mmlu_post.analysis.compare.rows import verdict_on
 from mmlu_post.core.metric import Metric
 from mmlu_post.stats.contrast import paired_contrast
 from mmlu_post.stats.outcomes import Outcomes

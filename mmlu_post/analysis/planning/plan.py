@@ -10,15 +10,15 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from mmlu_post.analysis.compare.figures import POWER
+from mmlu_post.analysis.compare.gate import void_reason
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.pairing.checked import CheckedRun, check_run
 from mmlu_post.analysis.pairing.comparability import allowed_settings
-from mmlu_post.analysis.pairing.figures import POWER
-from mmlu_post.analysis.pairing.gate import void_reason
 from mmlu_post.analysis.pairing.lineup import Terms
 from mmlu_post.analysis.planning.recipe import Draw, Frame
 from mmlu_post.analysis.planning.seal import checksums, sealing
-from mmlu_post.analysis.suite.tasks import gathered, suite_id
+from mmlu_post.analysis.tasks import gathered, suite_id
 from mmlu_post.core.findings import Finding, note, voiding
 from mmlu_post.core.run import Run, RunInfo
 from mmlu_post.core.suite import Suite

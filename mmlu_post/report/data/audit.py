@@ -5,9 +5,9 @@ import pyarrow as pa
 from msgspec.structs import asdict
 from numpy.typing import NDArray
 
-from mmlu_post.analysis.audit import AuditResult, SubjectRow
-from mmlu_post.analysis.suite.audit import SuiteAudit
-from mmlu_post.analysis.suite.tasks import TaskScores
+from mmlu_post.analysis.audit.detail import AuditResult, SubjectRow
+from mmlu_post.analysis.audit.result import SuiteAudit
+from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.core.run import Benchmark, RunInfo, of_all_tasks
 from mmlu_post.core.samples import OPTIONAL_COLUMNS
 from mmlu_post.phrases import counted

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from msgspec.structs import replace
 
+from mmlu_post.analysis.audit.result import SuiteAudit
 from mmlu_post.analysis.pairing.checked import check_run
-from mmlu_post.analysis.suite.audit import SuiteAudit
 from mmlu_post.core.ids import prompt_checksum
 from mmlu_post.core.run import METADATA_KEY, Run
 from mmlu_post.errors import InputError, OutputError

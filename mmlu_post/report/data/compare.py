@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import pyarrow as pa
 from msgspec.structs import asdict
 
-from mmlu_post.analysis.compare import CompareResult, Flips, Group
-from mmlu_post.analysis.pairing.fidelity import Fidelity
-from mmlu_post.analysis.pairing.figures import Figures
-from mmlu_post.analysis.suite.compare import SuiteCandidates, SuiteComparison
-from mmlu_post.analysis.suite.tasks import id_of
+from mmlu_post.analysis.compare.detail import CompareResult, Flips, Group
+from mmlu_post.analysis.compare.fidelity import Fidelity
+from mmlu_post.analysis.compare.figures import Figures
+from mmlu_post.analysis.compare.result import SuiteCandidates, SuiteComparison
+from mmlu_post.analysis.tasks import id_of
 from mmlu_post.core.run import Benchmark, RunInfo, of_all_tasks
 from mmlu_post.core.samples import NO_OPTION
 from mmlu_post.phrases import counted

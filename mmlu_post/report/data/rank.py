@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from mmlu_post.analysis.pairing.languages import LanguageRow
-from mmlu_post.analysis.rank import Duel, Entry, RankResult, Standing
+from mmlu_post.analysis.rank.languages import LanguageRow
+from mmlu_post.analysis.rank.task import Duel, Entry, RankResult, Standing
 from mmlu_post.core.findings import Finding
 from mmlu_post.report.data.answers import answers_tables
 from mmlu_post.report.data.documents import Document, document, paired_runs, pairing_fields

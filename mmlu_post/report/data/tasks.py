@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 import pyarrow as pa
 from msgspec.structs import asdict
 
-from mmlu_post.analysis.suite.audit import SuiteAudit
-from mmlu_post.analysis.suite.compare import SuiteComparison
-from mmlu_post.analysis.suite.series import SuiteRanking, SuiteTrend
-from mmlu_post.analysis.suite.tasks import TaskScores, scores_of
-from mmlu_post.analysis.suite.verdict import TaskComparison
-from mmlu_post.analysis.suspects import SuspectsResult
-from mmlu_post.analysis.trend import TrendResult
+from mmlu_post.analysis.audit.result import SuiteAudit
+from mmlu_post.analysis.compare.result import SuiteComparison
+from mmlu_post.analysis.compare.rows import TaskComparison
+from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
+from mmlu_post.analysis.suspects.search import SuspectsResult
+from mmlu_post.analysis.tasks import TaskScores, scores_of
+from mmlu_post.analysis.trend.task import TrendResult
 from mmlu_post.core.samples import SCHEMA
 from mmlu_post.core.suite import Arm, Suite
 from mmlu_post.report.data.documents import Document

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
-from mmlu_post.analysis.trend import Checkpoint, TrendResult
+from mmlu_post.analysis.trend.task import Checkpoint, TrendResult
 from mmlu_post.core.findings import Finding
 from mmlu_post.report.data.documents import Document, document, paired_runs, pairing_fields
 from mmlu_post.report.data.parquet import BOOL, FLOAT, INT, TEXT, from_rows, with_provenance

@@ -2,12 +2,12 @@
 
 import shlex
 
-from mmlu_post.analysis.suite.inventory import Call, Inventory
+from mmlu_post.analysis.inventory import Call, Inventory
 from mmlu_post.core.run import default_name
 from mmlu_post.phrases import counted, listed
 from mmlu_post.report.data.documents import Document, document
 from mmlu_post.report.data.tasks import score_rows
-from mmlu_post.report.views.suite.shared import task_label
+from mmlu_post.report.views.tasks import task_label
 from mmlu_post.report.views.wording import with_revision
 
 _MOST_TASKS = 12

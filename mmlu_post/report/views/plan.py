@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from mmlu_post.analysis.pairing.figures import POWER
+from mmlu_post.analysis.compare.figures import POWER
 from mmlu_post.analysis.planning.plan import USUAL_FLIP_RATE, Plan
 from mmlu_post.phrases import percent
 from mmlu_post.report.data.documents import Document, document
 from mmlu_post.report.views.blocks import NONE, Block, Section, Table, Text, label
 from mmlu_post.report.views.methods import Basis
-from mmlu_post.report.views.suite.shared import SuiteView, screenful, task_label
+from mmlu_post.report.views.tasks import SuiteView, screenful, task_label
 from mmlu_post.report.views.wording import sentences, with_revision
 
 

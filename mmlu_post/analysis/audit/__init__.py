@@ -1,0 +1,1 @@
+"""What one model's runs score, and whether they are sound."""

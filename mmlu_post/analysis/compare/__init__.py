@@ -1,0 +1,1 @@
+"""A baseline against any number of candidates, on any number of tasks."""

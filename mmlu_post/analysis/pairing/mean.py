@@ -1,0 +1,105 @@
+"""The mean of several tasks, lined up as if it were one benchmark with a subject a task."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from mmlu_post.analysis.health.scope import Scope
+from mmlu_post.analysis.labelled.review import review
+from mmlu_post.analysis.pairing.checked import NO_ITEMS, CheckedRun
+from mmlu_post.analysis.pairing.lineup import Pairing
+from mmlu_post.analysis.tasks import enters_means, unlabelled
+from mmlu_post.core.findings import voiding
+from mmlu_post.core.run import Benchmark, Run, RunInfo, of_all_tasks
+from mmlu_post.core.samples import NO_SAMPLES
+from mmlu_post.stats.contrast import Contrast
+from mmlu_post.stats.means import mean_contrast
+from mmlu_post.stats.outcomes import Floats, Outcomes, Tally, mean_of
+
+
+class MeanOfTasks(Pairing, frozen=True):
+    parts: Mapping[str, Pairing] = {}
+
+    def tally(self, run: int, subjects: Collection[str] | None = None) -> Tally:
+        return mean_of([self.parts[task].totals[run] for task in subjects or self.parts])
+
+    def contrast(
+        self, first: int, second: int, subjects: Collection[str] | None = None
+    ) -> Contrast:
+        return mean_contrast(
+            [self.parts[t].contrast(first, second) for t in subjects or self.parts]
+        )
+
+    def per_question(self, runs: Sequence[int]) -> Floats:
+        scale = self.n / len(self.parts)
+        return np.concatenate([p.per_question(runs) * scale / p.n for p in self.parts.values()])
+
+    @property
+    def left_out(self) -> list[Counter[str]]:
+        return [Counter() for _ in self.runs]
+
+    @property
+    def uneven(self) -> bool:
+        return False  # Each task says so for itself.
+
+    @property
+    def complete(self) -> bool:
+        return all(part.complete for part in self.parts.values())
+
+    @property
+    def phrase(self) -> str:
+        return self.runs[0].info.benchmark.title + " (not all of them whole)" * (not self.complete)
+
+
+def mean_of_tasks(
+    pairings: Mapping[str, Pairing], names: Sequence[str], run_ids: Sequence[str]
+) -> Pairing | None:
+    """Over the shares that all of these runs have; None if those are fewer than two."""
+    parts = {
+        task: pairing
+        for task, pairing in pairings.items()
+        if len(pairing.runs) == len(names) and enters_means(pairing.metric, pairing.totals)
+    }
+    if len(parts) < 2:
+        return None
+    benchmark = Benchmark(f"the mean of {len(parts):,} tasks", None, None, options=0)
+    runs = [_stand_in(parts, place, run_id, benchmark) for place, run_id in enumerate(run_ids)]
+    allowed = (row for part in parts.values() for row in part.settings if row.status == "allowed")
+    return MeanOfTasks(
+        runs=runs,
+        names=names,
+        paired=all(part.paired for part in parts.values()),
+        tallies=[run.tallies for run in runs],
+        outcomes=[Outcomes(np.zeros(0, bool))] * len(runs),
+        rows=[np.zeros(0, np.intp)] * len(runs),
+        questions=NO_SAMPLES,
+        review=review(NO_SAMPLES, [], benchmark, unlabelled([])),
+        n_asked=min(run.overall.n for run in runs),
+        settings=list({row.setting: row for row in allowed}.values()),
+        findings=[
+            replace(finding, task=task) for task, part in parts.items() for finding in part.void
+        ],
+        parts=parts,
+    )
+
+
+def _stand_in(
+    parts: Mapping[str, Pairing], place: int, run_id: str, benchmark: Benchmark
+) -> CheckedRun:
+    runs = [part.runs[place] for part in parts.values()]
+    tallies = {task: part.totals[place] for task, part in parts.items()}
+    info = RunInfo(
+        run_id=run_id,
+        name=runs[0].info.name,
+        settings=of_all_tasks([checked.info.settings for checked in runs]),
+        benchmark=benchmark,
+        picks_known=False,
+    )
+    scope = Scope(all(checked.scope.complete for checked in runs), benchmark.title)
+    void = [finding for checked in runs for finding in voiding(checked.findings, ())]
+    overall = mean_of(list(tallies.values()))
+    return CheckedRun(
+        Run(info, NO_SAMPLES), scope, void, overall, tallies, NO_ITEMS, None, NO_ITEMS
+    )

@@ -1,0 +1,1 @@
+"""Several models in their order, on each task and on the mean."""

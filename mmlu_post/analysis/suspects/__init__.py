@@ -1,0 +1,1 @@
+"""Which unreviewed questions are probably faulty."""

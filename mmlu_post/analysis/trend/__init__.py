@@ -1,0 +1,1 @@
+"""How a model's scores move over its checkpoints."""

@@ -1,0 +1,1 @@
+"""What a series of checkpoints says to people."""
