@@ -5,12 +5,12 @@ The Python functions and the commands both come through here, so they cannot dif
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -24,7 +24,7 @@ from mmlu_post.analysis.inventory import Call, Inventory
 from mmlu_post.analysis.pairing.checked import CheckedRun, check_run
 from mmlu_post.analysis.pairing.comparability import Incomparable
 from mmlu_post.analysis.pairing.lineup import Level, Terms
-from mmlu_post.analysis.planning.plan import Plan, plan_suite
+from mmlu_post.analysis.planning.plan import Plan, make_plan
 from mmlu_post.analysis.pool import pooled
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend, follow_suites, rank_suites
 from mmlu_post.analysis.suspects.search import SuspectsResult, find_suspects
@@ -32,21 +32,14 @@ from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.analysis.trend.task import MIN_STEPS
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.core.findings import Finding
-from mmlu_post.core.run import Benchmark, Run, of_all_tasks
-from mmlu_post.core.suite import Suite
+from mmlu_post.core.grid import Grid, Model
+from mmlu_post.core.run import Asking, Run, of_all_tasks
 from mmlu_post.core.vocabulary import CHOICE_CODES
 from mmlu_post.errors import InputError, MismatchError
 from mmlu_post.io.download import Progress
 from mmlu_post.io.location import fetch
-from mmlu_post.labels.choose import (
-    Labelling,
-    LabelsArgument,
-    added_labels,
-    at_hand,
-    labelling_for,
-    with_added,
-)
-from mmlu_post.labels.label import Labels
+from mmlu_post.labels.choose import LabelsArgument
+from mmlu_post.labels.labeller import Labeller
 from mmlu_post.phrases import mended
 from mmlu_post.privacy import redact
 from mmlu_post.readers.find import Place, find_runs
@@ -63,16 +56,16 @@ from mmlu_post.selection.choose import (
     without_samples,
 )
 from mmlu_post.selection.inventory import Listed, calls_in, date_of
-from mmlu_post.selection.reading import Job, check_offered, reading
+from mmlu_post.selection.reading import Cell, check_offered, reading
 from mmlu_post.selection.series import choose_series
-from mmlu_post.selection.suites import suites_of, within_baseline, without_others
+from mmlu_post.selection.suites import grid_of, within_baseline, without_others
 
 if TYPE_CHECKING:
     from mmlu_post.cards.make import CardResult
 
 _log = logging.getLogger(__name__)
 
-Given = object  # A `Run`, a `Suite` of them, or whatever `locate` takes.
+Given = object  # A `Run`, a `Grid` of them, or whatever `locate` takes.
 
 
 class Feedback(NamedTuple):
@@ -94,16 +87,19 @@ class Request:
     terms: Terms = field(default_factory=Terms)
     feedback: Feedback = field(default_factory=Feedback)
 
+    def labeller(self) -> Labeller:
+        return Labeller(self.labels, self.add_labels, self.feedback.progress, self.feedback.alert)
+
 
 def load_run(given: Given, request: Request) -> Run:
-    chosen = suites_of([without_others(_one_pick(given, request))])[0].first
-    _prepare([chosen], (), request)
-    return chosen.read()
+    grid = grid_of([without_others(_one_pick(given, request))])
+    _fetch(grid, (), request)
+    return grid.models[0].first.read()
 
 
 def audit(given: Given, request: Request, published: float | None = None) -> SuiteAudit:
-    labeller = _Labeller(request)
-    result = _audit(suites_of([_one_pick(given, request)])[0], labeller, request)
+    labeller = request.labeller()
+    result = _audit(grid_of([_one_pick(given, request)]), labeller, request)
     if published is None:
         return result
     return replace(result, published=explain_gap(result.lead, published))
@@ -117,16 +113,16 @@ def compare(
     picks, findings = with_candidates(_places(places, request), filters)
     if one_candidate:
         only_one(picks[1:])
-    suites = within_baseline(suites_of(picks))
-    with _reading(suites, findings, request, comparing=True) as (runs, labeller, terms):
-        return compare_suites(runs, labeller, terms, limits)
+    chosen = within_baseline(grid_of(picks))
+    with _checked_grid(chosen, findings, request, comparing=True) as (grid, labeller, terms):
+        return compare_suites(grid, labeller, terms, limits)
 
 
 def rank(places: Sequence[Given], request: Request, by: Level | None = None) -> SuiteRanking:
-    found = _places(places, request)
-    picks, findings = every_run(found, request.filters, unpaired=request.terms.unpaired)
-    with _reading(suites_of(picks), findings, request) as (runs, labeller, terms):
-        return rank_suites(runs, labeller, terms, by)
+    unpaired = request.terms.unpaired
+    picks, findings = every_run(_places(places, request), request.filters, unpaired=unpaired)
+    with _checked_grid(grid_of(picks), findings, request) as (grid, labeller, terms):
+        return rank_suites(grid, labeller, terms, by)
 
 
 def trend(
@@ -135,8 +131,8 @@ def trend(
     if last < MIN_STEPS:
         raise InputError(f"A trend cannot be judged on the last {last}.\nGive {MIN_STEPS} or more.")
     stages, (picks, findings) = choose_series(_places(places, request), request.filters, steps)
-    with _reading(suites_of(picks), findings, request) as (runs, labeller, terms):
-        return follow_suites(runs, stages, labeller, terms, last=last, tie=Limits(tie).tie)
+    with _checked_grid(grid_of(picks), findings, request) as (grid, labeller, terms):
+        return follow_suites(grid, stages, labeller, terms, last=last, tie=Limits(tie).tie)
 
 
 def suspects(places: Sequence[Given], request: Request, top: int) -> SuspectsResult:
@@ -145,9 +141,9 @@ def suspects(places: Sequence[Given], request: Request, top: int) -> SuspectsRes
     picks, findings = every_run(_places(places, request), request.filters, unpaired=False)
     if voters := [pick for pick in picks if pick.chosen.source.has_samples]:
         findings += without_samples(picks, "only answers can vote")
-    suites = suites_of(list(map(without_others, voters or picks[:1])))
-    with _reading(suites, findings, request) as (runs, labeller, terms):
-        return find_suspects([suite.first for suite in runs], labeller, terms, top)
+    chosen = grid_of([without_others(pick) for pick in voters or picks[:1]])
+    with _checked_grid(chosen, findings, request) as (grid, labeller, terms):
+        return find_suspects(grid.cells, labeller, terms, top)
 
 
 def card(
@@ -163,60 +159,64 @@ def _audit_against(
     given: Given, baseline: Given | None, request: Request, tie: float
 ) -> tuple[SuiteAudit, SuiteComparison | None]:
     """The run's audit and, with a baseline, what `compare` gives for the two."""
-    labeller = _Labeller(request)
+    labeller = request.labeller()
     if baseline is None:
         picks = [_one_pick(given, request)]
     else:
         picks = run_and_baseline(_places([given, baseline], request), request.filters)
     if picks[0].leads and not picks[0].asked:
         picks = list(map(without_others, picks))
-    suite, *others = suites_of(picks)
-    audited = _audit(suite, labeller, request)
-    if not others:
+    chosen = grid_of(picks)
+    audited = _audit(chosen.with_models(chosen.models[:1]), labeller, request)
+    if baseline is None:
         return audited, None
-    confidence, (other, _) = request.terms.confidence, within_baseline([others[0], suite])
-    with _reading([other], [], request, comparing=True, labeller=labeller) as ((first,), _, terms):
-        shared = {name: run for name, run in audited.runs.counted.items() if name in other.arms}
+    shared = within_baseline(chosen.with_models(chosen.models[::-1]))
+    baseline_only = shared.with_models(shared.models[:1])
+    with _checked_grid(baseline_only, [], request, labeller, comparing=True) as (grid, _, terms):
+        (first,) = grid.models
+        # The audit has read the model's own runs already.
         checked = {
-            name: check_run(run, confidence, keep_questions=name == other.lead)
-            for name, run in shared.items()
+            task: check_run(run, terms.confidence, keep_questions=task == grid.focus)
+            for task, run in audited.runs.counted.items()
+            if task in shared.models[0].runs
         }
-        second = replace(suite.with_runs(checked), lead=other.lead, findings=())
-        return audited, compare_suites([first, second], labeller, terms, Limits(tie)).comparisons[0]
+        both = Grid(
+            [first, Model(checked)], grid.focus if grid.focus in checked else None, grid.asked
+        )
+        return audited, compare_suites(both, labeller, terms, Limits(tie)).comparisons[0]
 
 
 def plan(given: Given, request: Request, questions: int | None, max_drop: float | None) -> Plan:
-    (suite,) = suites_of([_one_pick(given, request)])
-    suite = suite.with_runs(suite.counted)
-    _prepare(list(suite.runs.values()), suite.findings, request)
-    with reading([suite], partial(_pooled, request.terms.confidence)) as collect:
-        (read,) = collect(lambda done, total: None)
-    check_offered([run.info for run in read.runs.values()], request.filters.wanted)
-    return plan_suite(read, request.terms, questions, max_drop)
+    chosen = grid_of([_one_pick(given, request)])
+    chosen = chosen.with_models([model.with_runs(model.counted) for model in chosen.models])
+    _fetch(chosen, (), request)
+    with reading(chosen, partial(_pooled, request.terms.confidence)) as collect:
+        grid = collect(_unreported)
+    check_offered([run.info for run in grid.cells], request.filters.wanted)
+    return make_plan(grid, request.terms, questions, max_drop)
 
 
-def _pooled(confidence: float, job: Job, run: Run) -> Run:
+def _pooled(confidence: float, cell: Cell, run: Run) -> Run:
     return pooled(run, confidence)
 
 
 def runs(places: Sequence[Given], request: Request) -> Inventory:
-    found, confidence = _places(places, request), request.terms.confidence
-    listed = [call for place in found for call in calls_in(place)]
-    findings = list(dict.fromkeys(finding for place in found for finding in place.findings))
-    _prepare([], findings, request)
-    with reading(
-        [call.suite for call in listed], partial(_scores, confidence), or_stop=False
-    ) as collect:
-        read = collect(lambda done, total: None)
-    return Inventory(list(map(_call, listed, read)), confidence, findings)
+    searched, confidence = _places(places, request), request.terms.confidence
+    calls = [call for place in searched for call in calls_in(place)]
+    findings = list(dict.fromkeys(finding for place in searched for finding in place.findings))
+    _announce(findings)
+    chosen = Grid([call.model for call in calls])  # With no focus, a damaged task stops nothing.
+    with reading(chosen, partial(_scores, confidence), or_stop=False) as collect:
+        grid = collect(_unreported)
+    return Inventory(list(map(_call, calls, grid.models)), confidence, findings)
 
 
-def _scores(confidence: float, job: Job, run: Run) -> TaskScores:
-    return audit_task(job.task, run, confidence, counts=True)
+def _scores(confidence: float, cell: Cell, run: Run) -> TaskScores:
+    return audit_task(cell.task, run, confidence, counts=True)
 
 
-def _call(listed: Listed, read: Suite[TaskScores]) -> Call:
-    sources = [chosen.source for chosen in listed.suite.runs.values()]
+def _call(listed: Listed, read: Model[TaskScores]) -> Call:
+    sources = [chosen.source for chosen in listed.model.runs.values()]
     settings = of_all_tasks([source.settings for source in sources])
     return Call(
         place=mended(redact(str(listed.root))),
@@ -224,41 +224,11 @@ def _call(listed: Listed, read: Suite[TaskScores]) -> Call:
         run=mended(redact(listed.text)),
         settings=settings,
         date=date_of(sources[0]),
-        names=list(listed.suite.arms),
+        names=list(listed.model.runs),
         tasks=list(read.runs.values()),
         has_samples=any(source.has_samples for source in sources),
         findings=read.findings,
     )
-
-
-class _Labeller:
-    """Gives the labels for runs of some benchmarks. It loads, downloads or fails only once."""
-
-    def __init__(self, request: Request) -> None:
-        self._request = request
-        self._downloaded: Labelling | None = None
-        self._added = added_labels(request.add_labels)
-
-    @cached_property
-    def at_hand(self) -> Labels | Literal[False] | None:
-        return at_hand(self._request.labels)
-
-    def __call__(self, benchmarks: list[Benchmark]) -> Labelling:
-        return with_added(
-            self._without_added(benchmarks), self._added if benchmarks else Labels(())
-        )
-
-    def _without_added(self, benchmarks: list[Benchmark]) -> Labelling:
-        earlier, feedback = self._downloaded, self._request.feedback
-        if earlier and earlier.labels is None:
-            return earlier
-        with feedback.progress("Downloading labels") as progress:
-            found = labelling_for(benchmarks, earlier.labels if earlier else self.at_hand, progress)
-        if found.status == "unavailable" or found.labels:
-            self._downloaded = found
-        if found.status == "unavailable":
-            feedback.alert(found.reason)
-        return found
 
 
 def _places(places: Sequence[Given], request: Request) -> list[Place]:
@@ -271,7 +241,7 @@ def _places(places: Sequence[Given], request: Request) -> list[Place]:
         for key, place in zip(keys, places, strict=True):
             if key not in known:
                 known[key] = find_runs(
-                    place if isinstance(place, Run | Suite) else locate(place, progress)
+                    place if isinstance(place, Run | Grid) else locate(place, progress)
                 )
     return [known[key] for key in keys]
 
@@ -281,88 +251,102 @@ def _one_pick(given: Given, request: Request) -> Pick:
     return pick._replace(chosen=pick.chosen.noting(request.terms.findings))
 
 
-def _prepare(chosen: Sequence[Chosen], findings: Sequence[Finding], request: Request) -> None:
-    """Say what was chosen, and fetch it."""
-    for finding in dict.fromkeys((*findings, *(f for run in chosen for f in run.findings))):
+def _announce(findings: Iterable[Finding]) -> None:
+    """Say at once what was chosen or left out, so that nobody waits for the wrong runs."""
+    for finding in dict.fromkeys(findings):
         if finding.code in (*CHOICE_CODES, "files_unreadable"):
             _log.warning("%s", finding.message)
+
+
+def _fetch(grid: Grid[Chosen], findings: Sequence[Finding], request: Request) -> None:
+    of_models = (finding for model in grid.models for finding in model.findings)
+    of_runs = (finding for chosen in grid.cells for finding in chosen.findings)
+    _announce([*findings, *of_models, *of_runs])
     with request.feedback.progress("Fetching") as progress:
-        fetch([file for run in chosen for file in run.files], progress)
+        fetch([file for chosen in grid.cells for file in chosen.files], progress)
+
+
+def _unreported(done: int, total: int) -> None:
+    """The progress of work that is too quick for a bar."""
 
 
 @contextmanager
-def _reading(
-    suites: Sequence[Suite[Chosen]],
+def _checked_grid(
+    chosen: Grid[Chosen],
     findings: Sequence[Finding],
     request: Request,
+    labeller: Labeller | None = None,
     *,
     comparing: bool = False,
-    labeller: _Labeller | None = None,
-) -> Iterator[tuple[list[Suite[CheckedRun]], _Labeller, Terms]]:
-    """Gives what an analysis of several runs takes, and puts its refusal into words."""
+) -> Iterator[tuple[Grid[CheckedRun], Labeller, Terms]]:
+    """Gives what an analysis of several models takes, and puts its refusal into words."""
     terms = request.terms._replace(findings=(*request.terms.findings, *findings))
-    said = [*findings, *(finding for suite in suites for finding in suite.findings)]
-    _prepare([run for suite in suites for run in suite.runs.values()], said, request)
-    check, labeller = (
-        partial(_checked, terms.confidence, comparing, suites[0].first.source.has_text),
-        labeller or _Labeller(request),
-    )
-    with reading(suites, check) as collect, request.feedback.progress("Reading runs") as progress:
+    _fetch(chosen, findings, request)
+    labeller = labeller or request.labeller()
+    first_has_text = chosen.models[0].first.source.has_text
+    check = partial(_checked, terms.confidence, comparing, first_has_text)
+    with reading(chosen, check) as collect, request.feedback.progress("Reading runs") as progress:
         # While the workers read. Afterwards, these two would take a fifth of a comparison.
         import_module("scipy.special")
-        labeller.at_hand  # noqa: B018
-        checked = collect(progress)
-    check_offered(
-        [run.info for suite in checked for run in suite.runs.values()], request.filters.wanted
-    )
+        labeller.preload()
+        grid = collect(progress)
+    check_offered([run.info for run in grid.cells], request.filters.wanted)
     try:
-        yield checked, labeller, terms
+        yield grid, labeller, terms
     except Incomparable as problem:
-        sources = {
-            run.info.run_id: suite.runs[task].source
-            for suite, read in zip(suites, checked, strict=True)
-            for task, run in read.runs.items()
-        }
-        found = (
-            sources[own.run_id].find_prompt(own.subject, own.checksum)
-            for own in problem.unlike
-            if own.run_id in sources
-        )
-        text = mismatch_text(problem, request.filters.tasks, list(filter(None, found)))
-        raise MismatchError(text) from None
+        prompts = _unlike_prompts(problem, chosen, grid)
+        raise MismatchError(mismatch_text(problem, request.filters.tasks, prompts)) from None
+
+
+def _unlike_prompts(
+    problem: Incomparable, chosen: Grid[Chosen], read: Grid[CheckedRun]
+) -> list[Asking]:
+    """Prompts are not kept, so the two that differ are looked up in the logs again."""
+    sources = {
+        run.info.run_id: before.runs[task].source
+        for before, after in zip(chosen.models, read.models, strict=True)
+        for task, run in after.runs.items()
+    }
+    prompts = (
+        sources[asked.run_id].find_prompt(asked.subject, asked.checksum)
+        for asked in problem.unlike
+        if asked.run_id in sources
+    )
+    return [prompt for prompt in prompts if prompt]
 
 
 def _checked(
-    confidence: float, comparing: bool, first_has_text: bool, job: Job, run: Run
+    confidence: float, comparing: bool, first_has_text: bool, cell: Cell, run: Run
 ) -> CheckedRun:
+    is_first = cell.model == 0
     return check_run(
         pooled(run, confidence),
         confidence,
-        keep_questions=job.leads and (job.suite == 0 or not first_has_text),
-        keep_replies=comparing and job.leads,
-        is_baseline=comparing and job.suite == 0,
+        keep_questions=cell.is_focus and (is_first or not first_has_text),
+        keep_replies=comparing and cell.is_focus,
+        is_baseline=comparing and is_first,
     )
 
 
-def _audit(suite: Suite[Chosen], labeller: _Labeller, request: Request) -> SuiteAudit:
-    confidence, others = request.terms.confidence, dict(suite.runs)
-    _prepare(list(others.values()), suite.findings, request)
-    run = pooled(others[suite.lead].read(), confidence) if suite.lead else None
+def _audit(chosen: Grid[Chosen], labeller: Labeller, request: Request) -> SuiteAudit:
+    confidence, (model,), focus = request.terms.confidence, chosen.models, chosen.focus
+    _fetch(chosen, (), request)
+    run = pooled(model.runs[focus].read(), confidence) if focus else None
     if run and Evidence(run, confidence).scope.planned:
         run = None  # It has no score to report on, and only gets a row.
-    others = {task: chosen for task, chosen in others.items() if not run or task != suite.lead}
+    others = {task: cell for task, cell in model.runs.items() if not run or task != focus}
+    rest = chosen.with_models([model.with_runs(others)])
     # Workers read the other tasks while this process joins the labels.
-    with reading([suite.with_runs(others)], partial(_audited, confidence)) as collect:
+    with reading(rest, partial(_audited, confidence), or_stop=not focus) as collect:
         labelling = labeller([run.info.benchmark] if run and run.samples else [])
         lead = audit_run(run, labelling, confidence) if run else None
-        (read,) = collect(lambda done, total: None)
-    runs = ({str(suite.lead): run} if run else {}) | {n: pair[0] for n, pair in read.runs.items()}
+        (read,) = collect(_unreported).models
+    runs = ({str(focus): run} if run else {}) | {n: pair[0] for n, pair in read.runs.items()}
     check_offered([each.info for each in runs.values()], request.filters.wanted)
-    return audit_suite(
-        lead, read.with_runs(runs), [pair[1] for pair in read.runs.values()], confidence
-    )
+    grid = chosen.with_models([read.with_runs(runs)])
+    return audit_suite(lead, grid, [pair[1] for pair in read.runs.values()], confidence)
 
 
-def _audited(confidence: float, job: Job, run: Run) -> tuple[Run, TaskScores]:
+def _audited(confidence: float, cell: Cell, run: Run) -> tuple[Run, TaskScores]:
     run = pooled(run, confidence)
-    return run, audit_task(job.task, run, confidence, counts=job.counts)
+    return run, audit_task(cell.task, run, confidence, counts=cell.counts)

@@ -15,11 +15,11 @@ from mmlu_post.analysis.pairing.mean import mean_of_tasks
 from mmlu_post.analysis.pairing.names import distinct_names
 from mmlu_post.analysis.rank.task import RankResult, rank_runs
 from mmlu_post.analysis.scores import score
-from mmlu_post.analysis.tasks import TaskScores, gathered, id_of, scores_of
+from mmlu_post.analysis.tasks import TaskScores, gathered, model_ids, scores_of
 from mmlu_post.analysis.trend.task import TrendResult, series_terms, trend_of
 from mmlu_post.core.findings import Finding
+from mmlu_post.core.grid import Grid, Model
 from mmlu_post.core.steps import Stage
-from mmlu_post.core.suite import Suite
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.stats.means import simultaneous
@@ -43,7 +43,7 @@ class SuiteSeries(Struct, Generic[R, T], frozen=True):
     mean: R | None
     members: Sequence[Member]  # In the order given.
     by_task: Mapping[str, T]
-    runs: Sequence[Suite[CheckedRun]]  # With the copies that were left out.
+    grid: Grid[CheckedRun]  # With the copies that were left out.
     findings: Sequence[Finding]
 
 
@@ -56,17 +56,17 @@ class SuiteTrend(SuiteSeries[TrendResult, TrendResult], frozen=True):
 
 
 def rank_suites(
-    suites: Sequence[Suite[CheckedRun]], labels_for: LabelsFor, terms: Terms, by: Level | None
+    grid: Grid[CheckedRun], labels_for: LabelsFor, terms: Terms, by: Level | None
 ) -> SuiteRanking:
-    kept, copies = distinct_runs(list(map(id_of, suites)))
+    kept, copies = distinct_runs(model_ids(grid))
     if len(kept) < 2:
-        same = " (copies of one run count once)" if len(suites) > 1 else ""
+        same = " (copies of one run count once)" if len(grid.models) > 1 else ""
         raise InputError(
             f"Ranking needs two or more different runs, and there is {len(kept) or 'none'}{same}.\n"
             "Name more, or use `mmlu-post audit` for one."
         )
     found = _series(
-        suites,
+        grid,
         kept,
         labels_for,
         terms,
@@ -90,7 +90,7 @@ def _ranks(pairing: Pairing, confidence: float) -> Ranks:
 
 
 def follow_suites(
-    suites: Sequence[Suite[CheckedRun]],
+    grid: Grid[CheckedRun],
     stages: Sequence[Stage],
     labels_for: LabelsFor,
     terms: Terms,
@@ -99,6 +99,7 @@ def follow_suites(
     tie: float,
 ) -> SuiteTrend:
     """The suites are in the order of their steps."""
+    suites = grid.models
     terms = series_terms([suite.first for suite in suites], stages, terms)
     stage_of = dict(zip(distinct_names([suite.first for suite in suites]), stages, strict=True))
 
@@ -107,12 +108,12 @@ def follow_suites(
         own = stages if len(pairing.runs) == len(stages) else [stage_of[n] for n in pairing.names]
         return trend_of(pairing, own, jointly if n_tasks > 1 else terms, last=last, tie=tie)
 
-    found = _series(suites, range(len(suites)), labels_for, terms, follow, follow, in_series=True)
+    found = _series(grid, range(len(suites)), labels_for, terms, follow, follow, in_series=True)
     return SuiteTrend(*astuple(found))
 
 
 def _series(
-    every: Sequence[Suite[CheckedRun]],
+    grid: Grid[CheckedRun],
     kept: Sequence[int],
     labels_for: LabelsFor,
     terms: Terms,
@@ -121,9 +122,12 @@ def _series(
     *,
     in_series: bool = False,
 ) -> SuiteSeries[R, T]:
-    suites = [every[place] for place in kept]
-    names, ids = distinct_names([suite.first for suite in suites]), list(map(id_of, suites))
-    lead_task = suites[0].lead if all(suite.lead for suite in suites) else None
+    suites = [grid.models[place] for place in kept]
+    names, ids = (
+        distinct_names([suite.first for suite in suites]),
+        model_ids(grid.with_models(suites)),
+    )
+    lead_task = grid.focus if all(grid.focus in suite.runs for suite in suites) else None
     pairings = {}
     if lead_task:
         runs = [suite.runs[lead_task] for suite in suites]
@@ -140,11 +144,11 @@ def _series(
     others = {task: _findings(pairings[task]) for task in lined.pairings if task != lead_task}
     findings = gathered([*lead.findings, *terms.findings, *lined.findings], others)
     members = [
-        Member(name, run_id, _on_shared(suite, name, pairings, terms.confidence))
+        Member(name, run_id, _on_shared(suite, grid.focus, name, pairings, terms.confidence))
         for suite, name, run_id in zip(suites, names, ids, strict=True)
     ]
     by_task = {task: analyse_task(each, len(pairings)) for task, each in pairings.items()}
-    return SuiteSeries(lead, lead_task, mean, members, by_task, every, findings)
+    return SuiteSeries(lead, lead_task, mean, members, by_task, grid, findings)
 
 
 def _findings(pairing: Pairing) -> list[Finding]:
@@ -152,9 +156,13 @@ def _findings(pairing: Pairing) -> list[Finding]:
 
 
 def _on_shared(
-    suite: Suite[CheckedRun], name: str, pairings: Mapping[str, Pairing], confidence: float
+    suite: Model[CheckedRun],
+    focus: str | None,
+    name: str,
+    pairings: Mapping[str, Pairing],
+    confidence: float,
 ) -> dict[str, TaskScores]:
-    tasks = scores_of(suite, confidence)
+    tasks = scores_of(suite, focus, confidence)
     for task, pairing in pairings.items():
         if name in pairing.names:
             tally = pairing.totals[pairing.names.index(name)]

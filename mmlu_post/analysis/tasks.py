@@ -11,10 +11,10 @@ from mmlu_post.analysis.health.scope import Scope
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.scores import Score, score
 from mmlu_post.core.findings import Finding
+from mmlu_post.core.grid import Grid, Model
 from mmlu_post.core.ids import digest
 from mmlu_post.core.metric import Metric
 from mmlu_post.core.run import Benchmark, Run, RunInfo
-from mmlu_post.core.suite import Suite
 from mmlu_post.core.vocabulary import CHOICE_CODES
 from mmlu_post.labels.choose import Labelling
 from mmlu_post.stats.outcomes import Tally
@@ -79,18 +79,20 @@ def task_scores(
     return task.without_scores() if scope.planned else task
 
 
-def scores_of(suite: Suite[CheckedRun], confidence: float) -> dict[str, TaskScores]:
+def scores_of(
+    model: Model[CheckedRun], focus: str | None, confidence: float
+) -> dict[str, TaskScores]:
     return {
         name: task_scores(
             name,
             checked.run,
             checked.scope,
             score(checked.overall, confidence),
-            checked.findings if name == suite.lead else beside_others(checked.findings),
+            checked.findings if name == focus else beside_others(checked.findings),
             confidence,
-            counts=name not in suite.aside,
+            counts=name not in model.aside,
         )
-        for name, checked in suite.runs.items()
+        for name, checked in model.runs.items()
     }
 
 
@@ -99,15 +101,19 @@ def beside_others(findings: Iterable[Finding]) -> list[Finding]:
     return [replace(f, severity="note") if f.code == "near_chance" else f for f in findings]
 
 
-def suite_id(infos: Mapping[str, RunInfo], lead: str | None) -> str:
-    if lead in infos:
-        return infos[str(lead)].run_id
+def model_id(infos: Mapping[str, RunInfo], focus: str | None) -> str:
+    """That of its run of the focus, or else a digest of all its runs' ids."""
+    if focus in infos:
+        return infos[str(focus)].run_id
     ids = sorted(info.run_id for info in infos.values())
     return digest(ids) + digest([ids])[:4]
 
 
-def id_of(suite: Suite[CheckedRun]) -> str:
-    return suite_id({name: checked.info for name, checked in suite.counted.items()}, suite.lead)
+def model_ids(grid: Grid[CheckedRun]) -> list[str]:
+    return [
+        model_id({task: checked.info for task, checked in model.counted.items()}, grid.focus)
+        for model in grid.models
+    ]
 
 
 def enters_means(metric: Metric, tallies: Iterable[Tally]) -> bool:

@@ -50,7 +50,7 @@ class SuiteCard:
     @property
     def identity(self) -> Identity:
         """With more tasks, a suite takes its earlier section's place. A list has one of its own."""
-        first, names = self.view.counted[0], self.view.result.runs.asked
+        first, names = self.view.counted[0], self.view.result.grid.asked
         chosen = f"tasks-{digest(sorted(names))[:6]}" if set(names) - {"all"} else "all-tasks"
         shots = first.info.settings.num_fewshot if self.view.result.lead else None
         settings = replace(

@@ -11,8 +11,8 @@ from mmlu_post.analysis.pairing.lineup import Level
 from mmlu_post.cli import console, steps
 from mmlu_post.cli.exits import Exit, say
 from mmlu_post.cli.options import Options
+from mmlu_post.core.grid import Grid
 from mmlu_post.core.run import Run
-from mmlu_post.core.suite import Suite
 from mmlu_post.errors import InputError, MmluPostError
 from mmlu_post.phrases import listed
 from mmlu_post.report.bundle import Result, bundle_of
@@ -28,7 +28,7 @@ def audit(given: Options, path: str, published: float | None, baseline_file: Pat
     if baseline_file:
         check_baseline_path(baseline_file)
     result = pipeline.audit(path, steps.request(given), published and published / 100)
-    _deliver(result, given, result.runs.runs.values())
+    _deliver(result, given, result.grid.cells)
     if baseline_file:
         save_baseline(result, baseline_file)
     # Inherited labels are a bonus, so scripts on other benchmarks need no network.
@@ -53,7 +53,7 @@ def compare(
     try:
         every = pipeline.compare([baseline, *candidates], steps.request(given), limits)
         result = every if len(every.comparisons) > 1 else every.comparisons[0]
-        _deliver(result, given, _inputs(suite for pair in every.comparisons for suite in pair.runs))
+        _deliver(result, given, [run for pair in every.comparisons for run in _inputs(pair.grid)])
     except MmluPostError as error:
         if given.table_format == "comment":
             console.write(error_comment(error))
@@ -63,7 +63,7 @@ def compare(
 
 def rank(given: Options, paths: tuple[str, ...], by: Level | None) -> None:
     result = pipeline.rank(paths, steps.request(given), by)
-    _deliver(result, given, _inputs(result.runs))
+    _deliver(result, given, _inputs(result.grid))
     steps.finish(result.findings, given)
 
 
@@ -73,7 +73,7 @@ def trend(
     result = pipeline.trend(
         paths, steps.request(given), steps=given_steps, last=last, tie=tie / 100
     )
-    _deliver(result, given, _inputs(result.runs))
+    _deliver(result, given, _inputs(result.grid))
     steps.finish(result.findings, given)
 
 
@@ -83,8 +83,8 @@ def suspects(given: Options, paths: tuple[str, ...], top: int) -> None:
     steps.finish(result.findings, given)
 
 
-def _inputs(suites: Iterable[Suite[CheckedRun]]) -> list[Run]:
-    return [checked.run for suite in suites for checked in suite.runs.values()]
+def _inputs(grid: Grid[CheckedRun]) -> list[Run]:
+    return [checked.run for checked in grid.cells]
 
 
 def _deliver(result: Result, options: Options, inputs: Iterable[Run]) -> None:

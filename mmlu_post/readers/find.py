@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mmlu_post.core.findings import Finding, note, warning
+from mmlu_post.core.grid import Grid
 from mmlu_post.core.run import Run
-from mmlu_post.core.suite import Suite
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.io.archives import is_named_as_archive
 from mmlu_post.io.location import Location
@@ -38,7 +38,7 @@ class Place(NamedTuple):
     holds_audits: bool = False  # Which are not among the sources.
 
 
-def find_runs(root: Location | Run | Suite[Run]) -> Place:
+def find_runs(root: Location | Run | Grid[Run]) -> Place:
     if not isinstance(root, Location):
         loaded = loaded_sources(root)
         return Place(loaded[0].path, loaded)

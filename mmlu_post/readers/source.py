@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from mmlu_post.core.grid import Grid
 from mmlu_post.core.run import Asking, Run, RunInfo, Settings
-from mmlu_post.core.suite import Suite
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.io.location import Location
 from mmlu_post.readers.scan import FileKind, Found
@@ -116,7 +116,7 @@ def in_suite(name: str, lead: str | None, *, counts: bool) -> dict[str, Any]:
     return {"title": name, "counts": counts, **standing}
 
 
-def loaded_sources(given: Run | Suite[Run]) -> list[Source]:
+def loaded_sources(given: Run | Grid[Run]) -> list[Source]:
     """Of what the caller has read already."""
 
     def source(run: Run, where: Location, **more: Any) -> Source:
@@ -125,15 +125,16 @@ def loaded_sources(given: Run | Suite[Run]) -> list[Source]:
 
     if isinstance(given, Run):
         return [source(given, Location(PurePath(repr(given))))]
-    where = Location(PurePath(repr(given.first)))
+    (model,) = given.models
+    where = Location(PurePath(repr(model.first)))
     return [
         source(
             run,
             where,
             model_key=str(where),
-            **in_suite(name, given.lead, counts=name not in given.aside),
+            **in_suite(name, given.focus, counts=name not in model.aside),
         )
-        for name, run in given.runs.items()
+        for name, run in model.runs.items()
     ]
 
 

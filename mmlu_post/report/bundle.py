@@ -17,7 +17,7 @@ from mmlu_post.analysis.audit.result import SuiteAudit
 from mmlu_post.analysis.compare.result import SuiteCandidates, SuiteComparison
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
 from mmlu_post.analysis.suspects.search import SuspectsResult
-from mmlu_post.analysis.tasks import id_of
+from mmlu_post.analysis.tasks import model_ids
 from mmlu_post.core.run import METADATA_KEY
 from mmlu_post.errors import OutputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
@@ -121,7 +121,7 @@ def _compare(result: SuiteComparison, *, by_chance: bool = False) -> Bundle:
         compare.compare_document(result),
         compare.compare_tables(result),
         metrics.compare_metrics,
-        f"{candidate}-vs-{baseline}-{_mark(map(id_of, result.runs))}",
+        f"{candidate}-vs-{baseline}-{_mark(model_ids(result.grid))}",
         optional_files=_OF_COMPARE,
     )
 
@@ -131,15 +131,15 @@ def _candidates(result: SuiteCandidates) -> Bundle:
         _compare(pair, by_chance=bool(result.lead and result.lead.could_be_chance(pair.lead)))
         for pair in result.comparisons
     ]
-    suites = [suite for pair in result.comparisons for suite in pair.runs]
-    baseline = slug(suites[0].first.info.name)
+    ids = [run_id for pair in result.comparisons for run_id in model_ids(pair.grid)]
+    baseline = slug(result.comparisons[0].grid.models[0].first.info.name)
     return Bundle(
         candidates_view(result, [detail.folder_name for detail in details]),
         "comparisons.json",
         compare.candidates_document(result),
         compare.candidates_tables(result),
         metrics.candidates_metrics,
-        f"{len(details)}-candidates-vs-{baseline}-{_mark(map(id_of, suites))}",
+        f"{len(details)}-candidates-vs-{baseline}-{_mark(ids)}",
         optional_files=_OF_COMPARE,
         details=details,
     )

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from mmlu_post.core.findings import Finding, note, voiding
 from mmlu_post.core.run import Run, default_name
-from mmlu_post.core.suite import Arm
 from mmlu_post.errors import InputError
 from mmlu_post.io.location import Location
 from mmlu_post.phrases import listed, mended
@@ -18,6 +17,7 @@ from mmlu_post.readers.source import Source, Wanted
 from mmlu_post.selection.heads import anchors_among, joining, leads_among
 from mmlu_post.selection.menu import matching, menu
 from mmlu_post.selection.reruns import (
+    Reruns,
     arms_of,
     choice_among,
     disagreement,
@@ -88,7 +88,7 @@ class Chosen(NamedTuple):
 class Pick(NamedTuple):
     """The run that heads a model's suite, and where the user's words put it."""
 
-    arm: Arm[Source]
+    arm: Reruns
     chosen: Chosen
     place: int  # Which RUN holds it.
     texts: list[int]  # Which --run texts fit it.
@@ -228,7 +228,7 @@ def _left_out(
     return findings
 
 
-def _chosen(arm: Arm[Source], filters: Filters, asked: Sequence[str]) -> Chosen:
+def _chosen(arm: Reruns, filters: Filters, asked: Sequence[str]) -> Chosen:
     """A --task that named the variant has done its job; one that names a task narrows the run."""
     source, findings = arm.preferred, choice_among(arm)
     fitting = [task for task in filters.tasks if task in source.tasks]

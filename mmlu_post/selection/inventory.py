@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mmlu_post.core.grid import Model
 from mmlu_post.core.naming import distinguishing_facts
-from mmlu_post.core.suite import Arm, Suite
 from mmlu_post.io.location import Location
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import OTHER, Source, Wanted
@@ -18,7 +18,7 @@ from mmlu_post.selection.reruns import merged
 class Listed(NamedTuple):
     root: Location
     text: str
-    suite: Suite[Chosen]  # With no lead, so that a damaged task stops nothing.
+    model: Model[Chosen]
 
 
 def calls_in(place: Place) -> list[Listed]:
@@ -53,17 +53,15 @@ def calls_in(place: Place) -> list[Listed]:
             for text in filter(None, texts)
             if {call_of[id(part)] for part in (*fit(text), *fit_leads(text))} == {id(own)}
         )
-        found.append(Listed(place.root, next(unique, path), _suite(own)))
+        found.append(Listed(place.root, next(unique, path), _model(own)))
     return found
 
 
-def _suite(sources: Sequence[Source]) -> Suite[Chosen]:
+def _model(sources: Sequence[Source]) -> Model[Chosen]:
     ordered = sorted(sources, key=lambda source: (source.standing >= OTHER, source.title))
     wanted = (Wanted(published=s.standing >= OTHER, scores_only=True) for s in ordered)
     runs = map(Chosen, ordered, wanted)
-    return Suite(
-        {run.source.title or run.source.settings.task or "the run": Arm((run,)) for run in runs}
-    )
+    return Model({run.source.title or run.source.settings.task or "the run": run for run in runs})
 
 
 def date_of(source: Source) -> str | None:

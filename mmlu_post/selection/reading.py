@@ -1,6 +1,6 @@
-"""Read the runs of some suites, on several cores. Only a lead's fault stops the others."""
+"""Read the runs of a grid, on several cores. Only a fault in the focus stops the other tasks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from mmlu_post.core.findings import Finding, warning
+from mmlu_post.core.grid import Grid, Model
 from mmlu_post.core.run import Run, RunInfo
-from mmlu_post.core.suite import Suite
 from mmlu_post.errors import InputError
 from mmlu_post.io.download import Progress
 from mmlu_post.io.workers import in_workers
@@ -20,75 +20,82 @@ from mmlu_post.selection.choose import Chosen
 T = TypeVar("T")
 
 
-class Job(NamedTuple):
-    suite: int
+class Cell(NamedTuple):
+    """A run that is to be read, and its place in the grid."""
+
+    model: int
     task: str
     chosen: Chosen
-    leads: bool
+    is_focus: bool
     counts: bool
 
     @property
     def size(self) -> int:
-        return sum(file.size() for file in self.chosen.files) * self.counts
+        """In bytes. Of a task that does not count, only the scores are read."""
+        return sum(file.size() for file in self.chosen.files) if self.counts else 0
 
 
 @contextmanager
 def reading(
-    suites: Sequence[Suite[Chosen]], digest: Callable[[Job, Run], T], *, or_stop: bool = True
-) -> Iterator[Callable[[Progress], list[Suite[T]]]]:
-    """Starts the work, and gives a function that waits for it. Each suite must keep a task
-    `or_stop` it all."""
-    jobs = [
-        Job(place, task, chosen, task == suite.lead, task not in suite.aside)
-        for place, suite in enumerate(suites)
-        for task, chosen in suite.runs.items()
+    grid: Grid[Chosen], digest: Callable[[Cell, Run], T], *, or_stop: bool = True
+) -> Iterator[Callable[[Progress], Grid[T]]]:
+    """Starts the work, and gives a function that waits for it.
+
+    Each model must keep a task `or_stop` it all.
+    """
+    cells = [
+        Cell(place, task, chosen, task == grid.focus, task not in model.aside)
+        for place, model in enumerate(grid.models)
+        for task, chosen in model.runs.items()
     ]
     # The largest go first, so that no worker is left with one at the end.
-    jobs.sort(key=lambda job: 0 if job.leads else 1 / (1 + job.size))
+    cells.sort(key=lambda cell: (0, 0) if cell.is_focus else (1, -cell.size))
 
-    def collect(progress: Progress) -> list[Suite[T]]:
-        found = {}
-        progress(0, len(jobs))
-        for job, result in zip(jobs, results, strict=True):
-            found[job.suite, job.task] = result
-            progress(len(found), len(jobs))
-        return [
-            _filled(suite, {task: found[place, task] for task in suite.arms}, or_stop)
-            for place, suite in enumerate(suites)
-        ]
+    def collect(progress: Progress) -> Grid[T]:
+        read = {}
+        progress(0, len(cells))
+        for cell, result in zip(cells, results, strict=True):
+            read[cell.model, cell.task] = result
+            progress(len(read), len(cells))
+        return grid.with_models(
+            [
+                _filled(model, {task: read[place, task] for task in model.runs}, or_stop)
+                for place, model in enumerate(grid.models)
+            ]
+        )
 
-    with in_workers(partial(_read, digest), jobs, sum(job.size for job in jobs)) as results:
+    with in_workers(partial(_read, digest), cells, sum(cell.size for cell in cells)) as results:
         yield collect
 
 
-def _read(digest: Callable[[Job, Run], T], job: Job) -> T | InputError:
+def _read(digest: Callable[[Cell, Run], T], cell: Cell) -> T | InputError:
     try:
-        return digest(job, job.chosen.read())
+        return digest(cell, cell.chosen.read())
     except InputError as error:
-        if job.leads:
+        if cell.is_focus:
             raise
         return error
 
 
-def _filled(suite: Suite[Chosen], results: dict[str, T | InputError], or_stop: bool) -> Suite[T]:
-    errors = {task: found for task, found in results.items() if isinstance(found, InputError)}
-    runs = {task: found for task, found in results.items() if not isinstance(found, InputError)}
-    if or_stop and errors and not suite.lead and runs.keys() <= suite.aside:
+def _filled(model: Model[Chosen], results: Mapping[str, T | InputError], or_stop: bool) -> Model[T]:
+    errors = {task: error for task, error in results.items() if isinstance(error, InputError)}
+    runs = {task: run for task, run in results.items() if not isinstance(run, InputError)}
+    if or_stop and errors and runs.keys() <= model.aside:
         raise next(iter(errors.values()))
-    said = (_unreadable(task, suite.runs[task], errors[task]) for task in errors)
-    return suite.with_runs(runs, *said)
+    warnings = (_unreadable(task, model.runs[task], error) for task, error in errors.items())
+    return model.with_runs(runs, *warnings)
 
 
 def _unreadable(task: str, chosen: Chosen, error: InputError) -> Finding:
     text, source = " ".join(str(error).splitlines()), chosen.source
     for file in (*source.files, source.path):  # Reports hold no local path.
         text = text.replace(redact(str(file)), public_path(file.name))
-    said = warning("task_unreadable", f"Left out {task}, which cannot be read. {text}")
-    return replace(said, task=task)
+    finding = warning("task_unreadable", f"Left out {task}, which cannot be read. {text}")
+    return replace(finding, task=task)
 
 
 def check_offered(runs: Sequence[RunInfo], wanted: Wanted) -> None:
-    """In a suite, a filter or metric is for the tasks that have it. Some task must."""
+    """A filter or metric is for the tasks that have it. Some task must."""
     offered = [scoring for run in runs for scoring in (run.settings, *run.other_scores)]
     for option in ("filter", "metric"):
         names = [getattr(scoring, option) or "none" for scoring in offered]

@@ -3,15 +3,25 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import structs
 
 from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.core.run import default_name, without_seeds
-from mmlu_post.core.suite import Arm
 from mmlu_post.phrases import percent, points
 from mmlu_post.readers.agreement import scores_disagree
 from mmlu_post.readers.source import Source
+
+
+class Reruns(NamedTuple):
+    """The runs of one model with the same settings, the one to prefer first."""
+
+    runs: tuple[Source, ...]
+
+    @property
+    def preferred(self) -> Source:
+        return self.runs[0]
 
 
 def merged(sources: Sequence[Source]) -> list[Source]:
@@ -41,23 +51,23 @@ def for_pooling(source: Source) -> Source:
     return replace(source, rerun_key=key or source.rerun_key, pooled=True)
 
 
-def reruns_in(arm: Arm[Source]) -> tuple[Source, ...]:
+def reruns_in(arm: Reruns) -> tuple[Source, ...]:
     """Those that count beside the preferred run."""
     return arm.runs[1:] if arm.preferred.pooled else ()
 
 
-def arms_of(sources: Sequence[Source]) -> list[Arm[Source]]:
+def arms_of(sources: Sequence[Source]) -> list[Reruns]:
     """The run to prefer is the newest, of those with samples if any has."""
     groups: dict[object, list[Source]] = defaultdict(list)
     for source in sources:
         groups[source.rerun_key or id(source)].append(source)
     return [
-        Arm(tuple(sorted(group, key=lambda run: (run.has_samples, run.time), reverse=True)))
+        Reruns(tuple(sorted(group, key=lambda run: (run.has_samples, run.time), reverse=True)))
         for group in groups.values()
     ]
 
 
-def choice_among(arm: Arm[Source]) -> list[Finding]:
+def choice_among(arm: Reruns) -> list[Finding]:
     best = arm.preferred
     if best.pooled:
         has_one_seed = len({repr((s.settings.seeds, s.settings.model_args)) for s in arm.runs}) == 1
@@ -79,11 +89,11 @@ def choice_among(arm: Arm[Source]) -> list[Finding]:
     return [note("rerun_chosen", said), *filter(None, [disagreement(arm)])] if arm.runs[1:] else []
 
 
-def disagreement(arm: Arm[Source]) -> Finding | None:
+def disagreement(arm: Reruns) -> Finding | None:
     return None if arm.preferred.pooled else _disagreement(arm)
 
 
-def _disagreement(arm: Arm[Source]) -> Finding | None:
+def _disagreement(arm: Reruns) -> Finding | None:
     scored = sorted((source.reported, _when(source)) for source in arm.runs if source.reported)
     if len(scored) < 2:
         return None

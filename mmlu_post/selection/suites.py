@@ -4,11 +4,9 @@ import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from mmlu_post.core.findings import Finding, note
+from mmlu_post.core.grid import Grid, Model
 from mmlu_post.core.run import default_name
-from mmlu_post.core.suite import Arm, Suite
 from mmlu_post.errors import InputError
 from mmlu_post.io.location import Location
 from mmlu_post.phrases import listed
@@ -35,9 +33,9 @@ def without_others(pick: Pick) -> Pick:
     return pick._replace(chosen=chosen, others=(), asked=())
 
 
-def suites_of(picks: Sequence[Pick]) -> list[Suite[Chosen]]:
+def grid_of(picks: Sequence[Pick]) -> Grid[Chosen]:
     """Where a model has a task in several settings, the first suite's is preferred."""
-    names, suites = _Names(picks), []
+    names, models, focuses = _Names(picks), [], []
     first: dict[str, Source] = {}
     for pick in picks:
         head, own = names.of_head(pick), _calls_of(pick)
@@ -50,10 +48,13 @@ def suites_of(picks: Sequence[Pick]) -> list[Suite[Chosen]]:
         runs = {head: pick.chosen}
         runs |= {name: _one_of(offered[name], pick, first.get(name)) for name in offered}
         first = {name: chosen.source for name, chosen in runs.items()} | first
-        suites.append(_suite(pick, runs, head))
-    lead = suites[0].lead
-    scorings = _stored_scorings(suites)
-    return [_as_wanted(replace(s, lead=lead if lead in s.arms else None), scorings) for s in suites]
+        model, focus = _model(pick, runs, head)
+        models.append(model)
+        focuses.append(focus)
+    scorings = _stored_scorings(models)
+    return Grid(
+        [_as_wanted(model, scorings) for model in models], focuses[0], tuple(picks[0].asked)
+    )
 
 
 def _calls_of(pick: Pick) -> set[Location]:
@@ -125,7 +126,7 @@ def _protocol(source: Source) -> tuple[object, ...]:
     return s.num_fewshot, bool(s.chat_template), s.generation, s.limit
 
 
-def _suite(pick: Pick, runs: dict[str, Chosen], head: str) -> Suite[Chosen]:
+def _model(pick: Pick, runs: dict[str, Chosen], head: str) -> tuple[Model[Chosen], str | None]:
     aside = frozenset(name for name, run in runs.items() if not run.source.counts) - {head}
     lead = head if pick.leads or len(runs) - len(aside) == 1 else None
     runs[head] = runs[head]._replace(wanted=runs[head].wanted._replace(published=not pick.leads))
@@ -137,12 +138,10 @@ def _suite(pick: Pick, runs: dict[str, Chosen], head: str) -> Suite[Chosen]:
         name: run if name == head else run._replace(wanted=run.wanted._replace(published=True))
         for name, run in runs.items()
     }
-    return Suite(
-        {name: Arm((others[name],)) for name in order}, lead, aside, findings, tuple(pick.asked)
-    )
+    return Model({name: others[name] for name in order}, aside, findings), lead
 
 
-def _stored_scorings(suites: Sequence[Suite[Chosen]]) -> dict[str, tuple[str | None, str | None]]:
+def _stored_scorings(suites: Sequence[Model[Chosen]]) -> dict[str, tuple[str | None, str | None]]:
     """A run that was read before has one filter and one metric, and the logs can follow it."""
     return {
         name: (run.source.settings.filter, run.source.settings.metric)
@@ -153,11 +152,11 @@ def _stored_scorings(suites: Sequence[Suite[Chosen]]) -> dict[str, tuple[str | N
 
 
 def _as_wanted(
-    suite: Suite[Chosen], scorings: dict[str, tuple[str | None, str | None]]
-) -> Suite[Chosen]:
+    suite: Model[Chosen], scorings: dict[str, tuple[str | None, str | None]]
+) -> Model[Chosen]:
     runs = {}
     for name, run in suite.runs.items():
-        wanted = run.wanted._replace(lenient=len(suite.arms) > 1)
+        wanted = run.wanted._replace(lenient=len(suite.runs) > 1)
         if wanted.published and name in scorings and not (wanted.filter or wanted.metric):
             wanted = wanted._replace(
                 filter=scorings[name][0], metric=scorings[name][1], lenient=True
@@ -166,10 +165,10 @@ def _as_wanted(
     return suite.with_runs(runs)
 
 
-def within_baseline(suites: Sequence[Suite[Chosen]]) -> list[Suite[Chosen]]:
+def within_baseline(grid: Grid[Chosen]) -> Grid[Chosen]:
     """Less what cannot be compared, and so need not be read. The baseline is first."""
-    tasks, kept = suites[0].counted, []
-    for suite in suites:
+    tasks, kept = grid.models[0].counted, []
+    for suite in grid.models:
         runs = {name: suite.counted[name] for name in tasks if name in suite.counted}
         who = suite.first.name or default_name(suite.first.source.settings)
         if not runs:
@@ -180,4 +179,4 @@ def within_baseline(suites: Sequence[Suite[Chosen]]) -> list[Suite[Chosen]]:
         extra = [name for name in suite.counted if name not in tasks]
         said = note("tasks_left_out", f"Only {who} has {listed(extra, 5)}, not the baseline.")
         kept.append(suite.with_runs(runs, *[said] * bool(extra)))
-    return kept
+    return grid.with_models(kept)

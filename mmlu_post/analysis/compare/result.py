@@ -17,9 +17,9 @@ from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.lineup import Terms, distinct_runs
 from mmlu_post.analysis.pairing.names import distinct_names
 from mmlu_post.analysis.planning.paired import pair_with_baseline
-from mmlu_post.analysis.tasks import gathered, id_of
+from mmlu_post.analysis.tasks import gathered, model_ids
 from mmlu_post.core.findings import Finding
-from mmlu_post.core.suite import Suite
+from mmlu_post.core.grid import Grid
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.stats.paired import holm
@@ -28,7 +28,7 @@ from mmlu_post.stats.paired import holm
 class SuiteComparison(Struct, frozen=True):
     lead: CompareResult | None  # Its gate is that of the whole suite.
     suite: SuiteVerdict
-    runs: tuple[Suite[CheckedRun], Suite[CheckedRun]]  # The baseline first.
+    grid: Grid[CheckedRun]  # The baseline first.
     names: tuple[str, str]
     tie: float
     confidence: float
@@ -62,10 +62,11 @@ class SuiteCandidates(Struct, frozen=True):
 
 
 def compare_suites(
-    suites: Sequence[Suite[CheckedRun]], labels_for: LabelsFor, terms: Terms, limits: Limits
+    grid: Grid[CheckedRun], labels_for: LabelsFor, terms: Terms, limits: Limits
 ) -> SuiteCandidates:
     """The baseline is first."""
-    kept, copies = distinct_runs(list(map(id_of, suites)))
+    suites = grid.models
+    kept, copies = distinct_runs(model_ids(grid))
     if len(kept) < 2:
         raise InputError(
             f"The baseline and the candidate are the same run of {suites[0].first.info.name}.\n"
@@ -74,7 +75,7 @@ def compare_suites(
     baseline, *candidates = (suites[place] for place in kept)
     first, *names = distinct_names([suite.first for suite in (baseline, *candidates)])
     comparisons = [
-        _compare((baseline, candidate), (first, name), labels_for, terms, limits)
+        _compare(grid.with_models([baseline, candidate]), (first, name), labels_for, terms, limits)
         for candidate, name in zip(candidates, names, strict=True)
     ]
     leads = [comparison.lead for comparison in comparisons if comparison.lead]
@@ -84,20 +85,21 @@ def compare_suites(
 
 
 def _compare(
-    runs: tuple[Suite[CheckedRun], Suite[CheckedRun]],
+    grid: Grid[CheckedRun],
     names: tuple[str, str],
     labels_for: LabelsFor,
     terms: Terms,
     limits: Limits,
 ) -> SuiteComparison:
+    runs = grid.models
     (baseline, candidate), confidence = runs, terms.confidence
-    lead, name, pairings = None, candidate.lead, {}
+    lead, name, pairings = None, grid.focus if grid.focus in candidate.runs else None, {}
     if name:
         lead = compare_runs(
             baseline.runs[name], candidate.runs[name], labels_for, terms, limits, names
         )
         pairings[name] = lead.pairing
-    unreadable = [f.task for f in baseline.findings if f.task and f.task not in baseline.aside]
+    unreadable = baseline.unreadable
     others, missing, said = pair_tasks(runs, names, terms, {name, *unreadable}, pair_with_baseline)
     if not (pairings := pairings | others):
         raise no_shared_task(dict(zip(names, runs, strict=True)))
@@ -118,4 +120,4 @@ def _compare(
         )
         gate = gate if again else for_the_whole(gate, again)
     lead = lead and replace(lead, gate=gate)
-    return SuiteComparison(lead, suite, runs, names, limits.tie, confidence, gate, findings)
+    return SuiteComparison(lead, suite, grid, names, limits.tie, confidence, gate, findings)

@@ -10,7 +10,7 @@ from mmlu_post.analysis.pairing.comparability import Incomparable, who_has_what
 from mmlu_post.analysis.pairing.lineup import Pairing, Terms
 from mmlu_post.analysis.tasks import unlabelled
 from mmlu_post.core.findings import Finding, note, warning
-from mmlu_post.core.suite import Suite
+from mmlu_post.core.grid import Model
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import listed
 
@@ -22,7 +22,7 @@ class Lined(NamedTuple):
 
 
 def pair_tasks(
-    suites: Sequence[Suite[CheckedRun]],
+    suites: Sequence[Model[CheckedRun]],
     names: Sequence[str],
     terms: Terms,
     without: Collection[str | None],
@@ -78,7 +78,7 @@ def _why(task: str, problem: Incomparable | InputError) -> str:
     )
 
 
-def no_shared_task(suites: Mapping[str, Suite[CheckedRun]]) -> InputError:
+def no_shared_task(suites: Mapping[str, Model[CheckedRun]]) -> InputError:
     facts = (f"{name} has {listed(suite.counted)}" for name, suite in suites.items())
     return InputError(
         f"No task is in all of these runs: {'; '.join(facts)}.\nChoose the runs with --run."

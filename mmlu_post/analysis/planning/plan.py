@@ -18,10 +18,10 @@ from mmlu_post.analysis.pairing.comparability import allowed_settings
 from mmlu_post.analysis.pairing.lineup import Terms
 from mmlu_post.analysis.planning.recipe import Draw, Frame
 from mmlu_post.analysis.planning.seal import checksums, sealing
-from mmlu_post.analysis.tasks import gathered, suite_id
+from mmlu_post.analysis.tasks import gathered, model_id
 from mmlu_post.core.findings import Finding, note, voiding
+from mmlu_post.core.grid import Grid
 from mmlu_post.core.run import Run, RunInfo
-from mmlu_post.core.suite import Suite
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import listed
 from mmlu_post.stats.distributions import critical_z
@@ -99,25 +99,24 @@ class _Task(NamedTuple):
         return None
 
 
-def plan_suite(
-    suite: Suite[Run], terms: Terms, questions: int | None, max_drop: float | None
-) -> Plan:
+def make_plan(grid: Grid[Run], terms: Terms, questions: int | None, max_drop: float | None) -> Plan:
     if (questions is None) == (max_drop is None):
         raise InputError("A plan needs a size.\nGive either --questions or --max-drop.")
     if not 0 < (1e-9 if max_drop is None else max_drop) < 1:
         raise InputError("max_drop is a fraction above 0 here.\nFor one point, pass 0.01.")
+    (model,) = grid.models
     confidence, allowed = terms.confidence, allowed_settings(terms.allow_mismatch)
     checked = {
         name: check_run(run, confidence, keep_questions=False, is_baseline=True)
-        for name, run in suite.counted.items()
+        for name, run in model.counted.items()
     }
     by_task = {name: own.findings for name, own in checked.items()}
-    findings = gathered([*by_task.pop(str(suite.lead), ()), *suite.findings], by_task)
+    findings = gathered([*by_task.pop(str(grid.focus), ()), *model.findings], by_task)
     if void := voiding(findings, terms.ignore):
         raise InputError(f"No plan can rest on this baseline.\n{void_reason(void)}")
-    obstacles = {name: _obstacle(suite.runs[name], checked[name], allowed) for name in checked}
+    obstacles = {name: _obstacle(model.runs[name], checked[name], allowed) for name in checked}
     open_to_it = {
-        name: _Task(suite.runs[name], own, own.frame)
+        name: _Task(model.runs[name], own, own.frame)
         for name, own in checked.items()
         if own.frame and not obstacles[name]
     }
@@ -139,8 +138,8 @@ def plan_suite(
         for why, names in unplanned.items()
     )
     warned = [finding for finding in findings if finding.severity == "warning"]
-    run_id = suite_id({name: own.info for name, own in checked.items()}, suite.lead)
-    return Plan(run_id, tasks, confidence, warnings_first([*warned, *notes, *suite.first.choices]))
+    run_id = model_id({name: own.info for name, own in checked.items()}, grid.focus)
+    return Plan(run_id, tasks, confidence, warnings_first([*warned, *notes, *model.first.choices]))
 
 
 def _obstacle(run: Run, checked: CheckedRun, allowed: Collection[str]) -> str:

@@ -37,7 +37,7 @@ from mmlu_post.report.data.tasks import score_rows
 def audit_document(result: SuiteAudit) -> Document:
     fields = _lead_fields(result.lead) if result.lead else _leadless_fields(result)
     fields["published"] = result.published
-    fields["pool"] = _pool(result.tasks[0]) if result.runs.lead else None
+    fields["pool"] = _pool(result.tasks[0]) if result.grid.focus else None
     return document(**fields, tasks=score_rows(result.tasks), findings=result.findings)
 
 

@@ -56,11 +56,14 @@ def save_baseline(result: SuiteAudit, path: Path) -> None:
         if frame := checked.frame:
             parts.append(
                 _rows(
-                    run, checked.items, frame.strata + 2 * frame.has_bands, leads=name == suite.lead
+                    run,
+                    checked.items,
+                    frame.strata + 2 * frame.has_bands,
+                    leads=name == result.grid.focus,
                 )
             )
-    unreadable = [f.task for f in suite.findings if f.task and f.task not in suite.aside]
-    header = {"table": TABLE, "lead": suite.lead, "tasks": entries, "unreadable": unreadable}
+    unreadable = suite.unreadable
+    header = {"table": TABLE, "lead": result.grid.focus, "tasks": entries, "unreadable": unreadable}
     table = pa.concat_tables(parts) if parts else SCHEMA.empty_table()
     target = path.resolve()
     with writing_in(target.parent, create=True):

@@ -9,7 +9,7 @@ from mmlu_post.analysis.compare.detail import CompareResult, Flips, Group
 from mmlu_post.analysis.compare.fidelity import Fidelity
 from mmlu_post.analysis.compare.figures import Figures
 from mmlu_post.analysis.compare.result import SuiteCandidates, SuiteComparison
-from mmlu_post.analysis.tasks import id_of
+from mmlu_post.analysis.tasks import model_ids
 from mmlu_post.core.run import Benchmark, RunInfo, of_all_tasks
 from mmlu_post.core.samples import NO_OPTION
 from mmlu_post.phrases import counted
@@ -80,9 +80,15 @@ def _leadless_fields(result: SuiteComparison) -> Document:
     suite, pairings = result.suite, [task.pairing for task in result.suite.tasks]
     title = f"the mean of {counted(sum(task.in_means for task in suite.tasks), 'task')}"
     runs = {}
-    for role, own, name in zip(("baseline", "candidate"), result.runs, result.names, strict=True):
+    for role, own, name, run_id in zip(
+        ("baseline", "candidate"),
+        result.grid.models,
+        result.names,
+        model_ids(result.grid),
+        strict=True,
+    ):
         settings = of_all_tasks([checked.info.settings for checked in own.runs.values()])
-        info = RunInfo(run_id=id_of(own), settings=settings, benchmark=Benchmark(title, None, None))
+        info = RunInfo(run_id=run_id, settings=settings, benchmark=Benchmark(title, None, None))
         runs[role] = run_fields(info, name)
     return {
         **(asdict(suite.mean) if suite.mean else {"difference": None}),
@@ -216,7 +222,7 @@ def _candidate_row(result: CompareResult, p_holm: float) -> Row:
 
 def _leadless_row(result: SuiteComparison, p_holm: float, *, with_mean: bool) -> Row:
     """Beside candidates that have the lead, a mean would be taken for that."""
-    suite, row = result.suite, {"name": result.names[1], "run_id": id_of(result.runs[1])}
+    suite, row = result.suite, {"name": result.names[1], "run_id": model_ids(result.grid)[1]}
     figures: Row = {"gate_passed": None if result.gate is None else result.gate.passed}
     if with_mean:
         paired = all(task.pairing.paired for task in suite.tasks)

@@ -12,8 +12,8 @@ from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
 from mmlu_post.analysis.suspects.search import SuspectsResult
 from mmlu_post.analysis.tasks import TaskScores, scores_of
 from mmlu_post.analysis.trend.task import TrendResult
+from mmlu_post.core.grid import Model
 from mmlu_post.core.samples import SCHEMA
-from mmlu_post.core.suite import Arm, Suite
 from mmlu_post.report.data.documents import Document
 from mmlu_post.report.data.parquet import (
     BOOL,
@@ -75,9 +75,7 @@ def score_rows(tasks: Iterable[TaskScores]) -> list[Row]:
 def audit_task_tables(result: SuiteAudit) -> Tables:
     tables = _with(_SCORES, score_rows(result.tasks), result.confidence)
     # So that a gate against this audit does not take the task for one that was never run.
-    unreadable = [
-        f.task for f in result.runs.findings if f.task and f.task not in result.runs.aside
-    ]
+    unreadable = result.runs.unreadable
     if not result.others and not unreadable:
         return tables
     runs, parts, entries = result.runs.runs, [], []
@@ -186,6 +184,6 @@ def voters_tasks(result: SuspectsResult) -> ArrowTable:
     pairing, rows = result.pairing, []
     for name, checked in zip(pairing.names, pairing.runs, strict=True):
         task = checked.info.settings.task or checked.info.benchmark.title
-        (scores,) = scores_of(Suite({task: Arm((checked,))}), result.confidence).values()
+        (scores,) = scores_of(Model({task: checked}), None, result.confidence).values()
         rows += [{"name": name, "run_id": checked.info.run_id, **r} for r in score_rows([scores])]
     return from_rows(_OF_RUNS, rows)

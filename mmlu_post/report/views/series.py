@@ -57,7 +57,7 @@ class _SeriesView(SuiteView):
             own if is_full else None,
             result.findings,
             own.confidence,
-            asked=bool(result.runs[0].asked),
+            asked=bool(result.grid.asked),
         )
         self.own, self.short, self.members = own, own.short, result.members
         self.is_mean = result.lead_task is None

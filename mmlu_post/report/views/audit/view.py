@@ -67,7 +67,7 @@ class SuiteAuditView(SuiteView):
     def __init__(self, result: SuiteAudit) -> None:
         is_full = result.lead and result.lead.run.info.metric.is_accuracy
         lead = AuditView(result.lead, result.published) if result.lead and is_full else None
-        super().__init__(lead, result.findings, result.confidence, asked=bool(result.runs.asked))
+        super().__init__(lead, result.findings, result.confidence, asked=bool(result.grid.asked))
         self.result, self.info = result, result.tasks[0].info
         self.name = with_revision(self.info.name, self.info)
         self.listed = result.others if lead else result.tasks

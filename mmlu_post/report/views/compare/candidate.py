@@ -90,10 +90,10 @@ class SuiteCompareView(SuiteView):
             if result.lead and is_full
             else None
         )
-        super().__init__(lead, result.findings, result.confidence, asked=bool(result.runs[0].asked))
+        super().__init__(lead, result.findings, result.confidence, asked=bool(result.grid.asked))
         self.result, self.suite, self.tasks = result, result.suite, result.suite.tasks
         self.runs = {
-            name: own.first.info for name, own in zip(result.names, result.runs, strict=True)
+            name: own.first.info for name, own in zip(result.names, result.grid.models, strict=True)
         }
         full = {name: with_revision(name, info) for name, info in self.runs.items()}
         self.short = full if full_names else short_names(self.runs)

@@ -64,7 +64,7 @@ class SuiteCandidatesView(SuiteView):
             if result.lead and len(led) == len(result.lead.comparisons)
             else None
         )
-        super().__init__(lead, result.findings, first.confidence, asked=bool(first.runs[0].asked))
+        super().__init__(lead, result.findings, first.confidence, asked=bool(first.grid.asked))
         self.result, self.folders = result, folders
         self.runs = {name: info for view in views for name, info in view.runs.items()}
         self.short = without_stem(short_names(self.runs), first.names[0])
