@@ -126,7 +126,7 @@ def compare(
     result = pipeline.compare(
         [_given(baseline), _given(candidate)], request, limits, one_candidate=True
     )
-    return Comparison(result.comparisons[0])
+    return Comparison(result)
 
 
 def compare_all(

@@ -18,7 +18,7 @@ from mmlu_post.analysis.audit.detail import audit_run
 from mmlu_post.analysis.audit.published import explain_gap
 from mmlu_post.analysis.audit.result import SuiteAudit, audit_suite, audit_task
 from mmlu_post.analysis.compare.gate import Limits
-from mmlu_post.analysis.compare.result import SuiteCandidates, SuiteComparison, compare_suites
+from mmlu_post.analysis.compare.result import CompareResult, compare_models
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.inventory import Call, Inventory
 from mmlu_post.analysis.pairing.checked import CheckedRun, check_run
@@ -107,7 +107,7 @@ def audit(given: Given, request: Request, published: float | None = None) -> Sui
 
 def compare(
     places: Sequence[Given], request: Request, limits: Limits, *, one_candidate: bool = False
-) -> SuiteCandidates:
+) -> CompareResult:
     """The first place holds the baseline. Each other stands for its runs, less the baseline."""
     filters = request.filters._replace(every_model=limits.make_a_gate)
     picks, findings = with_candidates(_places(places, request), filters)
@@ -115,7 +115,7 @@ def compare(
         only_one(picks[1:])
     chosen = within_baseline(grid_of(picks))
     with _checked_grid(chosen, findings, request, comparing=True) as (grid, labeller, terms):
-        return compare_suites(grid, labeller, terms, limits)
+        return compare_models(grid, labeller, terms, limits)
 
 
 def rank(places: Sequence[Given], request: Request, by: Level | None = None) -> SuiteRanking:
@@ -157,7 +157,7 @@ def card(
 
 def _audit_against(
     given: Given, baseline: Given | None, request: Request, tie: float
-) -> tuple[SuiteAudit, SuiteComparison | None]:
+) -> tuple[SuiteAudit, CompareResult | None]:
     """The run's audit and, with a baseline, what `compare` gives for the two."""
     labeller = request.labeller()
     if baseline is None:
@@ -183,7 +183,7 @@ def _audit_against(
         both = Grid(
             [first, Model(checked)], grid.focus if grid.focus in checked else None, grid.asked
         )
-        return audited, compare_suites(both, labeller, terms, Limits(tie)).comparisons[0]
+        return audited, compare_models(both, labeller, terms, Limits(tie))
 
 
 def plan(given: Given, request: Request, questions: int | None, max_drop: float | None) -> Plan:

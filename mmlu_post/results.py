@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from mmlu_post.analysis.audit.result import SuiteAudit
+from mmlu_post.analysis.compare.candidate import Candidate
 from mmlu_post.analysis.compare.gate import Gate
-from mmlu_post.analysis.compare.result import SuiteCandidates, SuiteComparison
+from mmlu_post.analysis.compare.result import CompareResult
 from mmlu_post.analysis.inventory import Inventory
 from mmlu_post.analysis.planning import plan as planning
 from mmlu_post.analysis.scores import Score
@@ -23,7 +24,14 @@ from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
 from mmlu_post.analysis.suspects.search import SuspectsResult
 from mmlu_post.cards.planned import plan_commands
 from mmlu_post.core.findings import Finding
-from mmlu_post.report.bundle import Bundle, Result, bundle_of
+from mmlu_post.report.bundle import (
+    Bundle,
+    audit_bundle,
+    compare_bundle,
+    rank_bundle,
+    suspects_bundle,
+    trend_bundle,
+)
 from mmlu_post.report.data.baseline_file import save_baseline
 from mmlu_post.report.data.tasks import voters_tasks
 from mmlu_post.report.escape import printable
@@ -44,14 +52,17 @@ Difference = Estimate  # Its name in releases up to 0.2.0.
 
 
 class _Result:
-    _result: Result
+    _result: Any
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._result,)  # Without the cached tables, which repeat the run.
 
     @cached_property
     def _bundle(self) -> Bundle:
-        return bundle_of(self._result)
+        return self._bundled()
+
+    def _bundled(self) -> Bundle:
+        raise NotImplementedError
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -121,6 +132,9 @@ class Audit(_WithTable):
 
     _result: SuiteAudit
 
+    def _bundled(self) -> Bundle:
+        return audit_bundle(self._result)
+
     @property
     def scores(self) -> Mapping[str, Score]:
         """Of the leading task, if there is one: "all", "macro", and what else could be given."""
@@ -155,29 +169,36 @@ class Audit(_WithTable):
 class Comparison(_WithTable):
     """The result of `compare`."""
 
-    _result: SuiteComparison
+    _result: CompareResult
+
+    def _bundled(self) -> Bundle:
+        return compare_bundle(self._result, side_by_side=False)
+
+    @property
+    def _candidate(self) -> Candidate:
+        return self._result.candidates[0]
 
     @property
     def verdict(self) -> str:
-        """One of "better", "worse", "tie" and "inconclusive", on the lead or else on the mean."""
-        lead = self._result.lead
-        return lead.overall.verdict if lead else self._result.suite.verdict
+        """One of "better", "worse", "tie" and "inconclusive", on the focus or else on the mean."""
+        focus = self._candidate.focus
+        return (focus.verdict_alone if focus else self._candidate.mean.verdict).for_pair
 
     @property
     def difference(self) -> Estimate:
-        """Candidate minus baseline, on the lead or else on the mean: `value`, `low` and `high`."""
-        figures = self._result.lead.overall if self._result.lead else self._result.suite.mean
+        """Candidate minus baseline, on the focus or else on the mean: `value`, `low` and `high`."""
+        figures = (self._candidate.focus or self._candidate.mean).figures
         return figures.difference if figures else Estimate(math.nan, math.nan, math.nan)
 
     @property
     def recovery(self) -> Estimate | None:
         """The mean, over the tasks, of the candidate's score over the baseline's."""
-        return self._result.suite.recovery
+        return self._candidate.mean.recovery
 
     @property
     def gate(self) -> Gate | None:
         """None without a limit. A gate is true if it passed, and has a `reason`."""
-        return self._result.gate
+        return self._candidate.gate
 
     @property
     def subjects(self) -> "pd.DataFrame":
@@ -198,16 +219,20 @@ class Comparison(_WithTable):
 class Comparisons(_WithTable):
     """The result of `compare_all`."""
 
-    _result: SuiteCandidates
+    _result: CompareResult
+
+    def _bundled(self) -> Bundle:
+        return compare_bundle(self._result, side_by_side=True)
 
     @property
     def comparisons(self) -> tuple[Comparison, ...]:
-        return tuple(map(Comparison, self._result.comparisons))
+        result = self._result
+        return tuple(Comparison(result.only(candidate)) for candidate in result.candidates)
 
     @property
     def gate_passed(self) -> bool | None:
         """Whether every candidate passed; None without a limit."""
-        return None if self._result.comparisons[0].gate is None else not self._result.gate_failed
+        return self._result.gate_passed
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -224,6 +249,9 @@ class Ranking(_WithTable):
     """The result of `rank`."""
 
     _result: SuiteRanking
+
+    def _bundled(self) -> Bundle:
+        return rank_bundle(self._result)
 
     @property
     def ranks(self) -> "pd.DataFrame":
@@ -250,6 +278,9 @@ class Trend(_WithTable):
 
     _result: SuiteTrend
 
+    def _bundled(self) -> Bundle:
+        return trend_bundle(self._result)
+
     @property
     def verdict(self) -> str:
         """One of "rising", "falling", "flat" and "inconclusive"."""
@@ -274,6 +305,9 @@ class Suspects(_Result):
     """The result of `suspects`."""
 
     _result: SuspectsResult
+
+    def _bundled(self) -> Bundle:
+        return suspects_bundle(self._result)
 
     @property
     def tasks(self) -> "pd.DataFrame":

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from mmlu_post.analysis.pairing.by_task import Lined, no_shared_task, pair_tasks
+from mmlu_post.analysis.pairing.by_task import PairedTasks, pair_tasks
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.lineup import Level, Pairing, Terms, distinct_runs, pair, short_runs
 from mmlu_post.analysis.pairing.mean import mean_of_tasks
@@ -127,16 +127,11 @@ def _series(
         distinct_names([suite.first for suite in suites]),
         model_ids(grid.with_models(suites)),
     )
-    lead_task = grid.focus if all(grid.focus in suite.runs for suite in suites) else None
-    pairings = {}
-    if lead_task:
-        runs = [suite.runs[lead_task] for suite in suites]
-        pairings[lead_task] = pair(runs, labels_for, terms, names=names, in_series=in_series)
-    lined: Lined = pair_tasks(suites, names, terms, [lead_task], partial(pair, in_series=in_series))
-    pairings |= lined.pairings
+    lined: PairedTasks = pair_tasks(
+        grid.with_models(suites), names, labels_for, terms, partial(pair, in_series=in_series)
+    )
+    lead_task, pairings = lined.focus, lined.pairings
     shared = [task for task, pairing in pairings.items() if len(pairing.runs) == len(suites)]
-    if not shared:
-        raise no_shared_task(dict(zip(names, suites, strict=True)))
     of_tasks = mean_of_tasks(pairings, names, ids)
     mean = analyse(of_tasks) if of_tasks else None
     lead_task = lead_task or (None if mean else shared[0])

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from msgspec import Struct
 
 from mmlu_post.analysis.audit.result import SuiteAudit
-from mmlu_post.analysis.compare.result import SuiteComparison
+from mmlu_post.analysis.compare.result import CompareResult
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.cards.section import Card
 from mmlu_post.cards.suite import SuiteCard
@@ -14,16 +14,14 @@ from mmlu_post.core.findings import Finding
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import mended
 from mmlu_post.report.data.documents import Document, document
-from mmlu_post.report.views.audit.detail import AuditView
-from mmlu_post.report.views.audit.view import SuiteAuditView
-from mmlu_post.report.views.compare.candidate import SuiteCompareView
-from mmlu_post.report.views.compare.detail import CompareView
-from mmlu_post.report.views.view import Remark
+from mmlu_post.report.views.audit.view import AuditView
+from mmlu_post.report.views.compare.view import CompareView
+from mmlu_post.report.views.remarks import Remark
 
 
 class CardResult(Struct, frozen=True):
     audit: SuiteAudit
-    comparison: SuiteComparison | None
+    comparison: CompareResult | None
     update: Update
     warnings: list[Remark]  # The card has the facts of each, and these have the advice too.
 
@@ -46,7 +44,7 @@ class CardResult(Struct, frozen=True):
 
 def make_card(
     audit: SuiteAudit,
-    comparison: SuiteComparison | None,
+    comparison: CompareResult | None,
     ignored: Collection[str],
     options: CardOptions,
 ) -> CardResult:
@@ -62,15 +60,15 @@ def make_card(
 
 
 def _card_of(
-    audit: SuiteAudit, comparison: SuiteComparison | None, ignored: Collection[str], *, short: bool
+    audit: SuiteAudit, comparison: CompareResult | None, ignored: Collection[str], *, short: bool
 ) -> AnyCard:
     if not comparison and any(task.scope.planned for task in audit.tasks):
         raise InputError(
             "The score of a planned run is biased by design.\nName its baseline with --baseline."
         )
-    view = SuiteAuditView(audit)
-    against = SuiteCompareView(comparison, full_names=True) if comparison else None
-    of_lead = against.lead if against and isinstance(against.lead, CompareView) else None
-    if isinstance(view.lead, AuditView) and not view.counted[1:] and (of_lead or not against):
-        return Card(view.lead, audit.tasks[0], of_lead, ignored, short)
+    view = AuditView(audit)
+    against = CompareView(comparison, full_names=True) if comparison else None
+    of_lead = against.pairs[0].detail if against else None
+    if view.detail and not view.counted[1:] and (of_lead or not against):
+        return Card(view.detail, audit.tasks[0], of_lead, ignored, short)
     return SuiteCard(view, against, ignored, short)

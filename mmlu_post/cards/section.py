@@ -15,13 +15,14 @@ from mmlu_post.core.run import RunInfo
 from mmlu_post.phrases import in_points, level, percent
 from mmlu_post.report.escape import code_block, markdown
 from mmlu_post.report.render.markdown import joined, paragraphs
-from mmlu_post.report.views.audit.detail import AuditView
+from mmlu_post.report.views.audit.detail import AuditDetail
 from mmlu_post.report.views.audit.misses import whose_fault
 from mmlu_post.report.views.blocks import Picture, Table, Text, label, marked
-from mmlu_post.report.views.compare.detail import CompareView
+from mmlu_post.report.views.compare.task import TaskOfOne
 from mmlu_post.report.views.distrust import facts_of
-from mmlu_post.report.views.view import Remark, remarks
+from mmlu_post.report.views.remarks import Remark, remarks
 from mmlu_post.report.views.wording import (
+    MARGIN_LIMITS,
     capitalised,
     gap_cells,
     in_brackets,
@@ -46,9 +47,9 @@ _FIDELITY = ("Recovery", "Changed picks", "Mean KL divergence")
 
 @dataclass(frozen=True)
 class Card:
-    view: AuditView
+    view: AuditDetail
     task: TaskScores
-    comparison: CompareView | None
+    comparison: TaskOfOne | None
     ignored: Collection[str] = ()  # Codes of warnings that the user knows to be harmless.
     short: bool = False
 
@@ -79,9 +80,9 @@ class Card:
     @property
     def picture(self) -> Picture:
         own = self.view.picture
-        if not self.comparison or not self.comparison.result.subjects:
+        if not self.comparison or not self.comparison.detail.subjects:
             return own
-        figures = {group.name: group.figures for group in self.comparison.result.subjects}
+        figures = {group.name: group.figures for group in self.comparison.detail.subjects}
         rows = {
             plain(name): [mark(f.candidate_score), mark(f.baseline_score, "second")]
             for name, f in sorted(figures.items(), key=lambda pair: -pair[1].candidate_score.value)
@@ -90,8 +91,8 @@ class Card:
         title = f"Score by subject, {self.view.with_intervals}"
         return Picture(title, "Score, %", marked(rows, legend=legend))
 
-    def _gain(self, comparison: CompareView) -> str:
-        r = comparison.result
+    def _gain(self, comparison: TaskOfOne) -> str:
+        r = comparison.detail
         if r.pairing.void:  # The opening has said why, unless the baseline is at fault.
             return comparison.headline.removeprefix(
                 comparison.distrust * bool(self.view.distrust())
@@ -113,7 +114,7 @@ class Card:
     @property
     def _by_category(self) -> Table:
         """With the whole first."""
-        view, r = self.view, self.comparison.result if self.comparison else None
+        view, r = self.view, self.comparison.detail if self.comparison else None
         if r is None:
             scores = {"All": view.result.scores["all"]}
             scores |= view.result.categories if view.categories else {}
@@ -163,12 +164,16 @@ class Card:
             ]
         return [f"**{r.severity.capitalize()}:** {markdown(r.text)}" for r in for_readers(findings)]
 
+    @property
+    def _limits(self) -> str:
+        return f"Intervals are at {level(self.view.confidence)} confidence. {MARGIN_LIMITS}"
+
     def _short(self) -> list[str]:
         """With the markers around it, at most 25 lines."""
         view = self.view
         texts = [
             self._closeness,
-            sentences(whose_fault(view.result), self._inheritance, view.limits, view.credit),
+            sentences(whose_fault(view.result), self._inheritance, self._limits, view.credit),
         ]
         scores = view.scores(advising=False).without_blank_columns().head(4)
         return [
@@ -201,7 +206,7 @@ class Card:
                     code_block(view.result.signature),
                 ],
             ),
-            markdown(view.limits),
+            markdown(self._limits),
         ]
 
     @property

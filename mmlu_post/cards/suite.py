@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from mmlu_post.analysis.compare.figures import Figures
 from mmlu_post.analysis.health.scope import signature
 from mmlu_post.analysis.tasks import TaskScores
+from mmlu_post.analysis.verdict import Verdict
 from mmlu_post.cards.entry import IndexedScore
 from mmlu_post.cards.identity import Identity
 from mmlu_post.cards.section import for_readers
@@ -15,12 +15,12 @@ from mmlu_post.core.ids import digest
 from mmlu_post.phrases import level, listed, percent
 from mmlu_post.report.escape import markdown
 from mmlu_post.report.render.markdown import joined, paragraphs
-from mmlu_post.report.views.audit.detail import AuditView
 from mmlu_post.report.views.audit.misses import whose_fault
-from mmlu_post.report.views.audit.view import SuiteAuditView, metric_label
+from mmlu_post.report.views.audit.view import AuditView, metric_label
 from mmlu_post.report.views.blocks import NONE, Table, Text, label
-from mmlu_post.report.views.compare.candidate import SuiteCompareView, verdict_word
+from mmlu_post.report.views.compare.view import CompareView
 from mmlu_post.report.views.tasks import in_part, task_title
+from mmlu_post.report.views.verdicts import words_for
 from mmlu_post.report.views.wording import (
     MARGIN_LIMITS,
     bracketed,
@@ -33,17 +33,15 @@ from mmlu_post.version import __version__
 _IN_THE_TABLE = ("other_task_worse", "no_samples")
 
 
-def _verdict(verdict: str, figures: Figures) -> str:
-    """For readers who have never seen the manual."""
-    is_slight = figures.within_tie_margin and verdict in ("worse", "better")
-    plain = {"tie": "level", "inconclusive": "no clear change"}
-    return plain.get(verdict, "slightly " * is_slight + verdict)
+def _verdict(verdict: Verdict) -> str:
+    word = words_for(verdict).on_card
+    return f"slightly {word}" if verdict.has_moved and verdict.is_close else word
 
 
 @dataclass(frozen=True)
 class SuiteCard:
-    view: SuiteAuditView
-    comparison: SuiteCompareView | None
+    view: AuditView
+    comparison: CompareView | None
     ignored: Collection[str] = ()
     short: bool = False
 
@@ -79,12 +77,12 @@ class SuiteCard:
 
     def section(self, figure: str | None = None) -> str:
         view, comparison = self.view, self.comparison
-        of_lead = view.lead.distrust(self.ignored) if isinstance(view.lead, AuditView) else None
+        of_lead = view.detail.distrust(self.ignored) if view.detail else None
         answer = (
             comparison.headline if comparison else sentences(of_lead, view.distrust, view.answer)
         )
         about = (comparison or view).about
-        lead = view.lead if isinstance(view.lead, AuditView) and not self.short else None
+        lead = view.detail if view.detail and not self.short else None
         said = lead and whose_fault(lead.result)
         misses = lead and said and f"On {lead.info.benchmark.title}: {said} {lead.credit}"
         return joined(
@@ -101,7 +99,8 @@ class SuiteCard:
 
     @property
     def _table(self) -> Table:
-        compared = {task.name: task for task in self.comparison.tasks} if self.comparison else {}
+        candidate = self.comparison.result.candidates[0] if self.comparison else None
+        compared = {task.name: task for task in candidate.tasks} if candidate else {}
         rows = []
         for task in self.view.counted:
             about, shots = task.leading.about, task.info.settings.num_fewshot
@@ -118,23 +117,21 @@ class SuiteCard:
                 row["Baseline"] = about.text(pair.figures.baseline_score.value) if pair else NONE
                 row["This model"] = in_brackets(value_cells(score, about))
                 row["Recovery"] = bracketed(pair.recovery if pair else None)
-                row[label("Verdict")] = (
-                    _verdict(verdict_word(pair), pair.figures) if pair else "not compared"
-                )
+                row[label("Verdict")] = _verdict(pair.verdict) if pair else "not compared"
             else:
                 row |= zip(("Score", self.view.interval), value_cells(score, about), strict=True)
                 row["Questions"] = f"{score.n:,}" if score.n else NONE
             rows.append(row)
-        if self.comparison and (mean := self.comparison.suite.mean) and len(compared) > 1:
-            count = sum(task.in_means for task in compared.values())
+        if candidate and (mean := candidate.mean.figures) and len(compared) > 1:
+            count = sum(task.in_mean for task in compared.values())
             figures = (percent(mean.baseline_score.value), bracketed(mean.candidate_score))
             cells = (
                 f"Mean of {count}",
                 "",
                 "",
                 *figures,
-                bracketed(self.comparison.suite.recovery),
-                _verdict(self.comparison.verdict, mean),
+                bracketed(candidate.mean.recovery),
+                _verdict(candidate.mean.verdict),
             )
             rows.append(dict(zip(rows[0], cells, strict=True)))
         return Table.of("Tasks", rows).without_blank_columns()

@@ -15,7 +15,14 @@ from mmlu_post.core.grid import Grid
 from mmlu_post.core.run import Run
 from mmlu_post.errors import InputError, MmluPostError
 from mmlu_post.phrases import listed
-from mmlu_post.report.bundle import Result, bundle_of
+from mmlu_post.report.bundle import (
+    Bundle,
+    audit_bundle,
+    compare_bundle,
+    rank_bundle,
+    suspects_bundle,
+    trend_bundle,
+)
 from mmlu_post.report.data.baseline_file import check_baseline_path, save_baseline
 from mmlu_post.report.data.documents import json_text
 from mmlu_post.report.figure_file import figure_bytes, save_figure
@@ -28,7 +35,7 @@ def audit(given: Options, path: str, published: float | None, baseline_file: Pat
     if baseline_file:
         check_baseline_path(baseline_file)
     result = pipeline.audit(path, steps.request(given), published and published / 100)
-    _deliver(result, given, result.grid.cells)
+    _deliver(audit_bundle(result), given, result.grid.cells)
     if baseline_file:
         save_baseline(result, baseline_file)
     # Inherited labels are a bonus, so scripts on other benchmarks need no network.
@@ -51,19 +58,21 @@ def compare(
     bounds = (max_drop, max_changed, min_recovery)
     limits = Limits(tie / 100, *(None if bound is None else bound / 100 for bound in bounds))
     try:
-        every = pipeline.compare([baseline, *candidates], steps.request(given), limits)
-        result = every if len(every.comparisons) > 1 else every.comparisons[0]
-        _deliver(result, given, [run for pair in every.comparisons for run in _inputs(pair.grid)])
+        result = pipeline.compare([baseline, *candidates], steps.request(given), limits)
+        bundle = compare_bundle(result, side_by_side=len(result.candidates) > 1)
+        _deliver(bundle, given, _inputs(result.grid))
     except MmluPostError as error:
         if given.table_format == "comment":
             console.write(error_comment(error))
         raise
-    steps.finish(result.findings, given, Exit.GATE_FAILED if result.gate_failed else Exit.DONE)
+    steps.finish(
+        result.findings, given, Exit.GATE_FAILED if result.gate_passed is False else Exit.DONE
+    )
 
 
 def rank(given: Options, paths: tuple[str, ...], by: Level | None) -> None:
     result = pipeline.rank(paths, steps.request(given), by)
-    _deliver(result, given, _inputs(result.grid))
+    _deliver(rank_bundle(result), given, _inputs(result.grid))
     steps.finish(result.findings, given)
 
 
@@ -73,13 +82,13 @@ def trend(
     result = pipeline.trend(
         paths, steps.request(given), steps=given_steps, last=last, tie=tie / 100
     )
-    _deliver(result, given, _inputs(result.grid))
+    _deliver(trend_bundle(result), given, _inputs(result.grid))
     steps.finish(result.findings, given)
 
 
 def suspects(given: Options, paths: tuple[str, ...], top: int) -> None:
     result = pipeline.suspects(paths, steps.request(given), top)
-    _deliver(result, given, result.inputs)
+    _deliver(suspects_bundle(result), given, result.inputs)
     steps.finish(result.findings, given)
 
 
@@ -87,8 +96,7 @@ def _inputs(grid: Grid[CheckedRun]) -> list[Run]:
     return [checked.run for checked in grid.cells]
 
 
-def _deliver(result: Result, options: Options, inputs: Iterable[Run]) -> None:
-    bundle = bundle_of(result)
+def _deliver(bundle: Bundle, options: Options, inputs: Iterable[Run]) -> None:
     folder, view = options.output or Path("mmlu-report") / bundle.folder_name, bundle.view
     if _holds_input(folder, inputs):
         if options.output:
@@ -112,7 +120,7 @@ def _deliver(result: Result, options: Options, inputs: Iterable[Run]) -> None:
         places += [f"To review them, fill in {sheets}, and pass it to --add-labels."] * bool(sheets)
         console.show(partial(view_screen, view), ["", *places])
         return
-    if view.gate and view.gate.style == "bad":
+    if view.gate and not view.gate.passed:
         say(view.gate.text)
 
 

@@ -7,30 +7,29 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from msgspec import Struct
 
 from mmlu_post.analysis.audit.result import SuiteAudit
-from mmlu_post.analysis.compare.result import SuiteCandidates, SuiteComparison
+from mmlu_post.analysis.compare.result import CompareResult
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
 from mmlu_post.analysis.suspects.search import SuspectsResult
-from mmlu_post.analysis.tasks import model_ids
 from mmlu_post.core.run import METADATA_KEY
 from mmlu_post.errors import OutputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
-from mmlu_post.report.data import audit, compare, metrics, rank, suspects, tasks, trend
+from mmlu_post.report.data import audit, metrics, rank, suspects, tasks, trend
+from mmlu_post.report.data.compare_documents import candidate_document, candidates_document
+from mmlu_post.report.data.compare_tables import compare_tables
 from mmlu_post.report.data.documents import Document, json_text
 from mmlu_post.report.data.parquet import write_parquet
 from mmlu_post.report.data.tables import Tables
 from mmlu_post.report.render.html import html_page
 from mmlu_post.report.render.markdown import markdown_page
-from mmlu_post.report.views.audit.view import audit_view
-from mmlu_post.report.views.compare.candidate import compare_view
-from mmlu_post.report.views.compare.view import candidates_view
-from mmlu_post.report.views.series import rank_view, trend_view
+from mmlu_post.report.views.audit.view import AuditView
+from mmlu_post.report.views.compare.view import CompareView
+from mmlu_post.report.views.series import RankView, TrendView
 from mmlu_post.report.views.suspects import SuspectsView
 from mmlu_post.report.views.view import View
 
@@ -94,9 +93,9 @@ def is_ours(path: Path) -> bool:
     return False
 
 
-def _audit(result: SuiteAudit) -> Bundle:
+def audit_bundle(result: SuiteAudit) -> Bundle:
     return Bundle(
-        audit_view(result),
+        AuditView(result),
         "summary.json",
         audit.audit_document(result),
         (audit.audit_tables(result.lead) if result.lead else {}) | tasks.audit_task_tables(result),
@@ -113,42 +112,43 @@ _OF_COMPARE = (
 )
 
 
-def _compare(result: SuiteComparison, *, by_chance: bool = False) -> Bundle:
-    baseline, candidate = map(slug, result.names)
+def compare_bundle(result: CompareResult, *, side_by_side: bool) -> Bundle:
+    """With the candidates `side_by_side`, each one's own files go into a folder of their own."""
+    if not side_by_side:
+        return _one_candidate(result)
+    details = [_one_candidate(result.only(candidate)) for candidate in result.candidates]
+    baseline = result.baseline
+    mark = _mark(baseline.run_id + candidate.run_id for candidate in result.candidates)
     return Bundle(
-        compare_view(result, by_chance=by_chance),
-        "comparison.json",
-        compare.compare_document(result),
-        compare.compare_tables(result),
-        metrics.compare_metrics,
-        f"{candidate}-vs-{baseline}-{_mark(model_ids(result.grid))}",
-        optional_files=_OF_COMPARE,
-    )
-
-
-def _candidates(result: SuiteCandidates) -> Bundle:
-    details = [
-        _compare(pair, by_chance=bool(result.lead and result.lead.could_be_chance(pair.lead)))
-        for pair in result.comparisons
-    ]
-    ids = [run_id for pair in result.comparisons for run_id in model_ids(pair.grid)]
-    baseline = slug(result.comparisons[0].grid.models[0].first.info.name)
-    return Bundle(
-        candidates_view(result, [detail.folder_name for detail in details]),
+        CompareView(result, [detail.folder_name for detail in details]),
         "comparisons.json",
-        compare.candidates_document(result),
-        compare.candidates_tables(result),
+        candidates_document(result),
+        compare_tables(result, by_subject=False),
         metrics.candidates_metrics,
-        f"{len(details)}-candidates-vs-{baseline}-{_mark(ids)}",
+        f"{len(details)}-candidates-vs-{slug(baseline.model.first.info.name)}-{mark}",
         optional_files=_OF_COMPARE,
         details=details,
     )
 
 
-def _rank(result: SuiteRanking) -> Bundle:
+def _one_candidate(result: CompareResult) -> Bundle:
+    baseline, (candidate,) = result.baseline, result.candidates
+    mark = _mark([baseline.run_id, candidate.run_id])
+    return Bundle(
+        CompareView(result),
+        "comparison.json",
+        candidate_document(result),
+        compare_tables(result, by_subject=True),
+        metrics.compare_metrics,
+        f"{slug(candidate.name)}-vs-{slug(baseline.name)}-{mark}",
+        optional_files=_OF_COMPARE,
+    )
+
+
+def rank_bundle(result: SuiteRanking) -> Bundle:
     (tables, suite), entries = tasks.ranked_tasks(result), result.lead.entries
     return Bundle(
-        rank_view(result),
+        RankView(result),
         "ranking.json",
         rank.rank_document(result.lead, suite, result.findings),
         rank.rank_tables(result.lead) | tables,
@@ -158,10 +158,10 @@ def _rank(result: SuiteRanking) -> Bundle:
     )
 
 
-def _trend(result: SuiteTrend) -> Bundle:
+def trend_bundle(result: SuiteTrend) -> Bundle:
     (tables, suite), points = tasks.followed_tasks(result), result.lead.checkpoints
     return Bundle(
-        trend_view(result),
+        TrendView(result),
         "trend.json",
         trend.trend_document(result.lead, suite, result.findings),
         trend.trend_tables(result.lead) | tables,
@@ -170,7 +170,7 @@ def _trend(result: SuiteTrend) -> Bundle:
     )
 
 
-def _suspects(result: SuspectsResult) -> Bundle:
+def suspects_bundle(result: SuspectsResult) -> Bundle:
     tables = suspects.suspects_tables(result)
     top = tables["suspects"].slice(0, result.top).to_pylist()
     places = result.suspects.wrong_keys[: result.top].tolist()
@@ -186,22 +186,6 @@ def _suspects(result: SuspectsResult) -> Bundle:
         f"suspects-{_mark(run.info.run_id for run in result.pairing.runs)}",
         sheets=sheets,
     )
-
-
-Result = SuiteAudit | SuiteComparison | SuiteCandidates | SuiteRanking | SuiteTrend | SuspectsResult
-
-_BUNDLERS: dict[type, Callable[[Any], Bundle]] = {
-    SuiteAudit: _audit,
-    SuiteComparison: _compare,
-    SuiteCandidates: _candidates,
-    SuiteRanking: _rank,
-    SuiteTrend: _trend,
-    SuspectsResult: _suspects,
-}
-
-
-def bundle_of(result: Result) -> Bundle:
-    return _BUNDLERS[type(result)](result)
 
 
 def _mark(run_ids: Iterable[str]) -> str:

@@ -5,7 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from mmlu_post.analysis.compare.rows import verdict_on
+from mmlu_post.analysis.compare.candidate import allowing_for_tasks
+from mmlu_post.analysis.compare.mean import mean_of
+from mmlu_post.analysis.compare.task import compare_task
 from mmlu_post.core.metric import Metric
 from mmlu_post.stats.contrast import paired_contrast
 from mmlu_post.stats.outcomes import Outcomes
@@ -23,14 +25,26 @@ def pairing(rng, task, drop):
     hits = (np.repeat(np.array(own, bool), counts) for own in ([1, 1, 0, 0], [1, 0, 1, 0]))
     contrast = paired_contrast(*map(Outcomes, hits))
     totals = contrast.first, contrast.second
-    return SimpleNamespace(contrast=lambda *runs: contrast, metric=Metric(), totals=totals)
+    facts = {"test": "mcnemar", "void": [], "left_out": [(), ()], "findings": []}
+    return SimpleNamespace(contrast=lambda *runs: contrast, metric=Metric(), totals=totals, **facts)
+
+
+def named(suite, kind):
+    return [task.name for task in suite.tasks if task.verdict.kind == kind]
+
+
+def sure_gain(task, count):
+    return task.contrast.difference(1 - 0.05 / count)
 
 
 def suites(drops):
     rng = np.random.default_rng(len(drops))
     for _ in range(SUITE_DRAWS[len(drops)]):
-        pairings = {str(task): pairing(rng, task, drop) for task, drop in enumerate(drops)}
-        yield verdict_on(pairings, [], 0.01, 0.95)
+        alone = [
+            compare_task(str(n), pairing(rng, n, drop), 0.01, 0.95) for n, drop in enumerate(drops)
+        ]
+        tasks = allowing_for_tasks(alone, 0.95)
+        yield SimpleNamespace(tasks=tasks, mean=mean_of(tasks, 0.01, 0.95))
 
 
 def rates(name, **events):
@@ -48,10 +62,10 @@ def test_equal_models_raise_few_alarms(count):
     found = list(suites([0] * count))
     alarms = rates(
         f"{count} equal tasks",
-        some_task=[bool(suite.named("worse") + suite.named("better")) for suite in found],
+        some_task=[bool(named(suite, "worse") + named(suite, "better")) for suite in found],
         uncorrected=[any(task.figures.p_exact < 0.05 for task in s.tasks) for s in found],
-        whole=[suite.verdict in ("worse", "better") for suite in found],
-        strictest_gate=[any(task.sure_gain.high < 0 for task in s.tasks) for s in found],
+        whole=[suite.mean.verdict.kind in ("worse", "better") for suite in found],
+        strictest_gate=[any(sure_gain(task, count).high < 0 for task in s.tasks) for s in found],
     )
     assert alarms.some_task <= 0.05 < alarms.uncorrected
     assert 0.02 <= alarms.whole <= 0.065
@@ -64,10 +78,10 @@ def test_small_losses_everywhere_add_up(count):
     recovery = np.mean([1 - 0.01 / SKILLS[task % len(SKILLS)] for task in range(count)])
     seen = rates(
         f"{count} tasks that each lose a point",
-        whole=[suite.verdict == "worse" for suite in found],
-        some_task=[bool(suite.named("worse")) for suite in found],
-        difference_covers=[holds(suite.mean.difference, -0.01) for suite in found],
-        recovery_covers=[holds(suite.recovery, recovery) for suite in found],
+        whole=[suite.mean.verdict.kind == "worse" for suite in found],
+        some_task=[bool(named(suite, "worse")) for suite in found],
+        difference_covers=[holds(suite.mean.figures.difference, -0.01) for suite in found],
+        recovery_covers=[holds(suite.mean.recovery, recovery) for suite in found],
     )
     assert seen.whole > max(seen.some_task, {3: 0.15, 10: 0.5, 60: 0.99}[count])
     assert 0.935 <= min(seen.difference_covers, seen.recovery_covers) <= 0.98
@@ -78,8 +92,8 @@ def test_one_damaged_task_is_named(count):
     found = list(suites([0.05 * (task == 1) for task in range(count)]))
     seen = rates(
         f"One task of {count}, with 500 questions, loses 5 points",
-        named=["1" in suite.named("worse") for suite in found],
-        fails_a_limit_of_1=[suite.tasks[1].sure_gain.high < -0.01 for suite in found],
+        named=["1" in named(suite, "worse") for suite in found],
+        fails_a_limit_of_1=[sure_gain(suite.tasks[1], count).high < -0.01 for suite in found],
     )
     assert seen.named > {3: 0.9, 10: 0.8, 60: 0.65}[count]
 

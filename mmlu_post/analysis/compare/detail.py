@@ -1,12 +1,11 @@
-"""The comparison of two runs."""
+"""What lies under one task's difference: its subjects, its flips and its faulty questions."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from mmlu_post.analysis.compare.fidelity import (
     Changes,
@@ -16,19 +15,15 @@ from mmlu_post.analysis.compare.fidelity import (
     planned_fidelity,
 )
 from mmlu_post.analysis.compare.figures import Figures, figures_of
-from mmlu_post.analysis.compare.gate import Drop, Gate, Limits, for_the_whole, judge
-from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.health.letters import pick_probabilities
 from mmlu_post.analysis.labelled.adjusted import adjusted_difference
-from mmlu_post.analysis.pairing.checked import CheckedRun
-from mmlu_post.analysis.pairing.lineup import Pairing, Terms
-from mmlu_post.analysis.planning.paired import pair_with_baseline
-from mmlu_post.core.findings import Finding, note, warning
-from mmlu_post.core.samples import ALL_SUBJECTS, Samples
-from mmlu_post.labels.choose import LabelsFor
-from mmlu_post.phrases import counted, listed, p_value
+from mmlu_post.analysis.pairing.lineup import Level, Pairing
+from mmlu_post.core.findings import Finding, note
+from mmlu_post.core.samples import Samples
+from mmlu_post.phrases import counted, p_value
+from mmlu_post.stats.contrast import Contrast
 from mmlu_post.stats.intervals import Estimate
-from mmlu_post.stats.outcomes import Integers
+from mmlu_post.stats.outcomes import Floats, Integers
 from mmlu_post.stats.paired import holm
 
 
@@ -42,163 +37,142 @@ class Group(Struct, frozen=True):
     significant: bool
 
 
+class Answers(NamedTuple):
+    samples: Samples
+    probabilities: Floats  # Of the picks.
+
+
 class Flips(Struct, frozen=True):
-    """The questions that just one run got right. In each pair the baseline is first."""
+    """The questions that just one run got right."""
 
     rows: Integers  # Among the shared questions.
-    samples: tuple[Samples, Samples]
-    probabilities: tuple[NDArray[np.float64], NDArray[np.float64]]  # Of the picks.
+    baseline: Answers
+    candidate: Answers
 
     def __len__(self) -> int:
         return len(self.rows)
 
 
-class CompareResult(Struct, frozen=True):
+class Detail(Struct, frozen=True, dict=True):
+    """Every task has this. Each part is worked out when it is first asked for, and is None or
+    empty where the task lacks what it needs: samples, picks, subjects or labels."""
+
     pairing: Pairing
-    confidence: float
-    tie: float
     overall: Figures
-    whole: Figures | None  # The estimate for the whole benchmark, from a part of it.
-    reviewed: Figures | None
-    clean: Figures | None  # Its mix of subjects is that of `reviewed`, not that of `overall`.
-    adjusted: Estimate | None
-    fidelity: Fidelity
-    changes: Changes
-    categories: Sequence[Group]
-    subjects: Sequence[Group]
-    flips: Flips | None  # None unless the runs' hits are paired.
-    flagged_flips: int | None
-    unpaired: tuple[Counter[str], Counter[str]]  # By subject, of the baseline and the candidate.
-    gate: Gate | None
-    findings: Sequence[Finding]
+    tie: float
+    confidence: float
+
+    @cached_property
+    def at_real_sizes(self) -> Figures | None:
+        """With each subject at its real size, if the runs were cut short and have them all."""
+        return self._figures(self.pairing.whole)
 
     @property
-    def gate_failed(self) -> bool:
-        return self.gate is not None and not self.gate.passed
+    def whole(self) -> Figures | None:
+        """The estimate for the whole benchmark, from runs that were cut short or planned."""
+        return self.at_real_sizes or (self.overall if self.pairing.planned else None)
 
+    @cached_property
+    def reviewed(self) -> Figures | None:
+        reviewed, _ = self.pairing.review.for_scores
+        return self._figures(self.pairing.within(reviewed))
 
-def compare_runs(
-    baseline: CheckedRun,
-    candidate: CheckedRun,
-    labels_for: LabelsFor,
-    terms: Terms,
-    limits: Limits,
-    names: Sequence[str] = (),
-) -> CompareResult:
-    tie, confidence = limits.tie, terms.confidence
-    pairing = pair_with_baseline([baseline, candidate], labels_for, terms, names=names)
-    changes = changes_of(pairing)
-    measure = partial(_measure, pairing, changes, tie, confidence)
-    overall, closeness = measure(pairing.tallies[0])
-    correct, metric = pairing.correct, pairing.metric
-    reviewed, clean = (
-        figures_of(part.contrast(0, 1), metric, tie, confidence) if part else None
-        for part in map(pairing.within, pairing.review.for_scores)
-    )
-    flipped = np.flatnonzero(correct[0] != correct[1])
-    flagged = int(pairing.review.marks.flagged[flipped].sum())
-    lacking, extra = pairing.left_out
-    findings = [
-        *left_unpaired(pairing),
-        *_doubts(overall, reviewed, clean),
-        *pairing.findings,
-    ]
-    available = overall.n if pairing.complete else baseline.info.benchmark.size
-    drop = Drop(
-        metric, metric.gain(pairing.contrast(0, 1), confidence), overall, pairing.paired, available
-    )
-    gate = judge(drop, closeness.changed, lacking.total(), pairing.void, limits, confidence)
-    whole = overall if pairing.planned else None
-    if weighted := pairing.whole:
-        contrast = weighted.contrast(0, 1)
-        whole = figures_of(contrast, metric, tie, confidence)
-        drop = drop._replace(gain=metric.gain(contrast, confidence), figures=whole)
-        gate = for_the_whole(gate, judge(drop, closeness.changed, 0, (), limits, confidence))
-    has_flips = overall.flips is not None or pairing.planned
-    return CompareResult(
-        pairing=pairing,
-        confidence=confidence,
-        tie=tie,
-        overall=overall,
-        whole=whole,
-        reviewed=reviewed,
-        clean=clean,
-        adjusted=adjusted_difference(
-            pairing.review, pairing.outcomes[0], pairing.outcomes[1], confidence
-        ),
-        fidelity=closeness,
-        changes=changes,
-        categories=_groups(pairing.subjects_by("category"), measure, confidence),
-        subjects=_groups(pairing.subjects_by("subject"), measure, confidence),
-        flips=_flips(pairing, flipped)
-        if has_flips and pairing.outcomes[0].values.dtype == bool
-        else None,
-        flagged_flips=flagged if pairing.review.origin else None,
-        unpaired=(lacking, extra),
-        gate=gate,
-        findings=warnings_first(findings),
-    )
+    @cached_property
+    def clean(self) -> Figures | None:
+        """Its mix of subjects is that of `reviewed`, not that of `overall`."""
+        _, not_faulty = self.pairing.review.for_scores
+        return self._figures(self.pairing.within(not_faulty))
 
+    @cached_property
+    def adjusted(self) -> Estimate | None:
+        baseline, candidate = self.pairing.outcomes
+        return adjusted_difference(self.pairing.review, baseline, candidate, self.confidence)
 
-def _measure(
-    pairing: Pairing, changes: Changes, tie: float, confidence: float, subjects: Collection[str]
-) -> tuple[Figures, Fidelity]:
-    rows = pairing.questions.subjects.rows_of(subjects)
-    contrast = pairing.contrast(0, 1, subjects)
-    figures = figures_of(contrast, pairing.metric, tie, confidence)
-    if pairing.planned:
-        return figures, planned_fidelity(pairing, changes, confidence)
-    return figures, fidelity(contrast, changes, rows, confidence)
+    @cached_property
+    def changes(self) -> Changes:
+        return changes_of(self.pairing)
 
+    @cached_property
+    def fidelity(self) -> Fidelity:
+        if self.pairing.planned:
+            return planned_fidelity(self.pairing, self.changes, self.confidence)
+        subjects = self.pairing.tallies[0]
+        return self._fidelity(self.pairing.contrast(0, 1, subjects), subjects)
 
-def _flips(pairing: Pairing, flipped: NDArray[np.intp]) -> Flips:
-    first, second = (
-        checked.run.samples.take(rows[flipped])
-        for checked, rows in zip(pairing.runs, pairing.rows, strict=True)
-    )
-    if pairing.runs[0].info.without_text:
-        texts = pairing.questions.take(flipped)
-        first = first.replacing(**{name: texts.values(name) for name in ("question", "choices")})
-    probabilities = pick_probabilities(first), pick_probabilities(second)
-    return Flips(flipped, (first, second), probabilities)
+    @cached_property
+    def categories(self) -> list[Group]:
+        return self._groups("category")
 
+    @cached_property
+    def subjects(self) -> list[Group]:
+        return self._groups("subject")
 
-def _groups(
-    groups: Mapping[str, Collection[str]],
-    measure: Callable[[Collection[str]], tuple[Figures, Fidelity]],
-    confidence: float,
-) -> list[Group]:
-    """`groups` has the subjects of each."""
-    measured = list(map(measure, groups.values()))
-    rows = zip(groups, measured, holm([figures.p_exact for figures, _ in measured]), strict=True)
-    return [Group(name, *parts, p, p < 1 - confidence) for name, parts, p in rows]
-
-
-def left_unpaired(pairing: Pairing) -> Iterator[Finding]:
-    lacking, extra = pairing.left_out
-    facts = [
-        f"{counted(alone.total(), 'question')} only in the {role}"
-        + f" ({listed(alone)})" * (ALL_SUBJECTS not in alone)
-        for role, alone in (("baseline", lacking), ("candidate", extra))
-        if alone
-    ]
-    if facts:
-        about = f"The result is about the {counted(pairing.n, 'shared question')} only."
-        if pairing.uneven:
-            about = "Without samples these cannot be taken out of the scores."
-        yield warning("unpaired_questions", f"Left unpaired: {' and '.join(facts)}. {about}")
-
-
-def _doubts(overall: Figures, reviewed: Figures | None, clean: Figures | None) -> Iterator[Finding]:
-    if overall.thin_evidence:
-        few = f" on {counted(overall.flips, 'disagreement')}" if overall.flips else ""
-        yield note(
-            "thin_evidence",
-            f"The evidence is thin:{few} the exact test dissents (p = {p_value(overall.p_exact)}).",
+    @cached_property
+    def flips(self) -> Flips | None:
+        """None unless the runs' hits are paired."""
+        pairing = self.pairing
+        are_paired = self.overall.flips is not None or pairing.planned
+        if not are_paired or pairing.outcomes[0].values.dtype != bool:
+            return None
+        baseline, candidate = (
+            checked.run.samples.take(rows[self._flipped])
+            for checked, rows in zip(pairing.runs, pairing.rows, strict=True)
         )
-    if reviewed and clean and clean.verdict != reviewed.verdict:
-        yield note(
-            "conclusion_changes",
-            f"Faulty questions change the conclusion among the {reviewed.n:,} that were reviewed: "
-            f"it is {reviewed.verdict} with them, and {clean.verdict} without.",
+        if pairing.runs[0].info.without_text:
+            texts = pairing.questions.take(self._flipped)
+            baseline = baseline.replacing(
+                question=texts.values("question"), choices=texts.values("choices")
+            )
+        return Flips(
+            self._flipped,
+            Answers(baseline, pick_probabilities(baseline)),
+            Answers(candidate, pick_probabilities(candidate)),
         )
+
+    @property
+    def flagged_flips(self) -> int | None:
+        review = self.pairing.review
+        return int(review.marks.flagged[self._flipped].sum()) if review.origin else None
+
+    def doubts(self) -> Iterator[Finding]:
+        """About the verdict on this task alone."""
+        overall, reviewed, clean = self.overall, self.reviewed, self.clean
+        if overall.thin_evidence:
+            few = f" on {counted(overall.flips, 'disagreement')}" if overall.flips else ""
+            dissent = f"the exact test dissents (p = {p_value(overall.p_exact)})"
+            yield note("thin_evidence", f"The evidence is thin:{few} {dissent}.")
+        if reviewed and clean and clean.verdict != reviewed.verdict:
+            yield note(
+                "conclusion_changes",
+                f"Faulty questions change the conclusion among the {reviewed.n:,} that were "
+                f"reviewed: it is {reviewed.verdict} with them, and {clean.verdict} without.",
+            )
+
+    @cached_property
+    def _flipped(self) -> Integers:
+        baseline, candidate = self.pairing.correct
+        return np.flatnonzero(baseline != candidate)
+
+    def _figures(self, pairing: Pairing | None) -> Figures | None:
+        if pairing is None:
+            return None
+        return figures_of(pairing.contrast(0, 1), pairing.metric, self.tie, self.confidence)
+
+    def _fidelity(self, contrast: Contrast, subjects: Collection[str]) -> Fidelity:
+        rows = self.pairing.questions.subjects.rows_of(subjects)
+        return fidelity(contrast, self.changes, rows, self.confidence)
+
+    def _groups(self, level: Level) -> list[Group]:
+        members = self.pairing.subjects_by(level)
+        contrasts = {name: self.pairing.contrast(0, 1, members[name]) for name in members}
+        adjusted = holm([contrast.p_exact for contrast in contrasts.values()])
+        return [
+            Group(
+                name,
+                figures_of(contrast, self.pairing.metric, self.tie, self.confidence),
+                self._fidelity(contrast, members[name]),
+                p_holm,
+                significant=p_holm < 1 - self.confidence,
+            )
+            for (name, contrast), p_holm in zip(contrasts.items(), adjusted, strict=True)
+        ]

@@ -40,7 +40,7 @@ class Changes(Struct, frozen=True):
 
 
 def changes_of(pairing: Pairing) -> Changes:
-    picks = pairing.side_by_side(lambda samples: samples.pick)
+    picks = pairing.picks
     first, second = (
         checked.run.samples.loglikelihoods[rows]
         for checked, rows in zip(pairing.runs, pairing.rows, strict=True)

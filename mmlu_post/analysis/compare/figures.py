@@ -1,18 +1,18 @@
 """The figures that set two runs against each other on one set of questions."""
 
-from typing import Literal
+import math
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from mmlu_post.analysis.scores import Score, score
+from mmlu_post.analysis.verdict import Kind, Test, Verdict, kind_of
 from mmlu_post.core.metric import Metric
 from mmlu_post.stats.contrast import Contrast
 from mmlu_post.stats.intervals import Estimate
 from mmlu_post.stats.paired import mid_p
 
 POWER = 0.8
-Verdict = Literal["better", "worse", "tie", "inconclusive"]
 
 
 class Figures(Struct, frozen=True, kw_only=True):
@@ -23,7 +23,7 @@ class Figures(Struct, frozen=True, kw_only=True):
     p_score: float
     p_exact: float
     detectable_difference: float | None
-    verdict: Verdict
+    verdict: Kind  # By the interval, before any correction.
     within_tie_margin: bool
     thin_evidence: bool  # The interval excludes 0, but the exact test dissents.
     # These need right-or-wrong answers, matched question by question.
@@ -51,7 +51,7 @@ def figures_of(contrast: Contrast, metric: Metric, tie: float, confidence: float
         p_score=contrast.p_score,
         p_exact=p_exact,
         detectable_difference=contrast.detectable(confidence, POWER),
-        verdict=verdict_of(metric.oriented(difference).sign, is_close=is_close),
+        verdict=kind_of(metric.oriented(difference).sign, is_close=is_close),
         within_tie_margin=is_close,
         thin_evidence=bool(difference.sign) and p_exact >= 1 - confidence,
     )
@@ -63,5 +63,15 @@ def figures_of(contrast: Contrast, metric: Metric, tie: float, confidence: float
     return replace(figures, **counts, p_mid=mid_p(lost, gained), flip_rate=flip_rate)
 
 
-def verdict_of(sign: int, *, is_close: bool) -> Verdict:
-    return "better" if sign > 0 else "worse" if sign else "tie" if is_close else "inconclusive"
+def verdict_on(figures: Figures, test: Test, *, void: bool) -> Verdict:
+    """Before any correction."""
+    return Verdict(
+        kind=figures.verdict,
+        for_pair=figures.verdict,
+        test=test,
+        p=figures.p_exact,
+        is_close=figures.within_tie_margin,
+        is_thin=figures.thin_evidence,
+        has_interval=not math.isnan(figures.difference.low),
+        void=void,
+    )

@@ -62,7 +62,7 @@ class Drop(NamedTuple):
     available: int | None  # How many questions a run can have.
 
 
-def judge(
+def judge_task(
     drop: Drop,
     changed: Estimate | None,
     lacking: int,

@@ -1,78 +1,135 @@
-"""Whether a whole suite stays within the user's limits."""
+"""Whether a candidate stays within the user's limits, on all its tasks."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from mmlu_post.analysis.compare.fidelity import changed_share, changes_of
-from mmlu_post.analysis.compare.gate import Gate, Limits, all_of, judge_changes, void_reason
-from mmlu_post.analysis.compare.rows import SuiteVerdict, TaskComparison
+from mmlu_post.analysis.compare.fidelity import changed_share
+from mmlu_post.analysis.compare.gate import (
+    Drop,
+    Gate,
+    Limits,
+    all_of,
+    for_the_whole,
+    judge_changes,
+    judge_task,
+    void_reason,
+)
+from mmlu_post.analysis.compare.mean import Mean, mean_of
+from mmlu_post.analysis.compare.task import TaskComparison, compare_task
+from mmlu_post.analysis.pairing.lineup import Terms
 from mmlu_post.core.findings import Finding, voiding, warning
 from mmlu_post.phrases import in_points, listed, percent
 from mmlu_post.stats.intervals import Estimate
+from mmlu_post.stats.means import simultaneous
 from mmlu_post.stats.outcomes import total
 
+SureGains = dict[str, Estimate | None]  # By task. Their intervals all hold at once.
 
-def tasks_worse(suite: SuiteVerdict, lead: str | None, max_drop: float | None) -> list[Finding]:
+
+def _sure_gains(tasks: Sequence[TaskComparison], confidence: float) -> SureGains:
+    jointly = simultaneous(confidence, len(tasks))
+    return {task.name: task.metric.gain(task.contrast, jointly) for task in tasks}
+
+
+def tasks_worse(
+    tasks: Sequence[TaskComparison], focus: str | None, max_drop: float | None, confidence: float
+) -> Iterator[Finding]:
     """Beyond chance and more than a tie or, if there is a limit, surely beyond that."""
-    findings = []
-    for task in suite.tasks:
-        is_worse = task.verdict == "worse" and not task.figures.within_tie_margin
-        is_worse = is_worse if max_drop is None else _is_beyond(task, max_drop)
-        if is_worse and task.name != lead:
-            text, f = task.pairing.metric.text, task.figures
-            said = (
-                f"The score went from {text(f.baseline_score.value)} to "
-                f"{text(f.candidate_score.value)}, which is worse beyond chance."
+    gains = _sure_gains(tasks, confidence)
+    for task in tasks:
+        is_worse = task.verdict.kind == "worse" and not task.verdict.is_close
+        if max_drop is not None:
+            is_worse = _is_beyond(gains[task.name], max_drop)
+        if is_worse and task.name != focus:
+            text, figures = task.metric.text, task.figures
+            message = (
+                f"The score went from {text(figures.baseline_score.value)} to "
+                f"{text(figures.candidate_score.value)}, which is worse beyond chance."
             )
-            findings.append(replace(warning("other_task_worse", said), task=task.name))
-    return findings
+            yield replace(warning("other_task_worse", message), task=task.name)
 
 
-def tasks_unjudged(suite: SuiteVerdict, limit: float) -> list[Finding]:
+def tasks_unjudged(
+    tasks: Sequence[TaskComparison], limits: Limits, confidence: float
+) -> Iterator[Finding]:
     """Without an interval, the score itself is all that can be held against the limit."""
-    findings = []
-    for task in suite.tasks:
-        metric, gain = task.pairing.metric, task.sure_gain
-        if gain is not None and _is_blindly_beyond(task, limit):
-            said = (
-                f"{task.name} got worse by {metric.limit(-gain.value, 1)}, and has no interval to "
-                "tell whether that is chance. Judge it yourself."
+    limit = limits.tie if limits.max_drop is None else limits.max_drop
+    for task in tasks:
+        if task.gain is not None and _is_blindly_beyond(task.gain, limit):
+            message = (
+                f"{task.name} got worse by {task.metric.limit(-task.gain.value, 1)}, and has no "
+                "interval to tell whether that is chance. Judge it yourself."
             )
-            findings.append(replace(warning("task_unjudged", said), task=task.name))
-    return findings
+            yield replace(warning("task_unjudged", message), task=task.name)
 
 
-def judge_suite(
-    lead: str | None,
-    lead_gate: Gate | None,
-    suite: SuiteVerdict,
+def judge(
+    tasks: Sequence[TaskComparison],
+    focus: str | None,
+    missing: Sequence[str],
     findings: Sequence[Finding],
     limits: Limits,
-    ignore: Collection[str],
-    confidence: float,
+    terms: Terms,
 ) -> Gate | None:
-    """The lead and planned tasks must rule a drop out. Another only fails if one is shown."""
+    """The focus and planned tasks must rule a drop out. Another only fails if one is shown."""
     if not limits.make_a_gate:
         return None
-    others = [task for task in suite.tasks if task.name != lead]
-    parts = []
-    if lead_gate is not None:
-        title = suite.tasks[0].pairing.runs[0].info.benchmark.title
-        reason = f"On {title}, {lead_gate.reason[0].lower()}{lead_gate.reason[1:]}"
-        parts.append(replace(lead_gate, reason=reason) if others else lead_gate)
-    if "task_missing" not in ignore and (holes := list(_holes(others, suite.missing))):
-        said = " ".join([*holes, "To go on without, pass --ignore task_missing."])
-        parts.append(_part(False, said))
+    of_focus = next(
+        (_judge_focus(t, limits, terms.confidence) for t in tasks if t.name == focus), None
+    )
+    gate = _judge_all(tasks, focus, of_focus, missing, findings, limits, terms)
+    if not gate or not any(task.pairing.whole for task in tasks):
+        return gate
+    weighted = [
+        compare_task(task.name, task.pairing.whole or task.pairing, limits.tie, terms.confidence)
+        for task in tasks
+    ]
+    again = _judge_all(weighted, focus, of_focus, missing, findings, limits, terms)
+    return gate if again else for_the_whole(gate, again)
+
+
+def _judge_focus(task: TaskComparison, limits: Limits, confidence: float) -> Gate | None:
+    pairing, changed = task.pairing, task.detail.fidelity.changed
+    available = task.figures.n if pairing.complete else task.info.benchmark.size
+    drop = Drop(task.metric, task.gain, task.figures, pairing.paired, available)
+    gate = judge_task(drop, changed, task.n_lacking, pairing.void, limits, confidence)
+    if not (pairing.whole and task.detail.whole):
+        return gate
+    gain = task.metric.gain(pairing.whole.contrast(0, 1), confidence)
+    drop = drop._replace(gain=gain, figures=task.detail.whole)
+    return for_the_whole(gate, judge_task(drop, changed, 0, (), limits, confidence))
+
+
+def _judge_all(
+    tasks: Sequence[TaskComparison],
+    focus: str | None,
+    of_focus: Gate | None,
+    missing: Sequence[str],
+    findings: Sequence[Finding],
+    limits: Limits,
+    terms: Terms,
+) -> Gate | None:
+    others = [task for task in tasks if task.name != focus]
+    mean, ignore, parts = mean_of(tasks, limits.tie, terms.confidence), terms.ignore, []
+    if of_focus is not None:
+        title = tasks[0].info.benchmark.title
+        reason = f"On {title}, {of_focus.reason[0].lower()}{of_focus.reason[1:]}"
+        parts.append(replace(of_focus, reason=reason) if others else of_focus)
+    if "task_missing" not in ignore and (holes := list(_holes(others, missing))):
+        parts.append(
+            _part(False, " ".join([*holes, "To go on without, pass --ignore task_missing."]))
+        )
     if limits.max_drop is not None and others:
-        parts += _judge_drops(others, suite, limits.max_drop, ignore, has_lead=lead is not None)
-    if limits.max_changed is not None and lead is None:
-        parts.append(_part(*judge_changes(_changed(others, confidence), limits.max_changed)))
+        gains = _sure_gains(tasks, terms.confidence)
+        parts += _judge_drops(others, gains, mean, limits.max_drop, ignore, has_focus=bool(focus))
+    if limits.max_changed is not None and focus is None:
+        parts.append(_part(*judge_changes(_changed(others, terms.confidence), limits.max_changed)))
     if limits.min_recovery is not None:
-        parts.append(_judge_recovery(suite.recovery, limits.min_recovery))
+        parts.append(_judge_recovery(mean.recovery, limits.min_recovery))
     # A score that says nothing cannot show a drop, and would pass for a sound one in a mean.
-    if lead is None or (limits.max_drop, limits.min_recovery) != (None, None):
+    if focus is None or (limits.max_drop, limits.min_recovery) != (None, None):
         names = {task.name for task in others}
         if void := voiding((finding for finding in findings if finding.task in names), ignore):
             parts.append(_part(False, void_reason(void)))
@@ -86,37 +143,37 @@ def _part(passed: bool, reason: str) -> Gate:
 def _holes(tasks: Sequence[TaskComparison], missing: Sequence[str]) -> Iterator[str]:
     if missing:
         yield f"The runs cannot be compared on {listed(missing, 5)}."
-    lacking = {task.name: task.pairing.left_out[0].total() for task in tasks}
+    lacking = {task.name: task.n_lacking for task in tasks}
     if short := listed((f"{n:,} in {name}" for name, n in lacking.items() if n), 5):
         yield f"Of the baseline's questions, the candidate lacks {short}."
 
 
-def _is_blindly_beyond(task: TaskComparison, limit: float) -> bool:
-    gain = task.sure_gain
+def _is_blindly_beyond(gain: Estimate | None, limit: float) -> bool:
     return gain is not None and math.isnan(gain.high) and gain.value < -limit
 
 
-def _is_beyond(task: TaskComparison, max_drop: float) -> bool:
-    return task.sure_gain is not None and task.sure_gain.high < -max_drop
+def _is_beyond(gain: Estimate | None, max_drop: float) -> bool:
+    return gain is not None and gain.high < -max_drop
 
 
 def _judge_drops(
     tasks: Sequence[TaskComparison],
-    suite: SuiteVerdict,
+    gains: SureGains,
+    mean: Mean,
     max_drop: float,
     ignore: Collection[str],
     *,
-    has_lead: bool,
+    has_focus: bool,
 ) -> Iterator[Gate]:
     drops = [
-        f"{task.name} by at least {task.pairing.metric.limit(-task.sure_gain.high, 1)}"
+        f"{task.name} by at least {task.pairing.metric.limit(-gain.high, 1)}"
         for task in tasks
-        if task.sure_gain and _is_beyond(task, max_drop)
+        if (gain := gains[task.name]) and _is_beyond(gain, max_drop)
     ]
-    judged = [task for task in tasks if _is_beyond(task, max_drop)] or tasks
+    judged = [task for task in tasks if _is_beyond(gains[task.name], max_drop)] or tasks
     relative = any(task.pairing.metric.unit != "share" for task in judged)
     limit = in_points(max_drop) + f" (or {100 * max_drop:g}%)" * relative
-    if unsure := listed(task.name for task in tasks if _is_blindly_beyond(task, max_drop)):
+    if unsure := listed(task.name for task in tasks if _is_blindly_beyond(task.gain, max_drop)):
         said = f"It is worse than the limit on {unsure}, with no interval to call that chance."
         yield _part("task_unjudged" in ignore, f"{said} To go on, pass --ignore task_unjudged.")
     # Or else the fewer questions a plan took, the more would pass.
@@ -126,7 +183,7 @@ def _judge_drops(
         if task.pairing.planned
         and task.gain
         and not task.gain.low >= -max_drop
-        and not _is_beyond(task, max_drop)
+        and not _is_beyond(gains[task.name], max_drop)
     ):
         said = (
             f"The plan leaves a drop of {doubts} open; the limit is {limit}. Plan more questions."
@@ -135,16 +192,16 @@ def _judge_drops(
     if drops:
         said = f"It is worse on {listed(drops)}; the limit is {limit}."
         yield _part("other_task_worse" in ignore, said)
-    elif suite.mean and suite.mean.difference.high < -max_drop:
-        least = f"{-100 * suite.mean.difference.high:.1f}"
+    elif mean.figures and mean.figures.difference.high < -max_drop:
+        least = f"{-100 * mean.figures.difference.high:.1f}"
         yield _part(
             False, f"The tasks' mean drops by at least {least} points; the limit is {limit}."
         )
     else:
-        blind = [t.name for t in tasks if t.sure_gain is None or math.isnan(t.sure_gain.high)]
-        if len(blind) == len(tasks) and not has_lead:
+        blind = [t.name for t in tasks if t.gain is None or math.isnan(t.gain.high)]
+        if len(blind) == len(tasks) and not has_focus:
             yield _part(False, "Without an interval, no drop can be ruled out.")
-        said = f"No {'other ' * has_lead}task is shown to drop by more than {limit}."
+        said = f"No {'other ' * has_focus}task is shown to drop by more than {limit}."
         yield _part(
             True, said + f" There is no interval to judge {listed(blind)} by." * bool(blind)
         )
@@ -152,8 +209,8 @@ def _judge_drops(
 
 def _changed(tasks: Sequence[TaskComparison], confidence: float) -> Estimate | None:
     """Over all tasks that have picks."""
-    pairings = (task.pairing for task in tasks if task.pairing.paired)
-    shares = list(filter(None, (changed_share(own, changes_of(own)) for own in pairings)))
+    paired = (task for task in tasks if task.pairing.paired)
+    shares = list(filter(None, (changed_share(t.pairing, t.detail.changes) for t in paired)))
     return total(shares).estimate(confidence) if shares else None
 
 

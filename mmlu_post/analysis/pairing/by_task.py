@@ -1,6 +1,6 @@
-"""Line several suites up, task by task."""
+"""Line the models of a grid up, task by task."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,58 +10,65 @@ from mmlu_post.analysis.pairing.comparability import Incomparable, who_has_what
 from mmlu_post.analysis.pairing.lineup import Pairing, Terms
 from mmlu_post.analysis.tasks import unlabelled
 from mmlu_post.core.findings import Finding, note, warning
-from mmlu_post.core.grid import Model
+from mmlu_post.core.grid import Grid, Model
 from mmlu_post.errors import InputError
+from mmlu_post.labels.choose import LabelsFor
 from mmlu_post.phrases import listed
 
 
-class Lined(NamedTuple):
-    pairings: dict[str, Pairing]  # By task, each on the suites that have it.
-    missing: list[str]  # The tasks that some suite lacks, or has in another form.
-    findings: list[Finding]
+class PairedTasks(NamedTuple):
+    pairings: dict[str, Pairing]  # By task, each on the models that have it.
+    focus: str | None  # The grid's, if every model has it.
+    missing: list[str]  # The tasks that some model lacks, or has in another form.
+    findings: list[Finding]  # Of the models, and of the tasks that were left out.
 
 
 def pair_tasks(
-    suites: Sequence[Model[CheckedRun]],
+    grid: Grid[CheckedRun],
     names: Sequence[str],
+    labels_for: LabelsFor,
     terms: Terms,
-    without: Collection[str | None],
-    line_up: Callable[..., Pairing],  # Such as `pair`.
-) -> Lined:
-    """A task that cannot be lined up stops no other, unless none is left."""
-    counted = [suite.counted for suite in suites]
-    tasks = [t for t in dict.fromkeys(t for runs in counted for t in runs) if t not in without]
+    pair: Callable[..., Pairing],
+) -> PairedTasks:
+    """A task that cannot be lined up stops no other, unless it is the focus or none is left."""
+    models = dict(zip(names, grid.models, strict=True))
+    focus = grid.focus if all(grid.focus in model.counted for model in grid.models) else None
     pairings, missing, problems = {}, [], []
-    findings = [
-        replace(finding, run=name)
-        for suite, name in zip(suites, names, strict=True)
-        for finding in suite.findings
-    ]
-    unreadable = {(finding.run, finding.task) for finding in findings}
-    for task in tasks:
-        held = {name: runs[task] for name, runs in zip(names, counted, strict=True) if task in runs}
-        lacking = [name for name in names if name not in held]
-        missing += [task] * bool(lacking)
-        said = f"There is no run of {task}. Run it too, or choose the tasks with --task."
-        findings += [
-            replace(warning("task_missing", said), run=name, task=task)
-            for name in lacking
-            if (name, task) not in unreadable
-        ]
-        if len({checked.info.run_id for checked in held.values()}) < 2:
-            said = f"Left out {task}: one call of it stands for {listed(held)} alike."
-            findings += [note("tasks_left_out", said)] * (len(held) > 1)
-            continue
-        try:
-            runs, quiet = list(held.values()), terms._replace(findings=())
-            pairings[task] = line_up(runs, unlabelled, quiet, names=list(held))
-        except (Incomparable, InputError) as problem:
-            problems.append(problem)
-            missing += [task] * (not lacking)
-            findings.append(replace(warning("task_missing", _why(task, problem)), task=task))
-    if problems and not pairings and not any(without):
+    findings = [replace(f, run=name) for name, model in models.items() for f in model.findings]
+    for task in grid.tasks:
+        runs = {
+            name: model.counted[task] for name, model in models.items() if task in model.counted
+        }
+        if len(runs) < len(models):
+            missing.append(task)
+            findings += _not_run(task, models)
+        if task == focus:
+            pairings[task] = pair(list(runs.values()), labels_for, terms, names=list(runs))
+        elif len({checked.info.run_id for checked in runs.values()}) > 1:
+            try:
+                # The findings on the choice of runs are the report's, and go with the focus.
+                quiet = terms._replace(findings=())
+                pairings[task] = pair(list(runs.values()), unlabelled, quiet, names=list(runs))
+            except (Incomparable, InputError) as problem:
+                problems.append(problem)
+                missing.append(task)
+                findings.append(replace(warning("task_missing", _why(task, problem)), task=task))
+        elif len(runs) > 1:
+            message = f"Left out {task}: one call of it stands for {listed(runs)} alike."
+            findings.append(note("tasks_left_out", message))
+    if problems and not pairings:
         raise problems[0]
-    return Lined(pairings, missing, findings)
+    if not any(len(pairing.runs) == len(models) for pairing in pairings.values()):
+        raise _no_shared_task(models)
+    return PairedTasks(pairings, focus, list(dict.fromkeys(missing)), findings)
+
+
+def _not_run(task: str, models: Mapping[str, Model[CheckedRun]]) -> Iterator[Finding]:
+    """A run that is there but cannot be read has its own warning."""
+    message = f"There is no run of {task}. Run it too, or choose the tasks with --task."
+    for name, model in models.items():
+        if task not in model.counted and task not in model.unreadable:
+            yield replace(warning("task_missing", message), run=name, task=task)
 
 
 def _why(task: str, problem: Incomparable | InputError) -> str:
@@ -78,8 +85,8 @@ def _why(task: str, problem: Incomparable | InputError) -> str:
     )
 
 
-def no_shared_task(suites: Mapping[str, Model[CheckedRun]]) -> InputError:
-    facts = (f"{name} has {listed(suite.counted)}" for name, suite in suites.items())
+def _no_shared_task(models: Mapping[str, Model[CheckedRun]]) -> InputError:
+    facts = (f"{name} has {listed(model.counted)}" for name, model in models.items())
     return InputError(
         f"No task is in all of these runs: {'; '.join(facts)}.\nChoose the runs with --run."
     )

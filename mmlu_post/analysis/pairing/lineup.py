@@ -20,6 +20,7 @@ from mmlu_post.analysis.pairing.names import distinct_names
 from mmlu_post.analysis.pairing.twins import identical_answers
 from mmlu_post.analysis.pairing.unpaired import Tallies, alike, shared_tallies
 from mmlu_post.analysis.scores import Score, score, tally_groups
+from mmlu_post.analysis.verdict import Test
 from mmlu_post.analysis.whole import at_real_sizes, real_sizes, weighted_up
 from mmlu_post.catalogue.subjects import categories_of, subjects_by_category
 from mmlu_post.core.findings import Finding, note, voiding, warning
@@ -31,7 +32,7 @@ from mmlu_post.labels.choose import Labelling, LabelsFor
 from mmlu_post.phrases import counted, listed
 from mmlu_post.stats.contrast import Contrast, paired_contrast, unpaired_contrast
 from mmlu_post.stats.intervals import Estimate
-from mmlu_post.stats.outcomes import Floats, Mask, Outcomes, Scale, Tally, total
+from mmlu_post.stats.outcomes import Floats, Integers, Mask, Outcomes, Scale, Tally, total
 from mmlu_post.stats.slope import paired_change, unpaired_change
 
 Level = Literal["category", "subject"]
@@ -65,6 +66,10 @@ class Pairing(Struct, frozen=True, dict=True):
     def metric(self) -> Metric:
         return self.runs[0].info.metric
 
+    @property
+    def is_of_accuracies(self) -> bool:
+        return all(checked.info.metric.is_accuracy for checked in self.runs)
+
     def tally(self, run: int, subjects: Collection[str] | None = None) -> Tally:
         if self.paired:
             return self._outcomes(run, subjects).tally()
@@ -77,6 +82,13 @@ class Pairing(Struct, frozen=True, dict=True):
         if self.paired:
             return paired_contrast(*(self._outcomes(run, subjects) for run in (first, second)))
         return unpaired_contrast(*(self.tally(run, subjects) for run in (first, second)))
+
+    @property
+    def test(self) -> Test:
+        """The one that `contrast` uses."""
+        if any(tally.hits is None for tally in self.totals):
+            return "student"
+        return "mcnemar" if self.paired else "fisher"
 
     def mean(self, runs: Sequence[int]) -> Tally:
         """Of an arm's scores. Its runs share their questions, so it is no surer than one."""
@@ -175,6 +187,10 @@ class Pairing(Struct, frozen=True, dict=True):
     @cached_property
     def correct(self) -> NDArray[np.bool_]:
         return self.side_by_side(lambda samples: samples.correct)
+
+    @cached_property
+    def picks(self) -> Integers:
+        return self.side_by_side(lambda samples: samples.pick)
 
     @property
     def _covered(self) -> list[Benchmark]:

@@ -6,8 +6,6 @@ import pyarrow as pa
 from msgspec.structs import asdict
 
 from mmlu_post.analysis.audit.result import SuiteAudit
-from mmlu_post.analysis.compare.result import SuiteComparison
-from mmlu_post.analysis.compare.rows import TaskComparison
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
 from mmlu_post.analysis.suspects.search import SuspectsResult
 from mmlu_post.analysis.tasks import TaskScores, scores_of
@@ -25,7 +23,7 @@ from mmlu_post.report.data.parquet import (
     from_rows,
     with_provenance,
 )
-from mmlu_post.report.data.tables import Row, Tables, typed, with_bounds
+from mmlu_post.report.data.tables import Row, Tables, typed
 
 _SCORES = {
     **typed(TEXT, "task", "metric", "filter"),
@@ -37,15 +35,6 @@ _SCORES = {
     "warnings": TEXTS,
 }
 _OF_RUNS = {**typed(TEXT, "name", "run_id"), **_SCORES}
-_COMPARED = {
-    **typed(TEXT, "name", "task", "metric"),
-    **typed(FLOAT, "baseline", "candidate", "difference", "low", "high", "p_holm"),
-    "verdict": TEXT,
-    **typed(FLOAT, *with_bounds("recovery", None)),
-    **typed(BOOL, "paired", "higher_is_better"),
-    **typed(TEXT, "filter", "unit", "run_id"),
-    "n": INT,
-}
 
 
 def score_rows(tasks: Iterable[TaskScores]) -> list[Row]:
@@ -97,47 +86,6 @@ def audit_task_tables(result: SuiteAudit) -> Tables:
 
 def _with(columns: Mapping[str, object], rows: list[Row], confidence: float) -> Tables:
     return with_provenance({"tasks": from_rows(columns, rows)}, {"confidence": confidence})
-
-
-def _compared_row(task: TaskComparison, result: SuiteComparison) -> Row:
-    figures, info = task.figures, task.pairing.runs[1].info
-    return {
-        "name": result.names[1],
-        "task": task.name,
-        "metric": info.settings.metric,
-        "baseline": figures.baseline_score.value,
-        "candidate": figures.candidate_score.value,
-        **dict(zip(("difference", "low", "high"), figures.difference, strict=True)),
-        "p_holm": task.p_holm,
-        "verdict": task.verdict,
-        **with_bounds("recovery", task.recovery),
-        "paired": task.pairing.paired,
-        "higher_is_better": info.metric.higher_is_better,
-        "filter": info.settings.filter,
-        "unit": task.pairing.metric.unit,
-        "run_id": info.run_id,
-        "n": figures.n or None,
-    }
-
-
-def compared_tables(results: Iterable[SuiteComparison], confidence: float) -> Tables:
-    rows = [_compared_row(task, result) for result in results for task in result.suite.tasks]
-    return _with(_COMPARED, rows, confidence)
-
-
-def suite_fields(result: SuiteComparison) -> Document:
-    suite = result.suite
-    return {
-        "verdict": suite.verdict,
-        "worse": suite.named("worse"),
-        "better": suite.named("better"),
-        "missing": suite.missing,
-        "recovery": suite.recovery,
-        "difference": suite.mean and suite.mean.difference,
-        "p": suite.mean and suite.mean.p_exact,
-        "flips": suite.flips,
-        "tasks": [_compared_row(task, result) for task in suite.tasks],
-    }
 
 
 def _member_rows(result: SuiteRanking | SuiteTrend) -> list[Row]:

@@ -12,7 +12,7 @@ _MOST_ROWS, _MOST_POINTS, _MOST_OF_AN_ERROR = 8, 6, 18
 
 
 def comment(view: View) -> str:
-    outcome, _, reason = (view.gate.text if view.gate else "Compared.").partition(". ")
+    outcome, reason = (view.gate.outcome, view.gate.reason) if view.gate else ("Compared", "")
     points = [markdown(text.text) for text in view.failures]
     points += [
         f"Warning: {markdown(facts_in(remark.text))}"
@@ -26,7 +26,7 @@ def comment(view: View) -> str:
     rest = len(worst.rows) - _MOST_ROWS if worst else 0
     return joined(
         [
-            f"### {markdown(outcome.rstrip('.'))}: {markdown(view.title)}",
+            f"### {markdown(outcome)}: {markdown(view.title)}",
             f"**{markdown(reason)}**" * bool(reason),
             markdown(view.headline),
             *paragraphs([shown]),

@@ -20,7 +20,8 @@ from mmlu_post.report.views.blocks import (
     Text,
     shown,
 )
-from mmlu_post.report.views.view import Remark, View
+from mmlu_post.report.views.remarks import Remark
+from mmlu_post.report.views.view import View
 from mmlu_post.version import __version__
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -90,7 +91,7 @@ class _Part:
         }
         contents = "".join(link(own.title, f"#{anchor}") for anchor, own in sections.items())
         gate = (
-            f'<p class="gate {view.gate.style}" role="status">{html_text(view.gate.text)}</p>'
+            f'<p class="gate {view.gate.block.style}" role="status">{html_text(view.gate.text)}</p>'
             if view.gate
             else ""
         )

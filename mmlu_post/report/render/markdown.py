@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 
 from mmlu_post.report.escape import code_block, markdown
 from mmlu_post.report.views.blocks import Block, Interactive, Table, Text, shown
-from mmlu_post.report.views.view import Remark, View
+from mmlu_post.report.views.remarks import Remark
+from mmlu_post.report.views.view import View
 from mmlu_post.version import __version__
 
 
 def markdown_page(view: View) -> str:
     parts = [
         f"<!-- generator: mmlu-post {__version__} -->\n# {markdown(view.title)}",
-        *paragraphs([view.gate]),
+        *paragraphs([view.gate and view.gate.block]),
         f"**{markdown(view.headline)}** {markdown(view.about)}",
         remark_list(view.remarks),
     ]

@@ -11,7 +11,8 @@ from rich.text import Text as RichText
 from mmlu_post.core.vocabulary import CHOICE_CODES
 from mmlu_post.report.escape import printable
 from mmlu_post.report.views.blocks import Block, Table, Text, shown
-from mmlu_post.report.views.view import Remark, View
+from mmlu_post.report.views.remarks import Remark
+from mmlu_post.report.views.view import View
 
 Screen = Iterator[RenderableType]
 
@@ -25,7 +26,7 @@ _NOT_ON_SCREEN = ("labels_unavailable", *CHOICE_CODES, "other_task_worse")
 
 
 def view_screen(view: View, width: int) -> Screen:
-    yield from _blocks([view.gate], width)
+    yield from _blocks([view.gate and view.gate.block], width)
     yield RichText(printable(view.headline), "bold")
     yield from _blocks([Text(view.about, "aside")], width)
     if warnings := list(_remarks(view.remarks, "warning")):

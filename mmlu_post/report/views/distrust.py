@@ -6,8 +6,6 @@ from collections.abc import Collection, Mapping, Sequence
 from mmlu_post.core.findings import Finding
 from mmlu_post.phrases import listed
 
-NO_VERDICT = "no verdict"
-
 
 def facts_of(finding: Finding) -> str:
     return facts_in(finding.message)

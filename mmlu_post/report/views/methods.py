@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mmlu_post.analysis.pairing.lineup import Pairing
+from mmlu_post.analysis.verdict import Test
 from mmlu_post.core.run import RunInfo
 from mmlu_post.labels.label import REDUX_AUTHORS, LabelOrigin
 from mmlu_post.phrases import level, listed
@@ -13,6 +15,11 @@ from mmlu_post.report.views.wording import protocol, sentences
 from mmlu_post.version import __version__
 
 _WORKS = Path(__file__).with_name("works.bib")
+_TESTS: dict[Test, str] = {
+    "mcnemar": "McNemar's test and Tango's interval [tango1998]",
+    "fisher": "Fisher's exact test and Newcombe's interval",
+    "student": "Student's t-test",
+}
 _CITATION = re.compile(r" \[(\w+)\]")
 # By how a benchmark's title begins.
 _PAPERS = {
@@ -28,6 +35,16 @@ class Basis(NamedTuple):
 
     runs: Sequence[RunInfo]
     test: str = ""  # How runs were held against each other, with its citations in brackets.
+
+
+def how_compared(pairings: Sequence[Pairing]) -> str:
+    how, *others = dict.fromkeys(_TESTS[pairing.test] for pairing in pairings)
+    if others:
+        how += f" or, where that does not apply, {listed(others, conjunction='or')}"
+    by = "question by question" if any(p.paired for p in pairings) else "by their scores"
+    if any(pairing.planned for pairing in pairings):
+        by += ", on a stratified subset that was weighted back"
+    return f"Runs were compared {by}, with {how}; several tests have Holm's correction [holm1979]."
 
 
 def methods_text(basis: Basis, labels: LabelOrigin | None, confidence: float) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """What the reports on several runs share."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -12,13 +11,14 @@ from mmlu_post.analysis.pairing.lineup import Pairing
 from mmlu_post.catalogue.metrics import published_metric
 from mmlu_post.catalogue.translations import edition
 from mmlu_post.core.findings import Finding, voiding
-from mmlu_post.core.run import UNNAMED, RunInfo, default_name
+from mmlu_post.core.run import UNNAMED, default_name
 from mmlu_post.core.vocabulary import BINDING_SETTINGS
 from mmlu_post.phrases import level, listed
 from mmlu_post.report.views.blocks import Block, Section, Table, Text, label
+from mmlu_post.report.views.detail import TaskDetail
 from mmlu_post.report.views.distrust import distrust
-from mmlu_post.report.views.methods import Basis
-from mmlu_post.report.views.view import Remark, View, remarks
+from mmlu_post.report.views.names import ShortNames, short_names, shortened
+from mmlu_post.report.views.remarks import Remark, remarks
 from mmlu_post.report.views.wording import pools, real_models, sentences, with_revision
 
 _STATUS = {
@@ -30,86 +30,26 @@ _STATUS = {
 }
 
 
-def short_names(runs: Mapping[str, RunInfo]) -> dict[str, str]:
-    """What tells these runs apart, by their full names. Names that the user gave stay."""
-    models = {info.name for info in runs.values()}
-    languages = {edition(info.settings).language for info in runs.values()}
+class PairedDetail(TaskDetail):
+    """Of a task on which several runs are lined up."""
 
-    def shortened(name: str, info: RunInfo) -> str:
-        if len(models) == 1 and len(languages) == len(runs) > 1:
-            return edition(info.settings).language
-        if info.name != default_name(info.settings):
-            return name
-        marks = name.removeprefix(info.name)
-        if len(models) == 1 and marks:
-            return marks[2:-1].replace("revision=", "")
-        model = re.sub(r"\S*/", "", info.name)
-        return model + with_revision(name, info).removeprefix(info.name)
-
-    short = {name: shortened(name, info) for name, info in runs.items()}
-    taken = Counter(short.values())
-    return {
-        name: brief if taken[brief] == 1 else with_revision(name, runs[name])
-        for name, brief in short.items()
-    }
-
-
-def shortened(text: str, short: Mapping[str, str]) -> str:
-    """With the runs under their short names."""
-    names = sorted(short, key=len, reverse=True)
-    pattern = rf"(?<![\w/-])(?:{'|'.join(map(re.escape, names))})(?![\w/-])"
-    return re.sub(pattern, lambda match: short[match[0]], text)
-
-
-def without_stem(short: Mapping[str, str], baseline: str) -> dict[str, str]:
-    """Copies of a model are named after it, as in "model-int4"."""
-    pattern = rf"{re.escape(short[baseline])}[-_.@]([^\W\d].+)"
-    tails = {name: re.fullmatch(pattern, short[name]) for name in short if name != baseline}
-    cut = {name: tail[1] for name, tail in tails.items() if tail}
-    return {**short, **cut} if len(cut) == len(tails) else dict(short)
-
-
-def test_of(pairings: Sequence[Pairing], kind: str) -> str:
-    """For the methods."""
-
-    def test(pairing: Pairing) -> str:
-        if any(tally.hits is None for tally in pairing.totals):
-            return "Student's t-test"
-        paired = "McNemar's test and Tango's interval [tango1998]"
-        return paired if pairing.paired else "Fisher's exact test and Newcombe's interval"
-
-    first, *others = dict.fromkeys(map(test, pairings))
-    how = first + f" or, where that does not apply, {listed(others, conjunction='or')}" * bool(
-        others
-    )
-    by = "question by question" if any(own.paired for own in pairings) else "by their scores"
-    by += ", on a stratified subset that was weighted back" * any(own.planned for own in pairings)
-    return {
-        "trend": "The trend is that of a line through the last checkpoints.",
-        "suspects": "Suspects come from a cross-validated logistic regression on the answers.",
-    }.get(
-        kind,
-        f"Runs were compared {by}, with {how}; several tests have Holm's correction [holm1979].",
-    )
-
-
-class PairedView(View):
     def __init__(
         self,
         pairing: Pairing,
         findings: Sequence[Finding],
         confidence: float,
         others: Sequence[Pairing] = (),
+        short: ShortNames | None = None,
     ) -> None:
         """`others` are further pairings in the same report."""
         super().__init__(findings, pairing.review, confidence)
         self.pairing = pairing
         self.runs = {
             name: checked.info
-            for each in (pairing, *others)
-            for name, checked in zip(each.names, each.runs, strict=True)
+            for lined_up in (pairing, *others)
+            for name, checked in zip(lined_up.names, lined_up.runs, strict=True)
         }
-        self.short = short_names(self.runs)
+        self.short = short or short_names(self.runs)
 
     @cached_property
     def remarks(self) -> list[Remark]:
@@ -124,10 +64,6 @@ class PairedView(View):
     @property
     def evidence(self) -> Mapping[str, str]:
         return dict.fromkeys(("settings_differ", "allowed_mismatch"), "#settings")
-
-    @property
-    def basis(self) -> Basis:
-        return Basis(list(self.runs.values()), test_of([self.pairing], self.kind))
 
     @property
     def model(self) -> str | None:

@@ -10,7 +10,8 @@ from mmlu_post.phrases import percent
 from mmlu_post.report.data.documents import Document, document
 from mmlu_post.report.views.blocks import NONE, Block, Section, Table, Text, label
 from mmlu_post.report.views.methods import Basis
-from mmlu_post.report.views.tasks import SuiteView, screenful, task_label
+from mmlu_post.report.views.tasks import screenful, task_label
+from mmlu_post.report.views.view import View
 from mmlu_post.report.views.wording import sentences, with_revision
 
 
@@ -39,11 +40,11 @@ def plan_document(plan: Plan, commands: Sequence[str]) -> Document:
     )
 
 
-class PlanView(SuiteView):
+class PlanView(View):
     kind = "plan"
 
     def __init__(self, plan: Plan) -> None:
-        super().__init__(None, plan.findings, plan.confidence, asked=True)
+        super().__init__(plan.findings, plan.confidence, None, has_table=True, asked=True)
         self.plan, info = plan, plan.tasks[0].info
         self.name = with_revision(info.name, info)
 

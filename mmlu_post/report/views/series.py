@@ -23,40 +23,24 @@ from mmlu_post.report.views.blocks import (
     shown,
     with_best,
 )
-from mmlu_post.report.views.distrust import NO_VERDICT
-from mmlu_post.report.views.methods import Basis
-from mmlu_post.report.views.paired import PairedView
-from mmlu_post.report.views.rank.detail import RANK, RankView, rank_range
-from mmlu_post.report.views.tasks import (
-    SuiteView,
-    change_cells,
-    in_part,
-    screenful,
-    task_label,
-    unit_figure,
-)
-from mmlu_post.report.views.trend.detail import TrendView
+from mmlu_post.report.views.methods import Basis, how_compared
+from mmlu_post.report.views.rank.detail import RANK, RankDetail, rank_range
+from mmlu_post.report.views.tasks import change_cells, in_part, screenful, task_label, unit_figure
+from mmlu_post.report.views.trend.detail import TrendDetail
+from mmlu_post.report.views.verdicts import NO_VERDICT
 from mmlu_post.report.views.view import View
 from mmlu_post.report.views.wording import figure, real_models, sentences, value_cells
 
 _MOST_RUNS_ON_SCREEN = 12
 
 
-def rank_view(result: SuiteRanking) -> View:
-    return _RankView(result).or_lead()
-
-
-def trend_view(result: SuiteTrend) -> View:
-    return _TrendView(result).or_lead()
-
-
-class _SeriesView(SuiteView):
-    def __init__(self, result: SuiteRanking | SuiteTrend, own: PairedView) -> None:
-        is_full = all(run.info.metric.is_accuracy for run in own.pairing.runs)
+class _SeriesView(View):
+    def __init__(self, result: SuiteRanking | SuiteTrend, own: RankDetail | TrendDetail) -> None:
         super().__init__(
-            own if is_full else None,
             result.findings,
             own.confidence,
+            own if own.pairing.is_of_accuracies else None,
+            has_table=len(result.grid.tasks) > 1 or any(m.unreadable for m in result.grid.models),
             asked=bool(result.grid.asked),
         )
         self.own, self.short, self.members = own, own.short, result.members
@@ -66,36 +50,39 @@ class _SeriesView(SuiteView):
             self.tasks.setdefault(task.name, task)
         self.tasks = {name: task for name, task in self.tasks.items() if task.counts}
 
-    def or_lead(self) -> View:
-        is_all = (
-            self.lead and len(self.tasks) == 1 and len(self.findings) == len(self.lead.findings)
-        )
-        return self.own if is_all else self
-
     @property
     def title(self) -> str:
         return self.own.title
 
     @property
     def about(self) -> str:
+        if not self.has_table:
+            return self.own.about
         return real_models(self.own.runs.items()) if len(self.members) <= 10 else ""
 
     @property
     def basis(self) -> Basis:
-        return self.own.basis._replace(runs=[task.info for task in self.tasks.values()])
+        runs = (
+            [task.info for task in self.tasks.values()]
+            if self.has_table
+            else list(self.own.runs.values())
+        )
+        if self.kind == "trend":
+            return Basis(runs, "The trend is that of a line through the last checkpoints.")
+        return Basis(runs, how_compared([self.own.pairing]))
 
     @property
     def picture_of_tasks(self) -> Picture | None:
-        return self.own.picture if self.lead else None
+        return self.own.picture if self.detail else None
 
     @property
     def exports(self) -> Sequence[Export]:
-        return [self.export] if self.is_mean else super().exports
+        return [self.export_of_tasks] if self.is_mean else super().exports
 
     def with_lead(self, tasks: Section) -> list[Section]:
-        if not self.lead:
+        if not self.detail:
             return [tasks]
-        first, *rest = (section for section in self.lead.sections if shown(section.blocks))
+        first, *rest = (section for section in self.detail.sections if shown(section.blocks))
         return [first, tasks, *rest]
 
     def scores_export(
@@ -125,20 +112,22 @@ class _SeriesView(SuiteView):
         )
 
 
-class _RankView(_SeriesView):
+class RankView(_SeriesView):
     kind = "rank"
 
     def __init__(self, result: SuiteRanking) -> None:
-        super().__init__(result, RankView(result.lead))
+        super().__init__(result, RankDetail(result.lead))
         self.result, by_name = result, {member.name: member for member in result.members}
         self.ranked = [by_name[entry.name] for entry in result.lead.entries]
 
     @property
     def headline(self) -> str:
-        if self.lead:
+        if not self.has_table:
+            return self.own.headline
+        if self.detail:
             mean = self.result.mean
-            on_mean = RankView(mean).claim if mean and not self.is_mean else None
-            return sentences(self.lead.headline, self.distrust, on_mean)
+            on_mean = RankDetail(mean).claim if mean and not self.is_mean else None
+            return sentences(self.detail.headline, self.distrust, on_mean)
         task = str(self.result.lead_task)
         ranks = self.result.by_task[task]
         top = [self.short[m.name] for m in self.ranked if ranks.get(m.name, (1,))[0] == 1]
@@ -181,11 +170,15 @@ class _RankView(_SeriesView):
 
     @property
     def screen(self) -> Sequence[Block | None]:
+        if not self.has_table:
+            return self.own.screen
         table, key = self._matrix(self.ranked[:_MOST_RUNS_ON_SCREEN])
-        return [*(self.lead.screen if self.lead else ()), *screenful(table), key]
+        return [*(self.detail.screen if self.detail else ()), *screenful(table), key]
 
     @cached_property
     def sections(self) -> Sequence[Section]:
+        if not self.has_table:
+            return self.own.sections
         rows = [
             {
                 label("Task"): task_label(name, task.info),
@@ -213,21 +206,23 @@ class _RankView(_SeriesView):
         return ranks and rank_range(*ranks)
 
     @property
-    def export(self) -> Export:
+    def export_of_tasks(self) -> Export:
         entries = self.result.mean.entries if self.result.mean else ()
         return self.scores_export("Run", self.ranked, {e.name: e.overall.score for e in entries})
 
 
-class _TrendView(_SeriesView):
+class TrendView(_SeriesView):
     kind = "trend"
 
     def __init__(self, result: SuiteTrend) -> None:
-        own = TrendView(result.lead)
+        own = TrendDetail(result.lead)
         super().__init__(result, own)
         self.result, self.series = result, own.series
 
     @property
     def headline(self) -> str:
+        if not self.has_table:
+            return self.own.headline
         moves: dict[str, list[str]] = {"improving": [], "getting worse": []}
         for name, trend in self.result.by_task.items():
             moves.get(_verdict(trend), []).append(name)
@@ -238,8 +233,8 @@ class _TrendView(_SeriesView):
             if facts
             else f"is not shown to move on {'any of ' * (tasks != '1 task')}{tasks}"
         )
-        if self.lead:
-            return sentences(self.lead.headline, self.distrust, f"Task by task, it {claim}.")
+        if self.detail:
+            return sentences(self.detail.headline, self.distrust, f"Task by task, it {claim}.")
         over = f"Over the last {len(self.result.lead.window)} checkpoints, {self.series} {claim}."
         return sentences(self.distrust, over, self.own.caveats)
 
@@ -277,11 +272,15 @@ class _TrendView(_SeriesView):
 
     @property
     def screen(self) -> Sequence[Block | None]:
+        if not self.has_table:
+            return self.own.screen
         table, key = self._table
-        return [*(self.lead.screen if self.lead else ()), *screenful(table), key]
+        return [*(self.detail.screen if self.detail else ()), *screenful(table), key]
 
     @cached_property
     def sections(self) -> Sequence[Section]:
+        if not self.has_table:
+            return self.own.sections
         rows = (
             {
                 label("Step"): self.short[member.name].removeprefix("step "),
@@ -296,7 +295,7 @@ class _TrendView(_SeriesView):
         return self.with_lead(Section("tasks", "Tasks", [*self._table, Table.of("Steps", rows)]))
 
     @property
-    def export(self) -> Export:
+    def export_of_tasks(self) -> Export:
         points = self.result.mean.checkpoints if self.result.mean else ()
         return self.scores_export("Checkpoint", self.members, {p.name: p.score for p in points})
 

@@ -21,8 +21,10 @@ from mmlu_post.report.views.blocks import (
     label,
     marked,
 )
-from mmlu_post.report.views.paired import PairedView
+from mmlu_post.report.views.methods import Basis
+from mmlu_post.report.views.paired import PairedDetail
 from mmlu_post.report.views.questions import Facet, Listing, address, listing_blocks
+from mmlu_post.report.views.view import View
 from mmlu_post.report.views.wording import base_labels_name, plain, sentences
 
 _ON_SCREEN = 3
@@ -55,18 +57,46 @@ def _option(asked: Sample, option: int) -> str:
     return f"{LETTERS[option]}. {_brief(asked.choices[option], 160)}"
 
 
-class SuspectsView(PairedView):
+class SuspectsView(View):
     kind = "suspects"
+    detail: "SuspectsDetail"
 
+    def __init__(self, result: SuspectsResult, sheets: Mapping[str, bytes]) -> None:
+        detail = SuspectsDetail(result, sheets)
+        super().__init__(result.findings, result.confidence, detail, has_table=False, asked=False)
+
+    @property
+    def title(self) -> str:
+        return "Unreviewed questions that may be faulty"
+
+    @property
+    def headline(self) -> str:
+        return self.detail.headline
+
+    @property
+    def about(self) -> str:
+        return self.detail.about
+
+    @property
+    def screen(self) -> Sequence[Block | None]:
+        return self.detail.screen
+
+    @cached_property
+    def sections(self) -> Sequence[Section]:
+        return self.detail.sections
+
+    @property
+    def basis(self) -> Basis:
+        method = "Suspects come from a cross-validated logistic regression on the answers."
+        return Basis(list(self.detail.runs.values()), method)
+
+
+class SuspectsDetail(PairedDetail):
     def __init__(self, result: SuspectsResult, sheets: Mapping[str, bytes]) -> None:
         super().__init__(result.pairing, result.findings, result.confidence)
         self.sheets = [Attachment(f"{stem}.csv", sheet) for stem, sheet in sheets.items()]
         self.result, self.suspects = result, result.suspects
         self.n_top = min(result.top, len(result.suspects.rows))
-
-    @property
-    def title(self) -> str:
-        return "Unreviewed questions that may be faulty"
 
     @property
     def about(self) -> str:

@@ -1,37 +1,58 @@
-"""What every report has: the answer, what to know before quoting it, and the evidence."""
+"""What every report has: the answer, what to know before quoting it, and the evidence.
+
+A report is made of a table of its tasks and the detail of one of them. The table is left out where
+that task is the only one, and the detail where no task has any to show.
+"""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from mmlu_post.analysis.labelled.review import Review
-from mmlu_post.analysis.scores import Score
-from mmlu_post.core.findings import Finding
+from mmlu_post.core.findings import Finding, voiding
+from mmlu_post.labels.label import LabelOrigin
 from mmlu_post.phrases import level, listed
-from mmlu_post.report.views.blocks import Block, Column, Export, Picture, Section, Table, Text
+from mmlu_post.report.views.blocks import Block, Export, Picture, Section, Table, Text
+from mmlu_post.report.views.detail import Part, TaskDetail
+from mmlu_post.report.views.distrust import distrust
 from mmlu_post.report.views.methods import Basis, methods_section, methods_text
-from mmlu_post.report.views.wording import MARGIN_LIMITS, labels_credit, share_cells
-from mmlu_post.stats.intervals import Estimate
+from mmlu_post.report.views.names import ShortNames
+from mmlu_post.report.views.remarks import Remark, remarks_by_task
+from mmlu_post.report.views.wording import MARGIN_LIMITS, labels_credit, sentences
 
 
-class Remark(NamedTuple):
-    """A finding, said once for all the runs that have it."""
+class GateText(NamedTuple):
+    passed: bool
+    outcome: str
+    reason: str = ""
 
-    code: str
-    severity: str
-    text: str
-    of_one_run: bool = False  # In a report on several.
+    @property
+    def text(self) -> str:
+        return sentences(f"{self.outcome}.", self.reason)
+
+    @property
+    def block(self) -> Text:
+        return Text(self.text, "good" if self.passed else "bad")
 
 
-class View(ABC):
-    kind: str
-    gate: Text | None = None
+class View(Part, ABC):
+    kind: str  # The command.
+    gate: GateText | None = None
 
-    def __init__(self, findings: Sequence[Finding], review: Review, confidence: float) -> None:
-        self.findings, self.review, self.confidence = findings, review, confidence
-        self.interval = Column(f"{level(confidence)} interval")
+    def __init__(
+        self,
+        findings: Sequence[Finding],
+        confidence: float,
+        detail: TaskDetail | None,
+        *,
+        has_table: bool,
+        asked: bool,
+    ) -> None:
+        """`asked` if --task asked for several tasks, whose table is then what is handed on."""
+        super().__init__(findings, confidence)
+        self.detail, self.has_table = detail, has_table or detail is None
+        self.hands_on_detail = not (asked and has_table)
+        self.short: ShortNames = {}
 
     @property
     @abstractmethod
@@ -53,34 +74,21 @@ class View(ABC):
         """What the page and the Markdown report show."""
 
     @property
-    def export(self) -> Export:
-        raise NotImplementedError
-
-    @property
-    def exports(self) -> Sequence[Export]:
-        """The main table first."""
-        return [self.export]
-
-    @property
     @abstractmethod
     def basis(self) -> Basis: ...
 
     @property
-    def methods(self) -> tuple[str, str]:
-        """Sentences for a paper, and their BibTeX."""
-        return methods_text(self.basis, self.review.origin, self.confidence)
+    def about(self) -> str:
+        """Which runs these are, where the headline leaves it open."""
+        return ""
 
     @property
-    def all_sections(self) -> Sequence[Section]:
-        return [*self.sections, methods_section(*self.methods)]
+    def export_of_tasks(self) -> Export:
+        raise NotImplementedError
 
     @property
-    def picture(self) -> Picture | None:
+    def picture_of_tasks(self) -> Picture | None:
         return None
-
-    @property
-    def with_intervals(self) -> str:
-        return f"with {level(self.confidence)} intervals"
 
     @property
     def worst(self) -> Table | None:
@@ -93,21 +101,53 @@ class View(ABC):
         return []
 
     @property
-    def about(self) -> str:
-        """Which runs these are, where the headline leaves it open."""
-        return ""
+    def exports(self) -> Sequence[Export]:
+        """The tables for other documents. The last has every task."""
+        tables = [self.detail.export] if self.detail and self.hands_on_detail else []
+        return [*tables, self.export_of_tasks] if self.has_table else tables
+
+    @property
+    def picture(self) -> Picture | None:
+        if self.detail and self.hands_on_detail:
+            return self.detail.picture
+        return self.picture_of_tasks
+
+    @property
+    def methods(self) -> tuple[str, str]:
+        """Sentences for a paper, and their BibTeX."""
+        return methods_text(self.basis, self._labels, self.confidence)
+
+    @property
+    def all_sections(self) -> Sequence[Section]:
+        return [*self.sections, methods_section(*self.methods)]
 
     @property
     def evidence(self) -> Mapping[str, str]:
         """Where on the page a finding of each code can be seen."""
-        return {}
+        in_detail = self.detail.evidence if self.detail else {}
+        in_table = {f.code: "#tasks" for f in self.findings if f.task and self.has_table}
+        return {**in_detail, **in_table}
 
     @cached_property
     def remarks(self) -> list[Remark]:
-        return remarks(self.findings)
+        in_detail = self.detail.remarks if self.detail else []
+        told = {(f.code, f.message) for f in self.detail.findings} if self.detail else set()
+        rest = [f for f in self.findings if f.task or (f.code, f.message) not in told]
+        every = [*in_detail, *remarks_by_task(rest, self.short)]
+        return sorted(every, key=lambda remark: remark.severity != "warning")
 
-    def score_cells(self, score: Score | Estimate | None) -> dict[object, str]:
-        return dict(zip(("Score", self.interval), share_cells(score), strict=True))
+    @property
+    def distrust(self) -> str:
+        """Of the tasks in the table. The detail speaks for its own."""
+        void = [f for f in voiding(self.findings, ()) if f.task or not self.detail]
+        return distrust(void, self.short)
+
+    @property
+    def left_out(self) -> str:
+        """For a table that goes on without the warnings."""
+        codes = ("task_unreadable", "task_missing")
+        tasks = listed(dict.fromkeys(str(f.task) for f in self.findings if f.code in codes), 9)
+        return tasks and f"Not read in full: {tasks}."
 
     @property
     def limits(self) -> str:
@@ -115,33 +155,8 @@ class View(ABC):
 
     @property
     def credit(self) -> str:
-        return labels_credit(self.review.origin)
+        return labels_credit(self._labels)
 
-
-def remarks(findings: Sequence[Finding], n_runs: int = 1, noun: str = "run") -> list[Remark]:
-    """Where runs share a code but not its figures, one of them speaks for all."""
-    groups: dict[tuple[str, str, str | None], list[Finding]] = defaultdict(list)
-    for finding in findings:
-        # Two runs are few enough to hear each out.
-        apart = finding.message if 0 < n_runs <= 2 else None
-        groups[finding.code, finding.severity, apart if finding.run or apart else ""].append(
-            finding
-        )
-    said = []
-    for (code, severity, _), group in groups.items():
-        names = list(dict.fromkeys(filter(None, (finding.run for finding in group))))
-        first = group[0]
-        text, alike = first.message, all(finding.message == first.message for finding in group)
-        if not names and not alike:
-            more = f"There are {len(group) - 1} more of this kind."
-            text += f" {more if group[2:] else group[1].message}"
-        elif names:
-            who = f"{len(names):,} {noun}s ({listed(names)})" if len(names) > 3 else listed(names)
-            if len(names) == n_runs:
-                who = "Both runs" if n_runs == 2 else "All runs"
-            if not alike:
-                text = f"{who}. For example, {first.run}: {text}"
-            elif who != first.task or who not in text:
-                text = f"{who}: {text}"
-        said.append(Remark(code, severity, text, bool(names)))
-    return said
+    @property
+    def _labels(self) -> LabelOrigin | None:
+        return self.detail.review.origin if self.detail else None

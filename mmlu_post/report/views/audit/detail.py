@@ -32,10 +32,9 @@ from mmlu_post.report.views.blocks import (
     marked,
     minor,
 )
+from mmlu_post.report.views.detail import TaskDetail
 from mmlu_post.report.views.distrust import distrust
-from mmlu_post.report.views.methods import Basis
 from mmlu_post.report.views.questions import address
-from mmlu_post.report.views.view import View
 from mmlu_post.report.views.wording import (
     base_labels_name,
     bracketed,
@@ -63,22 +62,12 @@ _ABOUT_SUBJECTS = ("partial_run", "missing_samples", "unexpected_size", "score_m
 _ABOUT_SETTINGS = ("shots_missing", "old_protocol", "not_test_split", "other_dataset")
 
 
-class AuditView(View):
-    kind = "audit"
-
+class AuditDetail(TaskDetail):
     def __init__(self, result: AuditResult, published: Published | None = None) -> None:
         super().__init__(result.findings, result.review, result.confidence)
         self.result, self.info, self.published = result, result.run.info, published
         self.name = with_revision(result.run.name, self.info)
         self.has_labels = bool(result.review.marks.reviewed.any())
-
-    @property
-    def title(self) -> str:
-        return f"Audit of {self.name}"
-
-    @property
-    def basis(self) -> Basis:
-        return Basis([self.info])
 
     @property
     def picture(self) -> Picture:

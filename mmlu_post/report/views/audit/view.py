@@ -6,7 +6,7 @@ from functools import cached_property
 from mmlu_post.analysis.audit.result import SuiteAudit
 from mmlu_post.analysis.tasks import Scored, TaskScores
 from mmlu_post.phrases import counted, level, listed
-from mmlu_post.report.views.audit.detail import AuditView
+from mmlu_post.report.views.audit.detail import AuditDetail
 from mmlu_post.report.views.blocks import (
     NONE,
     Block,
@@ -26,7 +26,6 @@ from mmlu_post.report.views.methods import Basis
 from mmlu_post.report.views.tasks import (
     MOST_ON_SCREEN,
     ONE_TASK,
-    SuiteView,
     in_part,
     screenful,
     task_label,
@@ -45,15 +44,6 @@ from mmlu_post.report.views.wording import (
 )
 
 
-def audit_view(result: SuiteAudit) -> View:
-    view = SuiteAuditView(result)
-    return (
-        view.lead
-        if view.lead and len(result.findings) == len(view.lead.findings) and not result.others
-        else view
-    )
-
-
 def metric_label(scored: Scored, task: TaskScores) -> str:
     named = (
         f"{scored.metric}, {scored.filter}" if task.info.has_other_filters else str(scored.metric)
@@ -61,13 +51,21 @@ def metric_label(scored: Scored, task: TaskScores) -> str:
     return named + " ↓" * (not scored.about.higher_is_better)
 
 
-class SuiteAuditView(SuiteView):
+class AuditView(View):
     kind = "audit"
+    detail: AuditDetail | None
 
     def __init__(self, result: SuiteAudit) -> None:
         is_full = result.lead and result.lead.run.info.metric.is_accuracy
-        lead = AuditView(result.lead, result.published) if result.lead and is_full else None
-        super().__init__(lead, result.findings, result.confidence, asked=bool(result.grid.asked))
+        lead = AuditDetail(result.lead, result.published) if result.lead and is_full else None
+        has_table = bool(result.others or result.runs.unreadable)
+        super().__init__(
+            result.findings,
+            result.confidence,
+            lead,
+            has_table=has_table,
+            asked=bool(result.grid.asked),
+        )
         self.result, self.info = result, result.tasks[0].info
         self.name = with_revision(self.info.name, self.info)
         self.listed = result.others if lead else result.tasks
@@ -119,9 +117,9 @@ class SuiteAuditView(SuiteView):
         warned = listed(
             dict.fromkeys(f.task for f in self.findings if f.task and f.severity == "warning")
         )
-        if self.lead:
+        if self.detail:
             return sentences(
-                self.lead.headline,
+                self.detail.headline,
                 self.answer * bool(self.planned),
                 warned and f"There are warnings on {warned}.",
                 self.distrust,
@@ -205,26 +203,32 @@ class SuiteAuditView(SuiteView):
     @property
     def screen(self) -> Sequence[Block | None]:
         fits = sum(len(task.scores) for task in self.listed) <= MOST_ON_SCREEN
-        table = self.table("Other tasks" if self.lead else "Task", every_metric=fits)
+        table = self.table("Other tasks" if self.detail else "Task", every_metric=fits)
         return [
-            *(self.lead.screen if self.lead else ()),
+            *(self.detail.screen if self.detail else ()),
             *screenful(table),
             self._key(table.head(MOST_ON_SCREEN)),
         ]
 
+    @property
+    def _of_detail(self) -> Sequence[Section]:
+        return self.detail.sections if self.detail else []
+
     @cached_property
     def sections(self) -> Sequence[Section]:
-        table, first = self.table("Task"), self.lead_sections[:1]
+        if not self.has_table:
+            return self._of_detail
+        table, first = self.table("Task"), self._of_detail[:1]
         blocks = [
             table,
             self._key(table),
             ONE_TASK if self._has_samples and self.counted[1:] else None,
         ]
-        tasks = Section("tasks", "Other tasks" if self.lead else "Tasks", blocks)
-        return [*first, tasks, *self.lead_sections[1:]]
+        tasks = Section("tasks", "Other tasks" if self.detail else "Tasks", blocks)
+        return [*first, tasks, *self._of_detail[1:]]
 
     @property
-    def export(self) -> Export:
+    def export_of_tasks(self) -> Export:
         rows: list[list[Cell]] = [
             [
                 task_title(task.name, task.info) + in_part(task.scope.complete),

@@ -1,221 +1,160 @@
-"""What one baseline's suite against those of several candidates says to people."""
+"""What a comparison says: the table of its tasks, then the detail of its focus.
+
+Each of the two has a layout for one candidate, and one that sets several side by side.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from mmlu_post.analysis.compare.result import SuiteCandidates
-from mmlu_post.analysis.compare.rows import TaskComparison
-from mmlu_post.phrases import counted, listed
-from mmlu_post.report.views.blocks import (
-    NONE,
-    Block,
-    Column,
-    Export,
-    Picture,
-    Section,
-    Table,
-    Text,
-    deciding,
-    label,
-)
-from mmlu_post.report.views.compare.across import CandidatesView, gates_text, verdicts_text
-from mmlu_post.report.views.compare.candidate import (
-    SuiteCompareView,
-    pair_label,
-    tasks_export,
-    verdict_word,
-)
-from mmlu_post.report.views.distrust import NO_VERDICT
-from mmlu_post.report.views.methods import Basis
-from mmlu_post.report.views.paired import short_names, shortened, without_stem
-from mmlu_post.report.views.tasks import SuiteView, screenful, task_title
-from mmlu_post.report.views.view import View
-from mmlu_post.report.views.wording import bracketed, gap_cells, mark, real_models, sentences
-
-_WORSE_ON = Column("Worse on", numeric=False, minor=True, decides=True)
-_MARKS = {"worse": " ▼", "better": " ▲", NO_VERDICT: " ?"}
+from mmlu_post.analysis.compare.result import CompareResult
+from mmlu_post.core.findings import voiding
+from mmlu_post.phrases import counted, level, listed
+from mmlu_post.report.views.blocks import Block, Export, Picture, Section, Table, Text
+from mmlu_post.report.views.compare.cells import title_of
+from mmlu_post.report.views.compare.exports import tasks_export
+from mmlu_post.report.views.compare.pair import Pair, failures
+from mmlu_post.report.views.compare.table import TableOfOne
+from mmlu_post.report.views.compare.table_of_several import TableOfSeveral
+from mmlu_post.report.views.compare.task import TaskOfOne
+from mmlu_post.report.views.compare.task_of_several import TaskOfSeveral
+from mmlu_post.report.views.distrust import distrust
+from mmlu_post.report.views.methods import Basis, how_compared
+from mmlu_post.report.views.names import short_names, without_stem
+from mmlu_post.report.views.view import GateText, View
+from mmlu_post.report.views.wording import sentences
 
 
-def candidates_view(result: SuiteCandidates, folders: Sequence[str]) -> View:
-    view = SuiteCandidatesView(result, folders)
-    return (
-        view.lead if view.lead and all(pair.is_one_task for pair in view.pairs.values()) else view
-    )
-
-
-def _share_run(task: TaskComparison, fullest: TaskComparison) -> str:
-    if task.pairing.planned:
-        return "(estimated) " * (not fullest.pairing.planned)
-    return f"({task.figures.n:,} of {fullest.figures.n:,}) " * (task.figures.n < fullest.figures.n)
-
-
-class SuiteCandidatesView(SuiteView):
+class CompareView(View):
     kind = "compare"
+    detail: TaskOfOne | TaskOfSeveral | None
+    table: TableOfOne | TableOfSeveral
 
-    def __init__(self, result: SuiteCandidates, folders: Sequence[str]) -> None:
-        """`folders` hold each pair's own report."""
-        views, first = list(map(SuiteCompareView, result.comparisons)), result.comparisons[0]
-        led = [folder for view, folder in zip(views, folders, strict=True) if view.lead]
-        lead = (
-            CandidatesView(result.lead, led)
-            if result.lead and len(led) == len(result.lead.comparisons)
-            else None
+    def __init__(
+        self, result: CompareResult, folders: Sequence[str] = (), *, full_names: bool = False
+    ) -> None:
+        """With the `folders` that hold each candidate's own report, they stand side by side."""
+        self.result, self.side_by_side = result, bool(folders)
+        self.pairs = [
+            Pair(result.baseline, candidate, folder, in_full=full_names)
+            for candidate, folder in zip(result.candidates, folders or [""], strict=True)
+        ]
+        detail: TaskOfOne | TaskOfSeveral | None
+        if self.side_by_side:
+            runs = {name: info for pair in self.pairs for name, info in pair.runs.items()}
+            short = without_stem(short_names(runs), result.baseline.name)
+            self.table = TableOfSeveral(result, self.pairs, short)
+            has_detail = {pair.detail is not None for pair in self.pairs if pair.result.focus}
+            detail = TaskOfSeveral(result, self.pairs, short) if has_detail == {True} else None
+            self.gate = self._gate_of_all(short)
+        else:
+            (pair,) = self.pairs
+            short, detail, self.gate = pair.short, pair.detail, pair.gate
+            self.table = TableOfOne(result, pair, short)
+        super().__init__(
+            result.findings,
+            result.confidence,
+            detail,
+            has_table=not result.is_of_one_task,
+            asked=bool(result.grid.asked),
         )
-        super().__init__(lead, result.findings, first.confidence, asked=bool(first.grid.asked))
-        self.result, self.folders = result, folders
-        self.runs = {name: info for view in views for name, info in view.runs.items()}
-        self.short = without_stem(short_names(self.runs), first.names[0])
-        self.baseline = self.short[first.names[0]]
-        self.pairs = {self.short[view.result.names[1]]: view for view in views}
-        for name, view in self.pairs.items():
-            view.baseline, view.candidate = self.baseline, name
-        self.gate = gates_text({name: view.result.gate for name, view in self.pairs.items()})
-        fullest = sorted(views, key=lambda view: (not view.lead, -len(view.tasks)))
-        self.tasks: dict[str, TaskComparison] = {}
-        for task in (task for view in fullest for task in view.tasks):
-            # The baseline's score is that on the most questions that any candidate shares.
-            if task.figures.n > self.tasks.setdefault(task.name, task).figures.n:
-                self.tasks[task.name] = task
+        self.short = short
+
+    def _gate_of_all(self, short: Mapping[str, str]) -> GateText | None:
+        if self.result.gate_passed is None:
+            return None
+        candidates = self.result.candidates
+        if failed := [short[candidate.name] for candidate in candidates if not candidate.gate]:
+            outcome = f"Gate failed for {listed(failed, 5)} ({len(failed)} of {len(candidates)})"
+            return GateText(False, outcome)
+        return GateText(True, "Gate passed for every candidate")
 
     @property
     def title(self) -> str:
-        return f"{counted(len(self.pairs), 'candidate')} against {self.baseline}"
+        candidates = self.result.candidates
+        who = counted(len(candidates), "candidate")
+        if not self.side_by_side:
+            who = self.short[candidates[0].name]
+        return f"{who} against {self.short[self.result.baseline.name]}"
 
     @property
-    def about(self) -> str:
-        return real_models(self.runs.items())
-
-    @property
-    def basis(self) -> Basis:
-        return max(self.pairs.values(), key=lambda view: len(view.tasks)).basis
-
-    @property
-    def picture(self) -> Picture:
-        axis = f"Difference on the mean of {self._which}, points"
-        return Picture(f"{self.title}, {self.with_intervals}", axis, self._overview, 0)
-
-    @property
-    def evidence(self) -> Mapping[str, str]:
-        return {}
+    def _main(self) -> TaskOfOne | TaskOfSeveral | TableOfOne | TableOfSeveral:
+        """The part that gives the answer."""
+        return self.detail if self.detail and not self.has_table else self.table
 
     @property
     def headline(self) -> str:
-        verdicts = {name: view.verdict for name, view in self.pairs.items()}
-        facts = verdicts_text(verdicts, self.result.comparisons[0].tie)
-        # The mean can hide a task, and leaves out perplexities.
-        hidden = [
-            f"{name} is {view.graded('worse')} on {listed(view.titles('worse'))}."
-            for name, view in self.pairs.items()
-            if view.titles("worse") and view.verdict != "worse"
-        ]
-        lacking = listed(name for name, view in self.pairs.items() if view.suite.missing)
+        if self.detail and not self.has_table:
+            return self.detail.headline
         return sentences(
-            self.lead.distrust if isinstance(self.lead, CandidatesView) else None,
+            self.detail.distrust if self.detail else None,
             self.distrust,
-            f"Against {self.baseline}, on the mean of {self._which}: {facts}.",
-            *hidden[:3],
-            lacking and f"Not every task could be compared for {lacking}.",
-            self.lead.caveats if isinstance(self.lead, CandidatesView) else None,
+            self.table.claim,
+            self.detail.caveats if self.detail and self.side_by_side else None,
         )
 
     @property
-    def _which(self) -> str:
-        return counted(
-            sum(task.in_means for task in self.tasks.values()) or len(self.tasks), "task"
-        )
-
-    @property
-    def _overview(self) -> Table:
-        rows, marks = [], []
-        for name, view in self.pairs.items():
-            gap, gate = view.suite.mean.difference if view.suite.mean else None, view.result.gate
-            value, bounds = gap_cells(gap)
-            rows.append(
-                {
-                    label("Candidate"): name,
-                    "Points": value,
-                    self.interval: bounds,
-                    deciding("Verdict"): view.verdict,
-                    "Recovery": bracketed(view.suite.recovery),
-                    deciding("Gate"): NONE if gate is None else "passed" if gate else "failed",
-                    _WORSE_ON: listed(view.titles("worse")) or NONE,
-                }
-            )
-            marks.append([mark(gap, "main" if gap.sign else "weak")] if gap else [])
-        drawn = {"marks": marks, "around_zero": True} if any(marks) else {}
-        links = [f"#tasks-{place}" for place in range(1, len(rows) + 1)]
-        return Table.of("Suites", rows, links=links, sortable=True, **drawn).without_blank_columns()
-
-    @property
-    def _scores(self) -> tuple[Table, Text]:
-        found = {name: {t.name: t for t in view.tasks} for name, view in self.pairs.items()}
-        rows = []
-        for task, model in self.tasks.items():
-            text = model.pairing.metric.text
-            row = {
-                label("Task"): pair_label(model),
-                Column("Baseline"): text(model.figures.baseline_score.value),
-            }
-            for name, own in found.items():
-                cell = own.get(task)
-                row[Column(f"{name} ")] = (
-                    _share_run(cell, model)
-                    + text(cell.figures.candidate_score.value)
-                    + _MARKS.get(verdict_word(cell), "  ")
-                    if cell
-                    else NONE
-                )
-            rows.append(row)
-        key = f"▼ is worse and ▲ is better, allowing for looking at {counted(len(rows), 'task')}."
-        key += " A ? cannot be trusted." * any(c.endswith("?") for r in rows for c in r.values())
-        apart = listed(task for task, model in self.tasks.items() if not model.in_means)
-        means = "Recovery is the mean of each task's score over the baseline's."
-        return Table.of("Tasks", rows), Text(
-            sentences(key, means, apart and f"The means leave out {apart}."), "aside"
-        )
-
-    @property
-    def failures(self) -> list[Text]:
-        gates = {name: view.result.gate for name, view in self.pairs.items()}
-        return [
-            Text(f"{name} failed: {shortened(gate.reason, self.short)}")
-            for name, gate in gates.items()
-            if gate is not None and not gate
-        ]
+    def about(self) -> str:
+        return self._main.about
 
     @property
     def worst(self) -> Table:
-        pairs = self.pairs.values()
-        gaps = (view.suite.mean.difference.value if view.suite.mean else 0 for view in pairs)
-        passed = (not view.result.gate_failed for view in pairs)
-        table = self._overview.ordered_by(list(zip(passed, gaps, strict=True)))
-        return replace(table, columns=[replace(own, minor=False) for own in table.columns])
+        return self._main.worst
+
+    @property
+    def failures(self) -> Sequence[Text]:
+        return failures(self.pairs, self.short) if self.side_by_side else []
 
     @property
     def screen(self) -> Sequence[Block | None]:
-        table, key = self._scores
-        lead: list[Block] = (
-            [self.lead_alone, self.lead.overview(gates=False)]
-            if isinstance(self.lead, CandidatesView)
-            else []
-        )
-        return [self._overview, *screenful(table), key, *self.failures, *lead]
+        if self.detail and self.has_table:
+            return [*self.table.screen, _taken_alone(self.detail), *self.detail.brief]
+        return self._main.screen
 
     @cached_property
     def sections(self) -> Sequence[Section]:
-        sections = [Section("tasks", "All tasks", [self._overview, *self._scores, *self.failures])]
-        for place, ((name, view), folder) in enumerate(
-            zip(self.pairs.items(), self.folders, strict=True), 1
-        ):
-            further = ("Open its own report", f"{quote(folder)}/report.html")
-            blocks = [view.gate, Text(view.headline, link=further), view.table(view.tasks)]
-            sections.append(Section(f"tasks-{place}", name, blocks))
-        first = next(iter(self.tasks.values()))
-        return [*sections, *self.titled_lead(task_title(first.name, first.pairing.runs[0].info))]
+        if not (self.detail and self.has_table):
+            return self._main.sections
+        # Below a table of tasks, the detail's sections must say whose they are.
+        task = next(title_of(c.focus) for c in self.result.candidates if c.focus)
+        first, *rest = self.detail.sections
+        first = replace(first, blocks=[_taken_alone(self.detail), *first.blocks])
+        titled = (replace(section, title=f"{task}: {section.title}") for section in (first, *rest))
+        return [*self.table.sections, *titled]
 
     @property
-    def export(self) -> Export:
-        return tasks_export(list(self.pairs.values()), self.gate)
+    def evidence(self) -> Mapping[str, str]:
+        return {} if self.side_by_side else super().evidence
+
+    @property
+    def basis(self) -> Basis:
+        pairings = [task.pairing for c in self.result.candidates for task in c.tasks]
+        runs = [checked.info for pairing in pairings for checked in pairing.runs]
+        return Basis(runs, how_compared(pairings))
+
+    @property
+    def picture(self) -> Picture | None:
+        return self._main.picture if self.side_by_side else super().picture
+
+    @property
+    def picture_of_tasks(self) -> Picture:
+        return self.table.picture
+
+    @property
+    def export_of_tasks(self) -> Export:
+        looked_at = "tasks and candidates" if len(self.pairs) > 1 else "tasks"
+        doubts = (distrust(voiding(pair.result.findings, ()), pair.short) for pair in self.pairs)
+        caption = sentences(
+            self.gate and self.gate.text,
+            *dict.fromkeys(doubts),
+            f"The baseline is {self.short[self.result.baseline.name]}. Shares are in percent.",
+            f"Intervals are at {level(self.confidence)} confidence, and verdicts allow for the "
+            f"number of {looked_at}.",
+        )
+        return tasks_export({self.short[c.name]: c for c in self.result.candidates}, caption)
+
+
+def _taken_alone(detail: TaskOfOne | TaskOfSeveral) -> Text:
+    """Its verdict may be bolder than the one that allows for the other tasks."""
+    return Text(f"Taken alone: {detail.headline}")

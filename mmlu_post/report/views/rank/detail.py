@@ -23,8 +23,9 @@ from mmlu_post.report.views.blocks import (
     minor,
     with_best,
 )
-from mmlu_post.report.views.distrust import NO_VERDICT, void_runs
-from mmlu_post.report.views.paired import PairedView
+from mmlu_post.report.views.distrust import void_runs
+from mmlu_post.report.views.paired import PairedDetail
+from mmlu_post.report.views.verdicts import NO_VERDICT
 from mmlu_post.report.views.wording import (
     base_labels_name,
     bracketed,
@@ -50,9 +51,7 @@ def _range(standing: Standing) -> str:
     return rank_range(standing.rank_best, standing.rank_worst)
 
 
-class RankView(PairedView):
-    kind = "rank"
-
+class RankDetail(PairedDetail):
     def __init__(self, result: RankResult) -> None:
         super().__init__(result.pairing, result.findings, result.confidence)
         self.result, self.entries = result, result.entries

@@ -29,8 +29,9 @@ from mmlu_post.report.views.blocks import (
     label,
     minor,
 )
-from mmlu_post.report.views.distrust import NO_VERDICT, distrust
-from mmlu_post.report.views.paired import PairedView
+from mmlu_post.report.views.distrust import distrust
+from mmlu_post.report.views.paired import PairedDetail
+from mmlu_post.report.views.verdicts import NO_VERDICT
 from mmlu_post.report.views.wording import bracketed, figure, gap_cells, mark, sentences
 from mmlu_post.stats.intervals import Estimate
 
@@ -53,9 +54,7 @@ def _mean(marks: Sequence[Mark]) -> Mark:
     )
 
 
-class TrendView(PairedView):
-    kind = "trend"
-
+class TrendDetail(PairedDetail):
     def __init__(self, result: TrendResult) -> None:
         super().__init__(result.pairing, result.findings, result.confidence)
         self.result, self.checkpoints = result, result.checkpoints

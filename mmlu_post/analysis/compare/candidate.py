@@ -1,0 +1,104 @@
+"""One candidate against the baseline, on every task."""
+
+import math
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mmlu_post.analysis.compare.gate import Gate, Limits
+from mmlu_post.analysis.compare.judge import judge, tasks_unjudged, tasks_worse
+from mmlu_post.analysis.compare.mean import Mean, mean_of
+from mmlu_post.analysis.compare.task import TaskComparison, compare_task
+from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.pairing.by_task import pair_tasks
+from mmlu_post.analysis.pairing.checked import CheckedRun
+from mmlu_post.analysis.pairing.lineup import Terms
+from mmlu_post.analysis.planning.paired import pair_with_baseline
+from mmlu_post.analysis.tasks import gathered, model_ids
+from mmlu_post.analysis.verdict import Kind, among_tasks
+from mmlu_post.core.findings import Finding
+from mmlu_post.core.grid import Grid, Model
+from mmlu_post.labels.choose import LabelsFor
+from mmlu_post.stats.paired import holm
+
+
+class Side(Struct, frozen=True):
+    """A model in a comparison."""
+
+    name: str
+    run_id: str
+    model: Model[CheckedRun]
+
+
+class Candidate(Side, frozen=True):
+    tasks: Sequence[TaskComparison]
+    focus_name: str | None  # None if there is no focus, or this candidate lacks it.
+    missing: Sequence[str]  # The baseline's tasks on which it could not be compared.
+    mean: Mean
+    gate: Gate | None
+    findings: Sequence[Finding]
+
+    @property
+    def focus(self) -> TaskComparison | None:
+        return next((task for task in self.tasks if task.name == self.focus_name), None)
+
+    @property
+    def p_exact(self) -> float:
+        """Of the focus, or else of the tasks' mean."""
+        figures = self.focus.figures if self.focus else self.mean.figures
+        return figures.p_exact if figures else math.nan
+
+    def tasks_that_are(self, kind: Kind) -> list[str]:
+        return [task.name for task in self.tasks if task.verdict.for_pair == kind]
+
+
+def compare_candidate(
+    grid: Grid[CheckedRun],
+    names: Sequence[str],
+    labels_for: LabelsFor,
+    terms: Terms,
+    limits: Limits,
+) -> Candidate:
+    """The grid holds the baseline and this candidate."""
+    baseline, model = grid.models
+    paired = pair_tasks(grid, names, labels_for, terms, pair_with_baseline)
+    alone = [
+        compare_task(task, pairing, limits.tie, terms.confidence)
+        for task, pairing in paired.pairings.items()
+    ]
+    alone = [_with_doubts(task) if task.name == paired.focus else task for task in alone]
+    tasks = allowing_for_tasks(alone, terms.confidence)
+    missing = list(dict.fromkeys([*baseline.unreadable, *paired.missing]))
+    by_task = {task.name: task.findings for task in tasks}
+    of_focus = by_task.pop(paired.focus) if paired.focus else terms.findings
+    drops = [
+        *tasks_worse(tasks, paired.focus, limits.max_drop, terms.confidence),
+        *tasks_unjudged(tasks, limits, terms.confidence),
+    ]
+    findings = gathered([*drops, *of_focus, *paired.findings], by_task)
+    return Candidate(
+        name=names[1],
+        run_id=model_ids(grid)[1],
+        model=model,
+        tasks=tasks,
+        focus_name=paired.focus,
+        missing=missing,
+        mean=mean_of(tasks, limits.tie, terms.confidence),
+        gate=judge(tasks, paired.focus, missing, findings, limits, terms),
+        findings=findings,
+    )
+
+
+def allowing_for_tasks(tasks: Sequence[TaskComparison], confidence: float) -> list[TaskComparison]:
+    verdicts = among_tasks([task.verdict for task in tasks], confidence)
+    adjusted = holm([task.figures.p_exact for task in tasks])
+    return [
+        replace(task, verdict=verdict, p_holm=p_holm)
+        for task, verdict, p_holm in zip(tasks, verdicts, adjusted, strict=True)
+    ]
+
+
+def _with_doubts(task: TaskComparison) -> TaskComparison:
+    """The files hold the verdict on the focus alone, so what weakens that one is said too."""
+    return replace(task, findings=warnings_first([*task.detail.doubts(), *task.findings]))
