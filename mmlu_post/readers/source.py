@@ -43,8 +43,10 @@ class Part(NamedTuple):
     join: Callable[[Sequence[Any]], "Source | None"]  # Oldest first. None if they stay apart.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
+    """A run that was found. Two are never equal: runs that look alike may still answer apart."""
+
     path: Location  # Its results file, or else its folder.
     settings: Settings  # As far as they are known before the samples are read.
     tasks: tuple[str, ...]
