@@ -26,7 +26,7 @@ from mmlu_post.results import (
     Suspects,
     Trend,
 )
-from mmlu_post.selection.choose import Filters
+from mmlu_post.selection.filters import Filters
 
 if TYPE_CHECKING:
     import pandas as pd

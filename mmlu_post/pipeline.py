@@ -46,15 +46,9 @@ from mmlu_post.readers.find import Place, find_runs
 from mmlu_post.readers.given import locate
 from mmlu_post.report.views.mismatch import mismatch_text
 from mmlu_post.selection.candidates import run_and_baseline, with_candidates
-from mmlu_post.selection.choose import (
-    Chosen,
-    Filters,
-    Pick,
-    every_run,
-    one_run,
-    only_one,
-    without_samples,
-)
+from mmlu_post.selection.choose import Pick, every_run, one_run, only_one, without_samples
+from mmlu_post.selection.chosen import Chosen
+from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.inventory import Listed, calls_in, date_of
 from mmlu_post.selection.reading import Cell, check_offered, reading
 from mmlu_post.selection.series import choose_series

@@ -13,7 +13,7 @@ from mmlu_post.core.findings import Finding, note
 from mmlu_post.io import workers
 from mmlu_post.pipeline import Feedback, Request
 from mmlu_post.report.figure_file import check_figure_path
-from mmlu_post.selection.choose import Filters
+from mmlu_post.selection.filters import Filters
 
 
 def request(options: Options) -> Request:

@@ -8,8 +8,6 @@ from mmlu_post.errors import InputError
 from mmlu_post.phrases import listed
 from mmlu_post.readers.find import Place
 from mmlu_post.selection.choose import (
-    Chosen,
-    Filters,
     Pick,
     Selection,
     apart,
@@ -18,6 +16,8 @@ from mmlu_post.selection.choose import (
     one_run,
     select,
 )
+from mmlu_post.selection.chosen import Chosen
+from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.menu import matching
 
 

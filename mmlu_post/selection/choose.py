@@ -1,19 +1,20 @@
 """One set of rules for --run, --task and --name: which of a place's runs the user means."""
 
-import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from mmlu_post.core.findings import Finding, note, voiding
-from mmlu_post.core.run import Run, default_name
+from mmlu_post.core.findings import Finding, note
+from mmlu_post.core.run import default_name
 from mmlu_post.errors import InputError
 from mmlu_post.io.location import Location
-from mmlu_post.phrases import listed, mended
-from mmlu_post.privacy import path_parts, public_path, without_owners
+from mmlu_post.phrases import listed
+from mmlu_post.privacy import public_path
 from mmlu_post.readers.find import Place
-from mmlu_post.readers.source import Source, Wanted
+from mmlu_post.readers.source import Source
+from mmlu_post.selection.chosen import Chosen
+from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.heads import anchors_among, joining, leads_among
 from mmlu_post.selection.menu import matching, menu
 from mmlu_post.selection.reruns import (
@@ -26,63 +27,6 @@ from mmlu_post.selection.reruns import (
     reruns_in,
 )
 from mmlu_post.selection.tasks import as_logged, names_of_suite, narrowed, with_list, with_tasks
-
-
-class Filters(NamedTuple):
-    """Of a folder's runs, those that fit any of the texts and any of the tasks are wanted."""
-
-    texts: Sequence[str] = ()
-    tasks: Sequence[str] = ()
-    names: Sequence[str] = ()
-    wanted: Wanted = Wanted()
-    may_lack: bool = False  # A task of a list, as a candidate may.
-    every_model: bool = False  # Also one that lacks MMLU, in a folder where others have it.
-    pool: bool = False
-
-    @classmethod
-    def of(
-        cls, texts: Sequence[str], tasks: Sequence[str], names: Sequence[str], *scoring: str | None
-    ) -> "Filters":
-        """An empty text, such as a script's unset variable, asks for nothing."""
-        wanted = Wanted(filter=scoring[0] or None, metric=scoring[1] or None)
-        return cls(texts if any(texts) else (), list(filter(None, tasks)), names, wanted)
-
-    def split(self) -> tuple["Filters", "Filters"]:
-        """For a first run, and for the others. A single text or task applies to them all."""
-        texts, tasks, names = self[:3]
-        first = self._replace(texts=texts[:1], tasks=tasks[:1], names=names[:1], every_model=False)
-        return first, self._replace(
-            texts=texts[1:] or texts, tasks=tasks[1:] or tasks, names=names[1:], may_lack=True
-        )
-
-
-class Chosen(NamedTuple):
-    source: Source
-    wanted: Wanted
-    findings: tuple[Finding, ...] = ()  # About the choice.
-    name: str | None = None  # What the user calls it.
-    reruns: tuple[Source, ...] = ()  # To be pooled with it.
-
-    @property
-    def files(self) -> list[Location]:
-        return [file for source in (self.source, *self.reruns) for file in source.files]
-
-    def read(self) -> Run:
-        run = self.source.read(self.wanted).renamed(self.name and mended(self.name))
-        # Two, since lm-eval makes a folder for the model inside the one that the user named.
-        paths = (f"./{file.path}" for file in self.source.files[:1])
-        folders = [mended(name) for path in paths for name in reversed(path_parts(path)[:-1])]
-        choices = tuple(
-            dict.fromkeys((*run.choices, *(f for f in self.findings if not f.voids_score)))
-        )
-        reruns = tuple(source.read(self.wanted) for source in self.reruns)
-        run = dataclasses.replace(
-            run, log_folders=without_owners(folders)[:2], choices=choices, reruns=reruns
-        )
-        return run.with_findings(voiding(self.findings, ()))  # These go wherever the run does.
-
-    def noting(self, findings: Sequence[Finding]) -> "Chosen":
-        return self._replace(findings=(*self.findings, *findings))
 
 
 class Pick(NamedTuple):

@@ -10,7 +10,7 @@ from mmlu_post.core.naming import distinguishing_facts
 from mmlu_post.io.location import Location
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import OTHER, Source, Wanted
-from mmlu_post.selection.choose import Chosen
+from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.menu import mark_of, matcher
 from mmlu_post.selection.reruns import merged
 

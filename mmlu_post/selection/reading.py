@@ -15,7 +15,7 @@ from mmlu_post.io.download import Progress
 from mmlu_post.io.workers import in_workers
 from mmlu_post.privacy import public_path, redact
 from mmlu_post.readers.source import Wanted, not_offered
-from mmlu_post.selection.choose import Chosen
+from mmlu_post.selection.chosen import Chosen
 
 T = TypeVar("T")
 

@@ -14,7 +14,8 @@ from mmlu_post.errors import InputError
 from mmlu_post.phrases import counted, listed
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import Source
-from mmlu_post.selection.choose import Filters, Pick, Selection, every_run, in_typed_order
+from mmlu_post.selection.choose import Pick, Selection, every_run, in_typed_order
+from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.menu import matching
 
 _OF_A_SERIES = ("model", "quantization", "variant", "shots", "chat_template")

@@ -11,7 +11,8 @@ from mmlu_post.errors import InputError
 from mmlu_post.io.location import Location
 from mmlu_post.phrases import listed
 from mmlu_post.readers.source import Source
-from mmlu_post.selection.choose import Chosen, Pick
+from mmlu_post.selection.choose import Pick
+from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.reruns import arms_of, choice_among, merged
 from mmlu_post.selection.tasks import narrowed
 

@@ -19,7 +19,8 @@ from mmlu_post.readers.find import find_runs
 from mmlu_post.readers.registry import FORMATS
 from mmlu_post.readers.scan import FileKind
 from mmlu_post.readers.source import Format, Source
-from mmlu_post.selection.choose import Filters, one_run
+from mmlu_post.selection.choose import one_run
+from mmlu_post.selection.filters import Filters
 
 VERDICTS = FileKind(json_holding=rb'"verdicts"\s*:')
 
