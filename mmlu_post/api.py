@@ -300,9 +300,22 @@ def _request(labels: LabelsArgument, add_labels: Paths, filters: Filters, terms:
 
 
 def _filters(
-    run: Texts, task: Texts, name: Texts, *scoring: str | None, pool: bool = False
+    run: Texts,
+    task: Texts,
+    name: Texts,
+    filter: str | None,
+    metric: str | None,
+    *,
+    pool: bool = False,
 ) -> Filters:
-    return Filters.of(_texts(run), _texts(task), _texts(name), *scoring)._replace(pool=pool)
+    return Filters.of(
+        texts=_texts(run),
+        tasks=_texts(task),
+        names=_texts(name),
+        filter=filter,
+        metric=metric,
+        pool=pool,
+    )
 
 
 def _limits(tie: float, *maxima: float | None) -> Limits:

@@ -21,12 +21,19 @@ def request(options: Options) -> Request:
     for path in options.figures:
         check_figure_path(path)
     tasks = [options.task] if isinstance(options.task, str) else options.task or ()
-    filters = Filters.of(options.runs, tasks, options.names, options.filter, options.metric)
+    filters = Filters.of(
+        texts=options.runs,
+        tasks=tasks,
+        names=options.names,
+        filter=options.filter,
+        metric=options.metric,
+        pool=options.pool,
+    )
     repeated = [note("option_repeated", said) for said in options.repeated]
     return Request(
         labels=False if options.no_labels else options.labels,
         add_labels=options.add_labels,
-        filters=filters._replace(pool=options.pool),
+        filters=filters,
         terms=Terms(
             options.confidence,
             options.allow_mismatch,

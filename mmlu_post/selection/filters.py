@@ -19,11 +19,23 @@ class Filters(NamedTuple):
 
     @classmethod
     def of(
-        cls, texts: Sequence[str], tasks: Sequence[str], names: Sequence[str], *scoring: str | None
+        cls,
+        *,
+        texts: Sequence[str],
+        tasks: Sequence[str],
+        names: Sequence[str],
+        filter: str | None,
+        metric: str | None,
+        pool: bool,
     ) -> "Filters":
         """An empty text, such as a script's unset variable, asks for nothing."""
-        wanted = Wanted(filter=scoring[0] or None, metric=scoring[1] or None)
-        return cls(texts if any(texts) else (), list(filter(None, tasks)), names, wanted)
+        return cls(
+            texts=texts if any(texts) else (),
+            tasks=[task for task in tasks if task],
+            names=names,
+            wanted=Wanted(filter=filter or None, metric=metric or None),
+            pool=pool,
+        )
 
     def split(self) -> tuple["Filters", "Filters"]:
         """For a first run, and for the others. A single text or task applies to them all."""
