@@ -15,7 +15,7 @@ from mmlu_post.readers.registry import FORMATS
 from mmlu_post.readers.scan import Found, open_archives, scan
 from mmlu_post.readers.source import OTHER, Source, loaded_sources
 from mmlu_post.readers.stored import AUDIT_TABLE
-from mmlu_post.readers.table import lacking_column
+from mmlu_post.readers.table.discovery import lacking_column
 
 _WHAT_A_RUN_IS = (
     "Give the folder that lm_eval's --output_path named, a results file, a text with the table "

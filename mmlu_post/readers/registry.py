@@ -1,10 +1,11 @@
 """The formats that we read."""
 
-from mmlu_post.readers import hle, mmlu_pro, stored, table
+from mmlu_post.readers import hle, mmlu_pro, stored
 from mmlu_post.readers.helm import scenarios as helm
 from mmlu_post.readers.lm_eval import discovery as lm_eval
 from mmlu_post.readers.lm_eval import printed
 from mmlu_post.readers.source import Format
+from mmlu_post.readers.table import discovery as table
 
 FORMATS: list[Format] = [
     lm_eval.FORMAT,

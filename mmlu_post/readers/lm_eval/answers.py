@@ -1,54 +1,16 @@
 """What one lm-eval record says that the model answered."""
 
-import hashlib
-import json
 import math
-from contextlib import suppress
-from functools import cache
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
 from mmlu_post.core.samples import NO_OPTION
-from mmlu_post.io.opening import decode_text
+from mmlu_post.readers.lm_eval.records import Record
+from mmlu_post.readers.lm_eval.requests import continuations
 from mmlu_post.replies.letters import bare_letter, reextract
 
-_NULL = msgspec.Raw(b"null")
 _REWEIGHTING = ("acc_norm", "acc_bytes", "acc_mutual_info")
-
-
-class Record(msgspec.Struct, kw_only=True, gc=False):
-    """The fields that we use. Prompts are most of a file's bytes, and stay undecoded."""
-
-    doc: dict[str, Any]
-    filtered_resps: list[Any]
-    doc_id: Annotated[int, msgspec.Meta(ge=0, lt=1 << 62)] | None = None
-    target: Any = None
-    filter: str | None = None
-    prompt_hash: str | None = None
-    arguments: msgspec.Raw = _NULL
-    resps: msgspec.Raw = _NULL
-
-
-class _Request(msgspec.Struct, gc=False):
-    arg_1: Any = msgspec.UNSET
-
-
-_N_FIELDS = len(Record.__struct_fields__)
-_REQUESTS = msgspec.json.Decoder(dict[str, _Request])
-
-
-@cache
-def record_decoder(metrics: tuple[str, ...]) -> "msgspec.json.Decoder[Record]":
-    """A decoder whose records also hold these metrics' scores, for `scores_of`."""
-    names = {f"score_{index}": metric for index, metric in enumerate(metrics)}
-    fields: list[Any] = [(name, Any, None) for name in names]
-    scored = msgspec.defstruct("Record", fields, bases=(Record,), rename=names, kw_only=True)
-    return msgspec.json.Decoder(scored, strict=False)  # pandas may write doc_id 3 as 3.0.
-
-
-def scores_of(record: Record) -> tuple[object, ...]:
-    return msgspec.structs.astuple(record)[_N_FIELDS:]
 
 
 # The pick, the log-likelihoods, the reply, our own reading of it, and that of each of several.
@@ -133,40 +95,3 @@ def _argmax(scores: tuple[float, ...]) -> int:
             if math.isnan(score):
                 return index
     return scores.index(max(scores))
-
-
-def continuations(record: Record) -> list[Any]:
-    """The second half of each of its `requests`, without decoding the prompts where that works."""
-    try:
-        found = [request.arg_1 for request in _REQUESTS.decode(record.arguments).values()]
-    except (UnicodeError, msgspec.DecodeError):
-        found = [msgspec.UNSET]
-    return [text for _, text in requests(record)] if msgspec.UNSET in found else found
-
-
-def requests(record: Record) -> list[list[Any]]:
-    """Each request's [context, continuation or settings], from either way of logging them."""
-    try:
-        arguments = msgspec.json.decode(record.arguments)
-    except (UnicodeError, msgspec.DecodeError):  # Skipping a prompt checks less than reading it.
-        arguments = json.loads(decode_text(bytes(record.arguments))[0])
-    if isinstance(arguments, dict):
-        arguments = [list(r.values()) for r in arguments.values() if isinstance(r, dict)]
-    if not isinstance(arguments, list):
-        return []
-    return [request[:2] for request in arguments if isinstance(request, list) and len(request) > 1]
-
-
-def prompt_of(record: Record) -> str | None:
-    """The first request's context. For a chat API, the texts of its messages."""
-    context = next((context for context, _ in requests(record)), None)
-    if isinstance(context, list):
-        with suppress(ValueError, LookupError, TypeError):
-            return "\n".join(message["content"] for message in json.loads(context[0]))
-    return context if isinstance(context, str) else None
-
-
-def hash_prompt(record: Record) -> str | None:
-    """The `prompt_hash` that lm-eval logs from 0.4.3 on, for the versions before."""
-    context = next((context for context, _ in requests(record)), None)
-    return hashlib.sha256(context.encode()).hexdigest() if isinstance(context, str) else None

@@ -11,7 +11,8 @@ from mmlu_post.catalogue.subjects import subject_id
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.ids import question_id
 from mmlu_post.core.samples import ALL_SUBJECTS, LETTERS
-from mmlu_post.readers.lm_eval.answers import Record, continuations
+from mmlu_post.readers.lm_eval.records import Record
+from mmlu_post.readers.lm_eval.requests import continuations
 from mmlu_post.readers.lm_eval.shapes import read_document
 from mmlu_post.replies.letters import bare_letter
 

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from mmlu_post.readers.lm_eval.answers import Record, prompt_of
 from mmlu_post.readers.lm_eval.any_task import question_and_options
+from mmlu_post.readers.lm_eval.records import Record
+from mmlu_post.readers.lm_eval.requests import prompt_of
 
 _SHORTEST_EXAMPLE, _USUAL_EXAMPLE = 4, 300  # Characters.
 _CUE_START = re.compile(r"\s*\S{1,7}")

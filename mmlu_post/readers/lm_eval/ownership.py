@@ -14,10 +14,10 @@ from mmlu_post.io.location import Location
 from mmlu_post.phrases import mended
 from mmlu_post.readers.lm_eval.datasets import is_on_hub
 from mmlu_post.readers.lm_eval.identify import first_records, identify, stamp_of, task_in_name
+from mmlu_post.readers.lm_eval.model_arguments import model_settings, parse_arguments
 from mmlu_post.readers.lm_eval.other_tasks import tasks_by_name
 from mmlu_post.readers.lm_eval.results_file import Results
 from mmlu_post.readers.lm_eval.samples_file import SamplesFile
-from mmlu_post.readers.lm_eval.settings import model_settings, parse_arguments
 
 # Through 0.4.2 a samples file's name is the model's arguments, with "=" and "/" as "__".
 _OLD_SAMPLES_NAME = re.compile(

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 
-from mmlu_post.catalogue.metrics import ACCURACIES
-from mmlu_post.catalogue.subjects import SIZES, TEST_SIZE
+from mmlu_post.catalogue.subjects import SIZES
 from mmlu_post.catalogue.variants import stock_group, stock_task
 from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.errors import InputError
@@ -19,15 +18,14 @@ from mmlu_post.privacy import public_path
 from mmlu_post.readers.lm_eval.calls import sources_of_call
 from mmlu_post.readers.lm_eval.other_tasks import plain_name
 from mmlu_post.readers.lm_eval.ownership import Call
-from mmlu_post.readers.lm_eval.printed_table import Entry, Figure, PrintedTable, printed_tables
+from mmlu_post.readers.lm_eval.printed_sizes import likely_sizes, size_of
+from mmlu_post.readers.lm_eval.printed_table import Entry, PrintedTable, printed_tables
 from mmlu_post.readers.lm_eval.results_file import Results, number
 from mmlu_post.readers.scan import Found
 from mmlu_post.readers.source import Format, Source
 
 _TEXT_NAME = re.compile(r".*\.(?:md|markdown|txt|log|out|stdout|rst|o\d+)", re.IGNORECASE)
 _MOST_BYTES = 256 * MIB
-_HALF_A_DIGIT = 5.1e-5
-_MOST_INFERRED = 300  # Above this, several sizes fit the same four decimals.
 
 
 def _sources(found: Found) -> list[Source]:
@@ -94,7 +92,7 @@ def _as_results(table: PrintedTable, model: str) -> Results:
             scores |= {metric + suffix: value, f"{metric}_stderr{suffix}": stderr}
         results.higher_is_better[name] = {f.metric: f.higher_is_better for f in figures}
         results.versions[name], results.n_shot[name] = entry.version, entry.shots
-        if n := _size(figures, _likely_sizes(name, limit)):
+        if n := size_of(figures, likely_sizes(name, limit)):
             results.n_samples[name] = {"effective": n}
 
     for entry in _without_umbrellas(table.entries):
@@ -109,7 +107,7 @@ def _as_results(table: PrintedTable, model: str) -> Results:
             results.group_subtasks[name] = list(leaves)
         elif stock_group(name) and entry.figures:
             # A group's standard error is pooled, so it only bounds the size.
-            for n in _likely_sizes(name, limit):
+            for n in likely_sizes(name, limit):
                 if table.settings or (entry.figures[0].stderr or 1) <= 0.51 / math.sqrt(n):
                     results.n_samples[name] = {"effective": n}
     return results
@@ -141,39 +139,6 @@ def _leaf_name(group: str, alias: str, taken: Results) -> str:
             return name
     is_bare = ("mmlu" in group and "mmlu" not in alias) or alias in taken.results
     return f"{group}_{subject}" if is_bare else alias
-
-
-def _likely_sizes(name: str, limit: float | None) -> list[int]:
-    task = stock_task(name) or stock_group(name)
-    full = task.benchmark.size if task and task.subject is None else None
-    parts = [full] if full else []
-    if task and task.benchmark.size == TEST_SIZE:
-        parts = [SIZES[task.subject]] if task.subject else list(SIZES.values())
-    elif task and task.subject is None and limit:
-        return []  # Its subjects' sizes are not known.
-    if limit and limit >= 1 and not parts:
-        return [int(limit)]
-    cut = (
-        n if not limit else min(n, int(limit)) if limit >= 1 else math.ceil(n * limit)
-        for n in parts
-    )
-    return [sum(cut)] if parts else []
-
-
-def _size(figures: Sequence[Figure], likely: Sequence[int]) -> int | None:
-    """An accuracy and its standard error, √(p(1 − p)/(n − 1)), give a small n away."""
-    counted = (f for f in figures if f.metric in ACCURACIES or f.metric.endswith("_acc"))
-    p, stderr = next(((f.value, f.stderr) for f in counted if f.stderr), (0, None))
-    if not stderr or not 0 < p < 1:
-        return None
-
-    def fits(n: int) -> bool:
-        share = round(p * n) / n
-        error = math.sqrt(share * (1 - share) / max(n - 1, 1))
-        return abs(share - p) <= _HALF_A_DIGIT and abs(error - stderr) <= _HALF_A_DIGIT
-
-    small = list(filter(fits, range(2, _MOST_INFERRED)))
-    return next(filter(fits, likely), small[0] if len(small) == 1 else None)
 
 
 FORMAT = Format((), _sources, last_resort=True)

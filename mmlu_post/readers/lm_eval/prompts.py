@@ -10,18 +10,12 @@ from msgspec.structs import replace
 
 from mmlu_post.core.ids import prompt_checksum
 from mmlu_post.core.run import Asking, PromptFacts, RunInfo, Settings
-from mmlu_post.readers.lm_eval.answers import (
-    Record,
-    hash_prompt,
-    prompt_of,
-    record_decoder,
-    requests,
-)
 from mmlu_post.readers.lm_eval.examples import Prompt
-from mmlu_post.readers.lm_eval.records import decode_strictly, records
+from mmlu_post.readers.lm_eval.generation import not_applied
+from mmlu_post.readers.lm_eval.records import Record, decode_strictly, record_decoder, records
+from mmlu_post.readers.lm_eval.requests import hash_prompt, prompt_of, requests
 from mmlu_post.readers.lm_eval.results_file import Results
 from mmlu_post.readers.lm_eval.samples_file import Harvest, SamplesFile
-from mmlu_post.readers.lm_eval.settings import not_applied
 
 # Tokenizers average 3.5 to 4.5 characters a token on MMLU, so a longer prompt hardly ever fits.
 CHARACTERS_A_TOKEN = 4.5

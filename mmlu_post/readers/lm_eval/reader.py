@@ -10,18 +10,19 @@ from mmlu_post.catalogue.variants import Task, is_old_protocol, on_split
 from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.core.run import Run, RunInfo
 from mmlu_post.phrases import listed
+from mmlu_post.readers.lm_eval.call_keys import chosen_samples
 from mmlu_post.readers.lm_eval.datasets import dataset_of
 from mmlu_post.readers.lm_eval.fingerprints import (
-    chosen_samples,
     fewshot_layout,
     template_thinks,
     templates,
     thinking,
 )
 from mmlu_post.readers.lm_eval.reading import Logs, Reading
-from mmlu_post.readers.lm_eval.results_file import Scoring, task_reports
-from mmlu_post.readers.lm_eval.samples_file import UNSCORED, logged_scorings, right_or_wrong
-from mmlu_post.readers.lm_eval.scorings import choose_scoring
+from mmlu_post.readers.lm_eval.reports import task_reports
+from mmlu_post.readers.lm_eval.results_file import Scoring
+from mmlu_post.readers.lm_eval.samples_file import UNSCORED
+from mmlu_post.readers.lm_eval.scorings import choose_scoring, logged_scorings, right_or_wrong
 from mmlu_post.readers.lm_eval.stated import as_stated, inflated_stderr, weighs_alike
 from mmlu_post.readers.source import Wanted
 

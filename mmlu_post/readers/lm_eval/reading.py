@@ -21,8 +21,10 @@ from mmlu_post.phrases import listed, percent
 from mmlu_post.readers.finish import finished
 from mmlu_post.readers.lm_eval.aggregation import Rule, rule_for
 from mmlu_post.readers.lm_eval.datasets import as_its_questions_show, with_dataset_checked
+from mmlu_post.readers.lm_eval.model_arguments import model_folders
 from mmlu_post.readers.lm_eval.prompts import CHARACTERS_A_TOKEN, token_limit, with_prompt_facts
-from mmlu_post.readers.lm_eval.results_file import Results, Scoring, task_reports
+from mmlu_post.readers.lm_eval.reports import task_reports
+from mmlu_post.readers.lm_eval.results_file import Results, Scoring
 from mmlu_post.readers.lm_eval.samples_file import (
     UNSCORED,
     Harvest,
@@ -31,7 +33,6 @@ from mmlu_post.readers.lm_eval.samples_file import (
     independent_groups,
     read_samples,
 )
-from mmlu_post.readers.lm_eval.settings import model_folders
 from mmlu_post.readers.lm_eval.stated import (
     Stated,
     as_stated,

@@ -3,7 +3,8 @@
 import io
 import re
 from collections.abc import Generator, Iterator
-from typing import TypeVar
+from functools import cache
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -89,3 +90,35 @@ def decode_whole(content: bytes, path: Location, line: int) -> dict[str, object]
     return decode_strictly(_ANY_RECORD, content) or decode_leniently(
         _ANY_RECORD, content, path, line
     )
+
+
+_NULL = msgspec.Raw(b"null")
+
+
+class Record(msgspec.Struct, kw_only=True, gc=False):
+    """The fields that we use. Prompts are most of a file's bytes, and stay undecoded."""
+
+    doc: dict[str, Any]
+    filtered_resps: list[Any]
+    doc_id: Annotated[int, msgspec.Meta(ge=0, lt=1 << 62)] | None = None
+    target: Any = None
+    filter: str | None = None
+    prompt_hash: str | None = None
+    arguments: msgspec.Raw = _NULL
+    resps: msgspec.Raw = _NULL
+
+
+_N_FIELDS = len(Record.__struct_fields__)
+
+
+@cache
+def record_decoder(metrics: tuple[str, ...]) -> "msgspec.json.Decoder[Record]":
+    """A decoder whose records also hold these metrics' scores, for `scores_of`."""
+    names = {f"score_{index}": metric for index, metric in enumerate(metrics)}
+    fields: list[Any] = [(name, Any, None) for name in names]
+    scored = msgspec.defstruct("Record", fields, bases=(Record,), rename=names, kw_only=True)
+    return msgspec.json.Decoder(scored, strict=False)  # pandas may write doc_id 3 as 3.0.
+
+
+def scores_of(record: Record) -> tuple[object, ...]:
+    return msgspec.structs.astuple(record)[_N_FIELDS:]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import closing
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -17,27 +16,22 @@ from mmlu_post.errors import COPY_AGAIN, bad_file
 from mmlu_post.io.location import Location
 from mmlu_post.io.opening import decode_text
 from mmlu_post.readers.ancestry import ancestry
-from mmlu_post.readers.finish import Repeats
-from mmlu_post.readers.lm_eval.aggregation import Rule, rule_for
-from mmlu_post.readers.lm_eval.answers import (
-    Record,
-    hash_prompt,
-    prompt_of,
-    read_answer,
-    record_decoder,
-    scores_of,
-    target_differs,
-)
+from mmlu_post.readers.lm_eval.aggregation import Rule
+from mmlu_post.readers.lm_eval.answers import read_answer, target_differs
 from mmlu_post.readers.lm_eval.any_task import Asked, read_any
 from mmlu_post.readers.lm_eval.bulk import read_in_bulk
 from mmlu_post.readers.lm_eval.records import (
+    Record,
     decode_leniently,
     decode_strictly,
-    decode_whole,
+    record_decoder,
     records,
+    scores_of,
 )
+from mmlu_post.readers.lm_eval.requests import hash_prompt, prompt_of
 from mmlu_post.readers.lm_eval.results_file import Scoring
 from mmlu_post.readers.lm_eval.shapes import Document, read_document
+from mmlu_post.readers.repeats import Repeats
 from mmlu_post.stats.outcomes import Tally
 
 UNSCORED = "bypass"  # lm-eval's name for the metric of a --predict_only run.
@@ -47,55 +41,12 @@ _FIX = (
 )
 _NOT_FINITE = "The model's output overflowed. Run it again, perhaps with another dtype."
 _PLAIN = Scoring("acc", "none")
-_NOT_SCORES = {*Record.__struct_fields__, "metrics", "doc_hash", "target_hash"}
 
 
 class SamplesFile(NamedTuple):
     path: Location
     tasks: dict[str | None, Task]  # By the name that the file gives each; under None if it doesn't.
     inside_results: bool = False
-
-
-def logged_scorings(file: SamplesFile, known_filters: Sequence[str]) -> list[Scoring]:
-    """The metrics and filters in a file, for when no results file lists them."""
-    found: dict[Scoring, None] = {}
-    unlabelled: Counter[str] = Counter()
-    for section, line, content in records(file.path, inside_results=file.inside_results):
-        if section in file.tasks:
-            record = decode_whole(content, file.path, line)
-            label = record.get("filter")
-            if label is None:
-                unlabelled[repr((section, record.get("doc_id"), record.get("doc")))] += 1
-            for metric in _metrics_of(record):
-                found[Scoring(metric, None if label is None else str(label))] = None
-    if any(scoring.metric != UNSCORED for scoring in found):
-        found = {scoring: None for scoring in found if scoring.metric != UNSCORED}
-    if any(scoring.filter for scoring in found):
-        return sorted(
-            (s for s in found if s.filter), key=lambda s: ("strict" not in str(s.filter), s)
-        )
-    blocks = min(unlabelled.values(), default=1)
-    numbered = [f"filter-{block + 1}" if blocks > 1 else None for block in range(blocks)]
-    return [Scoring(s.metric, name) for name in known_filters or numbered for s in found]
-
-
-def right_or_wrong(file: SamplesFile, offered: Sequence[Scoring]) -> list[Scoring]:
-    """Those under which the first sample scores 0 or 1."""
-    with closing(records(file.path, inside_results=file.inside_results)) as rows:
-        first = next((decode_whole(c, file.path, n) for s, n, c in rows if s in file.tasks), {})
-    return [scoring for scoring in offered if first.get(scoring.metric) in (0, 1)]
-
-
-def _metrics_of(record: dict[str, object]) -> list[str]:
-    listed = record.get("metrics")
-    named = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
-    numbers = [
-        name
-        for name, value in record.items()
-        if isinstance(value, int | float) or rule_for(name).metric.kind == "ratio"
-    ]
-    usual = [name for name in ("acc", "acc_norm", "exact_match") if name in record]
-    return [name for name in usual + (named or numbers) if name not in _NOT_SCORES] or [UNSCORED]
 
 
 Tallies = dict[str | None, Tally | None]  # By task; None where the scores do not add up.

@@ -12,7 +12,8 @@ from mmlu_post.core.findings import Finding, note
 from mmlu_post.core.metric import Metric, same_score
 from mmlu_post.core.run import TaskReport
 from mmlu_post.readers.lm_eval.aggregation import Rule
-from mmlu_post.readers.lm_eval.results_file import Results, Scoring, task_reports
+from mmlu_post.readers.lm_eval.reports import task_reports
+from mmlu_post.readers.lm_eval.results_file import Results, Scoring
 from mmlu_post.stats.outcomes import Tally, mean_of, total
 
 

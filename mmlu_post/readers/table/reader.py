@@ -1,122 +1,31 @@
-"""Answers from anywhere else, as a plain table with a row a question."""
+"""Turn a table's rows into a run."""
 
-import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import PurePath
 from typing import NamedTuple
 
-import pyarrow as pa
 from msgspec.structs import replace
 
 from mmlu_post.catalogue.mmlu_ids import are_mmlus
 from mmlu_post.catalogue.subjects import subject_id
 from mmlu_post.catalogue.variants import MMLU
 from mmlu_post.core.cells import cell_text, choices_of, parse_option
-from mmlu_post.core.findings import Finding, not_utf8
+from mmlu_post.core.findings import Finding
 from mmlu_post.core.ids import as_typed, question_id
-from mmlu_post.core.run import METADATA_KEY, Benchmark, Run, RunInfo, Settings
+from mmlu_post.core.run import Benchmark, Run, RunInfo, Settings
 from mmlu_post.core.samples import ALL_SUBJECTS, Sample, Samples
-from mmlu_post.errors import InputError, bad_file
-from mmlu_post.io.compression import MIB
-from mmlu_post.io.jsonstream import open_json
+from mmlu_post.errors import bad_file
 from mmlu_post.io.location import Location
-from mmlu_post.io.opening import decode_text, open_input
-from mmlu_post.io.tables import Layout, Row, column_id, find_header, read_rows
-from mmlu_post.phrases import listed
-from mmlu_post.privacy import public_name, public_path, redact
+from mmlu_post.io.tables import Row
 from mmlu_post.readers.finish import finished
-from mmlu_post.readers.scan import Found
-from mmlu_post.readers.source import Format, Source, Wanted, check_already_read
+from mmlu_post.readers.source import Wanted, check_already_read
+from mmlu_post.readers.table.columns import CORRECT, KEY, PICK, REPLY, SUBJECT
 from mmlu_post.replies.letters import bare_letter, reextract
 
-_SUBJECT = ("subject", "category")
-_KEY = ("key", "answer_index", "gold", "target", "correct_answer", "answer", "label")
-_PICK = ("pick", "pred", "prediction", "predicted", "model_answer")
-_CORRECT = ("correct", "is_correct", "acc")
-_REPLY = ("reply", "response")
-_LAYOUT = Layout(
-    "answers",
-    (("question",), _KEY, (*_PICK, *_CORRECT)),
-    "A table of answers has the columns subject, question, options, key, and pick or correct.",
-    512 * MIB,
-)
-_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".json")
 _TRUTH = dict.fromkeys(("1", "true", "yes", "y", "right", "correct"), True) | dict.fromkeys(
     ("0", "false", "no", "n", "wrong", "incorrect"), False
 )
 _FIX = "Correct that row."
-
 _Rows = Sequence[tuple[int, Row]]
-
-
-def _sources(found: Found) -> list[Source]:
-    """One for each model that a table names, or else for the table."""
-    sources = []
-    for file in found.every_file:
-        named = found.is_one_file or PurePath(file.plain_name).suffix in _SUFFIXES
-        if named and file not in found.unreadable and _holds_answers(file):
-            models: dict[str | None, list[tuple[int, Row]]] = defaultdict(list)
-            table, guessed = read_rows(file, _LAYOUT)
-            findings = (not_utf8(public_path(file.name)),) if guessed else ()
-            for line, row in table:
-                models[cell_text(row.get("model"))].append((line, row))
-            for model, rows in models.items():
-                name = _model_name(model or PurePath(file.plain_name).stem)
-                settings = Settings(model=name, harness="table", metric="acc")
-                read = partial(_read, file, settings, rows, findings)
-                sources.append(Source(file, settings, (), True, read, files=(file,)))
-    return sources
-
-
-def _model_name(cell: str) -> str:
-    """People write a slash in a name too, as in "GPT-4 w/o CoT". A path begins as one."""
-    is_path = re.match(r"""["']?(?:\w+:[/\\]|(?:\.{0,2}|~\w*)[/\\])""", cell) or " " not in cell
-    return public_name(cell) if is_path else redact(cell)
-
-
-def lacking_column(file: Location) -> InputError | None:
-    """For a file that was named, and that is nearly a table of answers."""
-    for names in _LAYOUT.columns:
-        others = _LAYOUT._replace(columns=[own for own in _LAYOUT.columns if own != names])
-        if _holds_answers(file, others):
-            problem = f"the table has no column {listed(names, 9, 'or')}"
-            return bad_file(file, problem, _LAYOUT.fix)
-    return None
-
-
-def _holds_answers(file: Location, layout: Layout = _LAYOUT) -> bool:
-    try:
-        with open_input(file) as opened:
-            head = opened.read(MIB // 16)
-            if head.startswith(b"PAR1"):
-                return _parquet_holds_answers(file, head + opened.read(layout.max_bytes), layout)
-    except InputError:
-        return False
-    text = decode_text(head)[0]
-    if re.match(r"\s*(?:\[\s*)?\{", text):
-        names = re.findall(r'"([^"]{1,40})"\s*:', text)
-        return layout.fits({*map(column_id, names)}) and layout.fits(_first_rows_columns(file))
-    return find_header(text, layout) is not None
-
-
-def _first_rows_columns(file: Location) -> list[str]:
-    with open_json(file) as stream:
-        first = next((stream.value() for _ in stream.top_level_values()), None)
-    return list(map(column_id, first)) if isinstance(first, dict) else []
-
-
-def _parquet_holds_answers(file: Location, content: bytes, layout: Layout) -> bool:
-    import pyarrow.parquet as pq  # Not at the top, where every run of logs would wait for it.
-
-    try:
-        schema = pq.read_schema(pa.BufferReader(content))
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise bad_file(file, "the table is damaged or cut short") from error
-    # Our own flagged_misses.parquet has these columns too, and is no run.
-    is_ours = METADATA_KEY in (schema.metadata or {})
-    return not is_ours and layout.fits([column_id(name) for name in schema.names])
 
 
 class _Cells(NamedTuple):
@@ -130,12 +39,12 @@ class _Cells(NamedTuple):
     reply: str | None
 
 
-def _read(
+def read_table(
     file: Location, settings: Settings, rows: _Rows, findings: tuple[Finding, ...], wanted: Wanted
 ) -> Run:
     check_already_read(file, settings, wanted)
     columns = {name for _, row in rows for name in row}
-    has_picks = not columns.isdisjoint(_PICK)
+    has_picks = not columns.isdisjoint(PICK)
     table = []
     for line, row in rows:
         try:
@@ -188,20 +97,18 @@ def _sample(cells: _Cells, key: int | None, pick: int | None, *, as_reply: bool)
 def _cells(line: int, row: Row, columns: set[str]) -> _Cells:
     def cell(names: Sequence[str]) -> str | None:
         name = next((name for name in names if name in columns), None)
-        if name and name not in row and names is not _REPLY:
+        if name and name not in row and names is not REPLY:
             raise ValueError(f"the row has no {name}")
         return cell_text(row.get(name)) if name else None
 
-    question, key, correct = row.get("question"), cell(_KEY), cell(_CORRECT)
+    question, key, correct = row.get("question"), cell(KEY), cell(CORRECT)
     if question in (None, "") or key is None:
         raise ValueError("the row has no question or no key")
     hit = _TRUTH.get(str(correct).lower().removesuffix(".0"))
-    if hit is None and (correct is not None or columns.isdisjoint(_PICK)):
+    if hit is None and (correct is not None or columns.isdisjoint(PICK)):
         raise ValueError(f"`correct` is '{(correct or '')[:20]}', and must be true or false")
-    subject = subject_id(cell(_SUBJECT) or ALL_SUBJECTS).removeprefix("mmlu_")
-    return _Cells(
-        line, subject, str(question), choices_of(row), key, cell(_PICK), hit, cell(_REPLY)
-    )
+    subject = subject_id(cell(SUBJECT) or ALL_SUBJECTS).removeprefix("mmlu_")
+    return _Cells(line, subject, str(question), choices_of(row), key, cell(PICK), hit, cell(REPLY))
 
 
 def _by_letter(cell: str, choices: tuple[str, ...]) -> int | None:
@@ -233,6 +140,3 @@ def _benchmark(samples: Sequence[Sample]) -> Benchmark:
         return replace(MMLU, dataset=None)  # How they were asked is not recorded.
     options = round(sum(len(sample.choices) for sample in samples) / len(samples))
     return Benchmark("the table's questions", None, None, None, "these are others", options=options)
-
-
-FORMAT = Format((), _sources, last_resort=True)

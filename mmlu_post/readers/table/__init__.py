@@ -1,0 +1,1 @@
+"""Answers from anywhere else, as a plain table with a row a question."""
