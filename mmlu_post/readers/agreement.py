@@ -16,13 +16,16 @@ def scores_disagree(
     settings: Settings, scored: Sequence[tuple[float, str]], n: int
 ) -> Finding | None:
     """From accuracies on the same n questions, each with when it was had."""
-    low, high = min(scored)[0], max(scored)[0]
-    generation = settings.generation or {}
-    samples_replies = generation.get("do_sample", True) and generation.get("temperature")
-    flip_rate = max(_ROUNDING_FLIP_RATE, low + high - 2 * low * high if samples_replies else 0)
+    accuracies = [accuracy for accuracy, _ in scored]
+    low = min(accuracies)
+    high = max(accuracies)
+    flip_rate = _ROUNDING_FLIP_RATE
+    if _samples_its_replies(settings):
+        # At worst the two runs' hits are independent of each other.
+        flip_rate = max(flip_rate, low + high - 2 * low * high)
     if high - low <= _STANDARD_ERRORS * math.sqrt(flip_rate / n):
         return None
-    scores = (f"{percent(accuracy)} {when}" for accuracy, when in scored)
+    scores = [f"{percent(accuracy)} {when}" for accuracy, when in scored]
     return warning(
         "reruns_disagree",
         f"Runs of {default_name(settings)} with the same settings score too differently "
@@ -31,3 +34,8 @@ def scores_disagree(
         "model, pass --pool.",
         voids_score=True,
     )
+
+
+def _samples_its_replies(settings: Settings) -> bool:
+    generation = settings.generation or {}
+    return bool(generation.get("do_sample", True) and generation.get("temperature"))

@@ -1,6 +1,6 @@
 """The rows of a file from `audit --baseline-file`. Its columns are a stored format."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,15 +13,8 @@ from mmlu_post.stats.outcomes import Integers
 TABLE = "baseline"
 COPIED = (
     *("subject", "task", "doc_id", "key", "pick", "correct", "reextracted_pick", "loglikelihoods"),
-    *(
-        "mmlu_subject",
-        "mmlu_row",
-        "culturally_sensitive",
-        "value",
-        "denominator",
-        "weight",
-        "stratum",
-    ),
+    *("mmlu_subject", "mmlu_row", "culturally_sensitive"),
+    *("value", "denominator", "weight", "stratum"),
 )
 SCHEMA = pa.schema(
     {
@@ -35,13 +28,29 @@ SCHEMA = pa.schema(
 )
 
 
-def samples_in(table: Any) -> tuple[Samples, Integers]:
-    """With options that are blank, and with each question's stratum for a plan."""
+class StoredRows(NamedTuple):
+    samples: Samples
+    plan_strata: Integers | None = None  # Only a baseline file has them.
+
+
+def samples_in(table: Any) -> StoredRows:
+    """The samples have options that are blank."""
     columns = {name: table[name].to_pylist() for name in SCHEMA.names}
     for name in ("question_id", "other_question_id"):
-        columns[name] = [digest and digest.hex() for digest in columns[name]]
-    sums, strata = columns.pop("prompt_checksum"), columns.pop("plan_stratum")
-    columns["prompt_hash"] = [None if own is None else f"{CHECKSUM_MARK}{own}" for own in sums]
-    sizes = zip(columns.pop("n_options"), columns.pop("turn"), strict=True)
-    columns["choices"] = [(" " * turn,) * n for n, turn in sizes]  # So that they sort as before.
-    return Samples.from_columns(**columns), np.array(strata, np.intp)
+        columns[name] = [None if digest is None else digest.hex() for digest in columns[name]]
+    columns["prompt_hash"] = [
+        None if checksum is None else f"{CHECKSUM_MARK}{checksum}"
+        for checksum in columns.pop("prompt_checksum")
+    ]
+    columns["choices"] = [
+        _blank_options(n_options, turn)
+        for n_options, turn in zip(columns.pop("n_options"), columns.pop("turn"), strict=True)
+    ]
+    plan_strata = columns.pop("plan_stratum")
+    return StoredRows(Samples.from_columns(**columns), np.array(plan_strata, np.intp))
+
+
+def _blank_options(n_options: int, turn: int) -> tuple[str, ...]:
+    """Their width is the turn, so that the repeats of a question sort as their texts did."""
+    blank = " " * turn
+    return (blank,) * n_options

@@ -12,8 +12,8 @@ from mmlu_post.io.location import Location
 from mmlu_post.phrases import listed
 from mmlu_post.privacy import public_path, redact
 from mmlu_post.readers.registry import FORMATS
-from mmlu_post.readers.scan import Found, open_archives, scan
-from mmlu_post.readers.source import OTHER, Source, loaded_sources
+from mmlu_post.readers.scan import Listing, open_archives, scan
+from mmlu_post.readers.source import OTHER, Format, Source, loaded_sources
 from mmlu_post.readers.stored import AUDIT_TABLE
 from mmlu_post.readers.table.discovery import lacking_column
 
@@ -23,10 +23,6 @@ _WHAT_A_RUN_IS = (
     "Answers from anywhere else can be a table (CSV, parquet or "
     "JSONL) with the columns subject, question, options, key, and pick or correct."
 )
-_UNUSABLE = {
-    "absent": ("no such file or folder, or the link leads nowhere", _WHAT_A_RUN_IS),
-    "other": ("this is not a regular file", "Save it as one first."),
-}
 
 
 class Place(NamedTuple):
@@ -42,58 +38,94 @@ def find_runs(root: Location | Run | Grid[Run]) -> Place:
     if not isinstance(root, Location):
         loaded = loaded_sources(root)
         return Place(loaded[0].path, loaded)
-    if unusable := _UNUSABLE.get(root.kind()):
-        raise bad_file(root, *unusable)
-    found = scan(root, [kind for format in FORMATS for kind in format.kinds])
-    sources = _sources(found)
+    _check_usable(root)
+    listing = scan(root, [kind for format in FORMATS for kind in format.kinds])
+    from_logs = _sources_in_logs(listing)
     # An archive beside whole runs is more likely their backup, or nothing to do with them.
-    if found.archives and not any(s.has_samples and s.standing < OTHER for s in sources):
-        open_archives(found)
-        sources = _sources(found)
-    logs = sources
-    if not any(source.standing < OTHER for source in logs):
-        last_resorts = (format.sources(found) for format in FORMATS if format.last_resort)
-        rest = next(filter(None, last_resorts), [])
-        # Beside logs, other tasks' audits and printed tables would only repeat those.
-        sources = logs + rest if not logs or any(s.standing < OTHER for s in rest) else logs
+    with_samples = [source for source in from_logs if source.has_samples]
+    if listing.archives and not _any_known_or_related(with_samples):
+        open_archives(listing)
+        from_logs = _sources_in_logs(listing)
+    last_resorts = _last_resorts(listing, from_logs)
+    sources = from_logs + last_resorts
     if not sources:
-        raise next(iter(found.unreadable.values()), None) or _no_run(found)
-    holds_audits = sources == logs and bool(found.files[AUDIT_TABLE])
-    return Place(root, sources, list(_unread(found, sources)), holds_audits)
+        raise _why_no_run(listing)
+    findings = [*_unreadable_files(listing), *_files_left_out(listing, sources)]
+    holds_audits = not last_resorts and bool(listing.files[AUDIT_TABLE])
+    return Place(root, sources, findings, holds_audits)
 
 
-def _sources(found: Found) -> list[Source]:
-    asked = (format for format in FORMATS if not format.last_resort)
-    return [source for format in asked for source in format.sources(found)]
+def _check_usable(root: Location) -> None:
+    kind = root.kind()
+    if kind == "absent":
+        raise bad_file(root, "no such file or folder, or the link leads nowhere", _WHAT_A_RUN_IS)
+    if kind == "other":
+        raise bad_file(root, "this is not a regular file", "Save it as one first.")
 
 
-def _unread(found: Found, sources: Sequence[Source]) -> Iterator[Finding]:
-    def shown(file: Location) -> str:
-        return public_path(file.under(found.root) or file.name)
+def _any_known_or_related(sources: Sequence[Source]) -> bool:
+    return any(source.standing < OTHER for source in sources)
 
-    kinds = [kind for format in FORMATS if not format.last_resort for kind in format.kinds]
-    logs = [log for kind in kinds for log in found.files[kind]]
-    with_logs = {log.parent for log in logs}
-    for file, error in found.unreadable.items():
-        if file.parent in with_logs or is_named_as_archive(file) or file.kind() != "file":
-            cause = str(error).partition("\n")[0].removeprefix(redact(str(file)))
-            said = f"Skipped {shown(file)}{cause}"
-            may_be_a_log = file.name != "results.json"  # Many other programs write one.
-            yield (
-                warning("files_unreadable", said) if may_be_a_log else note("files_left_out", said)
-            )
-    read = {file for source in sources for file in source.files} | found.unreadable.keys()
-    for files, said in (
-        (found.unknown, "Skipped {}: not in any format that we read."),
-        (found.archives, "Did not open {}; name an archive to read it."),
-        (found.hidden, "Did not look into {}; name a hidden folder to read it."),
+
+def _log_formats() -> list[Format]:
+    return [format for format in FORMATS if not format.last_resort]
+
+
+def _sources_in_logs(listing: Listing) -> list[Source]:
+    return [source for format in _log_formats() for source in format.sources(listing)]
+
+
+def _last_resorts(listing: Listing, from_logs: Sequence[Source]) -> list[Source]:
+    """The runs of the first such format that finds any, if they add something to the logs."""
+    if _any_known_or_related(from_logs):
+        return []
+    for format in FORMATS:
+        if format.last_resort and (sources := format.sources(listing)):
+            # Beside logs, other tasks' audits and printed tables would only repeat those.
+            only_repeat_logs = from_logs and not _any_known_or_related(sources)
+            return [] if only_repeat_logs else sources
+    return []
+
+
+def _shown(file: Location, listing: Listing) -> str:
+    return public_path(file.under(listing.root) or file.name)
+
+
+def _unreadable_files(listing: Listing) -> Iterator[Finding]:
+    """Those that may have been logs, or have held some."""
+    log_kinds = [kind for format in _log_formats() for kind in format.kinds]
+    folders_with_logs = {log.parent for kind in log_kinds for log in listing.files[kind]}
+    for file, error in listing.unreadable.items():
+        if file.parent in folders_with_logs or is_named_as_archive(file) or file.kind() != "file":
+            first_line, _, _ = str(error).partition("\n")
+            cause = first_line.removeprefix(redact(str(file)))
+            message = f"Skipped {_shown(file, listing)}{cause}"
+            if file.name == "results.json":  # Many other programs write one.
+                yield note("files_left_out", message)
+            else:
+                yield warning("files_unreadable", message)
+
+
+def _files_left_out(listing: Listing, sources: Sequence[Source]) -> Iterator[Finding]:
+    accounted_for = {file for source in sources for file in source.files}
+    accounted_for.update(listing.unreadable)
+    for files, template in (
+        (listing.unknown, "Skipped {}: not in any format that we read."),
+        (listing.archives, "Did not open {}; name an archive to read it."),
+        (listing.hidden, "Did not look into {}; name a hidden folder to read it."),
     ):
-        if names := [shown(file) for file in dict.fromkeys(files) if file not in read]:
-            yield note("files_left_out", said.format(listed(names)))
+        left_out = [file for file in dict.fromkeys(files) if file not in accounted_for]
+        if left_out:
+            names = listed(_shown(file, listing) for file in left_out)
+            yield note("files_left_out", template.format(names))
 
 
-def _no_run(found: Found) -> InputError:
-    tables = (file for file in found.every_file if found.is_one_file or file.name.endswith(".csv"))
-    return next(filter(None, map(lacking_column, tables)), None) or bad_file(
-        found.root, "there is no MMLU run here, nor one of another task", _WHAT_A_RUN_IS
-    )
+def _why_no_run(listing: Listing) -> InputError:
+    if listing.unreadable:
+        return next(iter(listing.unreadable.values()))
+    for file in listing.every_file:
+        may_be_a_table = listing.is_one_file or file.name.endswith(".csv")
+        if may_be_a_table and (error := lacking_column(file)):
+            return error
+    problem = "there is no MMLU run here, nor one of another task"
+    return bad_file(listing.root, problem, _WHAT_A_RUN_IS)

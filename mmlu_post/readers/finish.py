@@ -11,5 +11,8 @@ def finished(
 ) -> Run:
     samples = without_cut_off_readings(samples, info.settings)
     run = build_run(info, samples, model_folders)
-    said = f"Rows that repeat another exactly: {repeats:,}. Each counts once."
-    return run.with_findings([note("duplicate_rows", said)] if repeats else [])
+    findings = []
+    if repeats:
+        message = f"Rows that repeat another exactly: {repeats:,}. Each counts once."
+        findings.append(note("duplicate_rows", message))
+    return run.with_findings(findings)

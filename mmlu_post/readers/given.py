@@ -31,17 +31,21 @@ def locate(given: Any, progress: Progress | None = None) -> Location:
     if isinstance(given, Mapping):
         return _as_logged(given)
     if hasattr(given, "to_json"):
-        path = PurePosixPath("DataFrame")
-        table = given.reset_index() if any(given.index.names) else given
-        rows = table.to_json(orient="records", lines=True, double_precision=15)
-        return in_memory(path, {path: Squeezed.of([rows.encode()])})
-    hint = (
-        " With several processes, only the first gets lm-eval's results." if given is None else ""
-    )
-    raise InputError(
+        return _as_table_file(given)
+    message = (
         f"A {type(given).__name__} is no run.\n"
-        f"Give a path, a URL, a Run, an Audit, a DataFrame or what simple_evaluate returns.{hint}"
+        "Give a path, a URL, a Run, an Audit, a DataFrame or what simple_evaluate returns."
     )
+    if given is None:
+        message += " With several processes, only the first gets lm-eval's results."
+    raise InputError(message)
+
+
+def _as_table_file(frame: Any) -> Location:
+    path = PurePosixPath("DataFrame")
+    table = frame.reset_index() if any(frame.index.names) else frame
+    rows = table.to_json(orient="records", lines=True, double_precision=15)
+    return in_memory(path, {path: Squeezed.of([rows.encode()])})
 
 
 def _as_logged(returned: Mapping[str, Any]) -> Location:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from mmlu_post.core.findings import warning
+from mmlu_post.core.findings import Finding, warning
 from mmlu_post.core.ids import question_id
 from mmlu_post.core.run import Benchmark, OtherScore, Run, RunInfo, Settings
 from mmlu_post.core.samples import ALL_SUBJECTS, Sample, Samples
@@ -18,8 +19,8 @@ from mmlu_post.io.location import Location
 from mmlu_post.phrases import percent, share_of
 from mmlu_post.privacy import public_name
 from mmlu_post.readers.finish import finished
-from mmlu_post.readers.repeats import Repeats
-from mmlu_post.readers.scan import FileKind, Found
+from mmlu_post.readers.repeats import Repeats, RowId
+from mmlu_post.readers.scan import FileKind, Listing
 from mmlu_post.readers.source import Format, Source, Wanted, check_already_read
 
 _JUDGED = FileKind(
@@ -27,12 +28,31 @@ _JUDGED = FileKind(
     damaged_if_named=r"judged_hle.*\.json",
 )
 _ID = re.compile("[0-9a-f]{24}")
-_WHOLE_SIZE, _TEXT_SIZE = 2500, 2158
-_WHOLE = Benchmark("Humanity's Last Exam", _WHOLE_SIZE, 1, None, "this exam has its own", options=0)
-_TEXT_ONLY = msgspec.structs.replace(
-    _WHOLE, title="Humanity's Last Exam, text only", size=_TEXT_SIZE
+_WHOLE_SIZE = 2500
+_TEXT_SIZE = 2158
+_WHOLE = Benchmark(
+    "Humanity's Last Exam",
+    size=_WHOLE_SIZE,
+    n_subjects=1,
+    why_no_redux="this exam has its own",
+    options=0,
 )
+_TEXT_ONLY = replace(_WHOLE, title="Humanity's Last Exam, text only", size=_TEXT_SIZE)
 _MAX_FAILED = 0.05  # With more, the score is as much the server's as the model's.
+
+
+class _Divisor(NamedTuple):
+    """A size that the benchmark's script may have divided by."""
+
+    size: int
+    metric: str
+    phrase: str
+
+
+_DIVISORS = (
+    _Divisor(_TEXT_SIZE, "acc_of_text_questions", "the text-only"),
+    _Divisor(_WHOLE_SIZE, "acc_of_all_questions", "all"),
+)
 
 
 class _Verdict(msgspec.Struct):
@@ -46,38 +66,48 @@ class _Prediction(msgspec.Struct):
     judge_response: _Verdict | None = None
 
 
-def _sources(found: Found) -> list[Source]:
+class _Entry(NamedTuple):
+    line: int
+    hle_id: str
+    prediction: _Prediction
+
+
+def _sources(listing: Listing) -> list[Source]:
     sources = []
-    for file in found.files[_JUDGED]:
-        with closing(_predictions(file)) as predictions:
-            model = next(
-                (entry.model for _, _, entry in predictions if entry.model), file.path.stem
-            )
-        settings = Settings(
-            model=public_name(model), harness="hle", task="hle", num_fewshot=0, metric="acc"
-        )
-        sources.append(
-            Source(file, settings, (), True, partial(_read, file, settings), files=(file,))
-        )
+    for file in listing.files[_JUDGED]:
+        model = public_name(_model_of(file))
+        settings = Settings(model=model, harness="hle", task="hle", num_fewshot=0, metric="acc")
+        read = partial(_read, file, settings)
+        sources.append(Source(file, settings, tasks=(), has_samples=True, read=read, files=(file,)))
     return sources
 
 
-def _predictions(file: Location) -> Generator[tuple[int, str, _Prediction], None, None]:
+def _model_of(file: Location) -> str:
+    with closing(_entries(file)) as entries:
+        for entry in entries:
+            if entry.prediction.model:
+                return entry.prediction.model
+    return file.path.stem
+
+
+def _entries(file: Location) -> Generator[_Entry, None, None]:
     with open_json(file) as stream:
-        yield from _members(stream, file)
+        yield from _entries_of_object(stream, file)
 
 
-def _members(stream: JsonStream, file: Location) -> Iterator[tuple[int, str, _Prediction]]:
+def _entries_of_object(stream: JsonStream, file: Location) -> Iterator[_Entry]:
     for name in stream.members():
         if name == "judged_predictions":
-            yield from _members(stream, file)
+            yield from _entries_of_object(stream, file)
             continue
-        line, value = stream.line, stream.value()
+        line = stream.line
+        value = stream.value()
         if isinstance(value, dict) and value.keys() & {"response", "judge_response", "error"}:
             try:
-                yield line, name, msgspec.convert(value, _Prediction, strict=False)
+                prediction = msgspec.convert(value, _Prediction, strict=False)
             except msgspec.ValidationError as error:
                 raise bad_file(file, f"the prediction is unusable: {error}", line=line) from error
+            yield _Entry(line, name, prediction)
         elif _ID.fullmatch(name):
             raise bad_file(file, "the prediction holds neither a reply nor a verdict", line=line)
 
@@ -85,68 +115,75 @@ def _members(stream: JsonStream, file: Location) -> Iterator[tuple[int, str, _Pr
 def _read(file: Location, settings: Settings, wanted: Wanted) -> Run:
     check_already_read(file, settings, wanted)
     samples: dict[str, Sample] = {}
-    failed, repeats = 0, Repeats()
-    for line, name, prediction in _predictions(file):
-        verdict = prediction.judge_response or _Verdict("no")
-        said, confidence = verdict.correct.strip().lower(), verdict.confidence
-        if said not in ("yes", "no") or not 0 <= (confidence or 0) <= 100:
-            problem = "each id needs a verdict of yes or no, and a confidence from 0 to 100"
-            raise bad_file(file, problem, line=line)
-        if not repeats.is_new((name, 0, name), prediction, file, line):
-            continue
-        failed += prediction.judge_response is None
-        samples[name] = Sample(
-            subject=ALL_SUBJECTS,
-            doc_id=None,
-            question_id=question_id("hle", name, ()),
-            task="hle",
-            question=None,
-            choices=(),
-            key=None,
-            pick=None,
-            correct=said == "yes",
-            reply=prediction.response if isinstance(prediction.response, str) else None,
-            stated_confidence=None if confidence is None else confidence / 100,
-        )
+    n_failed = 0
+    repeats = Repeats()
+    for entry in _entries(file):
+        sample = _sample(entry, file)
+        row = RowId(task=entry.hle_id, doc_id=0, question_id=entry.hle_id)
+        if repeats.is_new(row, entry.prediction, file, entry.line):
+            samples[entry.hle_id] = sample
+            if entry.prediction.judge_response is None:
+                n_failed += 1
     if not samples:
         raise bad_file(file, "the file holds no predictions")
-    n, hits = len(samples), sum(sample.correct is True for sample in samples.values())
-    judged = (
-        f" The other {n - failed:,} score {percent(hits / (n - failed))}." if failed < n else ""
-    )
-    doubt = warning(
-        "requests_failed",
-        f"There is no verdict on {share_of(failed, n)} requests, which count as "
-        f"misses, as in the benchmark's script.{judged} Ask and judge the failed ones again.",
-        voids_score=failed > _MAX_FAILED * n,
-    )
-    info = RunInfo(
-        settings=settings,
-        benchmark=_TEXT_ONLY if n == _TEXT_SIZE else _WHOLE,
-        picks_known=False,
-        findings=(doubt,) if failed else (),
-    )
+    n = len(samples)
+    hits = sum(sample.correct is True for sample in samples.values())
+    benchmark = _TEXT_ONLY if n == _TEXT_SIZE else _WHOLE
+    info = RunInfo(settings=settings, benchmark=benchmark, picks_known=False)
+    if n_failed:
+        info = info.noting(_requests_failed(n_failed, hits, n))
     return finished(_with_absent(info, hits, n), Samples.of(samples.values()), repeats.count)
+
+
+def _sample(entry: _Entry, file: Location) -> Sample:
+    verdict = entry.prediction.judge_response or _Verdict("no")
+    yes_or_no = verdict.correct.strip().lower()
+    if yes_or_no not in ("yes", "no") or not 0 <= (verdict.confidence or 0) <= 100:
+        problem = "each id needs a verdict of yes or no, and a confidence from 0 to 100"
+        raise bad_file(file, problem, line=entry.line)
+    response = entry.prediction.response
+    return Sample(
+        subject=ALL_SUBJECTS,
+        doc_id=None,
+        question_id=question_id("hle", entry.hle_id, ()),
+        task="hle",
+        question=None,
+        choices=(),
+        key=None,
+        pick=None,
+        correct=yes_or_no == "yes",
+        reply=response if isinstance(response, str) else None,
+        stated_confidence=None if verdict.confidence is None else verdict.confidence / 100,
+    )
+
+
+def _requests_failed(n_failed: int, hits: int, n: int) -> Finding:
+    message = (
+        f"There is no verdict on {share_of(n_failed, n)} requests, which count as misses, as in "
+        "the benchmark's script."
+    )
+    if n_judged := n - n_failed:
+        message += f" The other {n_judged:,} score {percent(hits / n_judged)}."
+    message += " Ask and judge the failed ones again."
+    return warning("requests_failed", message, voids_score=n_failed > _MAX_FAILED * n)
 
 
 def _with_absent(info: RunInfo, hits: int, n: int) -> RunInfo:
     """The benchmark's judge leaves failed questions out, and divides by the data set's size."""
-    sizes = {"text": _TEXT_SIZE, "all": _WHOLE_SIZE}
-    sizes = {} if n == _TEXT_SIZE else {name: size for name, size in sizes.items() if n < size}
-    if not sizes:
+    if n == _TEXT_SIZE or n >= _WHOLE_SIZE:
         return info
-    scores = (
-        f"{percent(hits / size)} of {'all' if name == 'all' else 'the text-only'} {size:,}"
-        for name, size in sizes.items()
-    )
-    said = (
+    scores = []
+    phrases = []
+    for divisor in _DIVISORS:
+        if n < divisor.size:
+            scores.append(OtherScore(divisor.metric, filter=None, n_correct=hits, n=divisor.size))
+            phrases.append(f"{percent(hits / divisor.size)} of {divisor.phrase} {divisor.size:,}")
+    message = (
         f"The file holds {n:,} questions, on which the score is {percent(hits / n)}. The "
         "benchmark's script leaves failed requests out of the file and counts them as misses, "
-        f"which gives {' or '.join(scores)}. Ask and judge the missing ones."
+        f"which gives {' or '.join(phrases)}. Ask and judge the missing ones."
     )
-    others = (OtherScore(f"acc_of_{name}_questions", None, hits, sizes[name]) for name in sizes)
-    shown = msgspec.structs.replace(info, other_scores=tuple(others))
-    return shown.noting(warning("requests_failed", said))
+    return replace(info, other_scores=tuple(scores)).noting(warning("requests_failed", message))
 
 
 FORMAT = Format((_JUDGED,), _sources)

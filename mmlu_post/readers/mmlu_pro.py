@@ -22,11 +22,12 @@ from mmlu_post.privacy import public_name
 from mmlu_post.readers.ancestry import ancestry
 from mmlu_post.readers.finish import finished
 from mmlu_post.readers.repeats import Repeats
-from mmlu_post.readers.scan import FileKind, Found
+from mmlu_post.readers.scan import FileKind, Listing
 from mmlu_post.readers.source import Format, Source, Wanted, check_already_read
 from mmlu_post.replies.letters import bare_letter, reextract
 
-_SRC, _PRED = rb'"src"\s*:', rb'"(?:pred|model_outputs|generated_text)"\s*:'
+_SRC = rb'"src"\s*:'
+_PRED = rb'"(?:pred|model_outputs|generated_text)"\s*:'
 _SAME_RECORD = rb'(?:"(?:[^"\\]|\\.)*"|[^{}"]){1,400}?'
 _ANSWERS = FileKind(
     json_holding=_SRC + _SAME_RECORD + _PRED + b"|" + _PRED + _SAME_RECORD + _SRC,
@@ -46,65 +47,91 @@ class _Record(msgspec.Struct):
     generated_text: Any = None
     model_outputs: Any = None
 
+    def reply(self) -> str:
+        for text in (self.generated_text, self.model_outputs, self.pred):
+            if isinstance(text, str):
+                return text
+        return ""
 
-def _sources(found: Found) -> list[Source]:
+
+def _sources(listing: Listing) -> list[Source]:
     """A file is a run, unless it is named after a category; then its folder is."""
     runs: dict[Location, list[Location]] = defaultdict(list)
-    for file in found.files[_ANSWERS]:
+    for file in listing.files[_ANSWERS]:
         stem = subject_id(file.plain_name.removesuffix(".json")).removesuffix("_result")
-        runs[file.parent if stem in PRO_CATEGORIES else file].append(file)
+        path = file.parent if stem in PRO_CATEGORIES else file
+        runs[path].append(file)
     sources = []
     for path, files in runs.items():
-        name = path.plain_name if path in files else path.folder_name
-        if path not in files and path.parent.folder_name == "CoT":  # MODEL/CoT/SUBJECTS
-            name = path.parent.parent.folder_name
-        named = _NAME.fullmatch(re.sub(r"\.(?:jsonl?|zip)$", "", mended(name)))
-        settings = Settings(
-            model=public_name(named["model"]) if named else None,
-            harness="mmlu-pro",
-            task="mmlu_pro",
-            num_fewshot=int(named["shots"]) if named and named["shots"] else None,
-            split="test",
-            metric="exact_match",
-        )
+        settings = _settings_in_name(path.plain_name if path in files else _name_of_folder(path))
         read = partial(_read, settings, tuple(files))
-        sources.append(Source(path, settings, (), True, read, files=tuple(files)))
+        sources.append(
+            Source(path, settings, tasks=(), has_samples=True, read=read, files=tuple(files))
+        )
     return sources
+
+
+def _name_of_folder(folder: Location) -> str:
+    if folder.parent.folder_name == "CoT":  # MODEL/CoT/SUBJECTS
+        return folder.parent.parent.folder_name
+    return folder.folder_name
+
+
+def _settings_in_name(name: str) -> Settings:
+    named = _NAME.fullmatch(re.sub(r"\.(?:jsonl?|zip)$", "", mended(name)))
+    return Settings(
+        model=public_name(named["model"]) if named else None,
+        harness="mmlu-pro",
+        task="mmlu_pro",
+        num_fewshot=int(named["shots"]) if named and named["shots"] else None,
+        split="test",
+        metric="exact_match",
+    )
 
 
 def _read(settings: Settings, files: Sequence[Location], wanted: Wanted) -> Run:
     # The filter is that of the lm-eval run which this one is held against.
     check_already_read(files[0], settings, wanted._replace(filter=None))
-    buffer, strays, repeats = SampleBuffer(), 0, Repeats()
+    buffer = SampleBuffer()
+    repeats = Repeats()
+    n_strays = 0
     for file in files:
         for line, sample in _samples(file):
-            strays += sample is None
-            if sample and repeats.keeps(sample, file, line):
+            if sample is None:
+                n_strays += 1
+            elif repeats.keeps(sample, file, line):
                 buffer.append(sample)
-    if not (samples := buffer.samples().ordered()):
+    samples = buffer.samples().ordered()
+    if not samples:
         raise bad_file(files[0], "the file holds no answers")
-    said = f"Left out {counted(strays, 'stray text')} among the records."
-    findings = (note("skipped_entries", said),) if strays else ()
-    sizes = samples.subjects.count()
-    reported = tuple(TaskReport(f"mmlu_pro_{s}", s, None, n, n) for s, n in sizes.items())
-    info = RunInfo(settings=settings, benchmark=PRO, reported=reported, findings=findings)
+    reported = tuple(
+        TaskReport(f"mmlu_pro_{subject}", subject, accuracy=None, n=n, size=n)
+        for subject, n in samples.subjects.count().items()
+    )
+    info = RunInfo(settings=settings, benchmark=PRO, reported=reported)
+    if n_strays:
+        message = f"Left out {counted(n_strays, 'stray text')} among the records."
+        info = info.noting(note("skipped_entries", message))
     return finished(info, samples, repeats.count)
 
 
 def _samples(file: Location) -> Iterator[tuple[int, Sample | None]]:
-    """With None for the bare strings that the scripts sometimes leave among the records."""
+    """Each after its line, with None for a bare string that the scripts left among the records."""
     with open_json(file) as stream:
         for _ in stream.top_level_values():
-            line, value = stream.line, stream.value()
+            line = stream.line
+            value = stream.value()
             try:
-                yield line, None if isinstance(value, str) else _sample(value)
+                sample = None if isinstance(value, str) else _sample(value)
             except ValueError as error:
                 raise bad_file(file, f"the record is unusable: {error}", line=line) from error
+            yield line, sample
 
 
 def _sample(value: object) -> Sample:
     record = msgspec.convert(value, _Record, strict=False)
-    subject, choices = subject_id(record.category), tuple(record.options)
+    subject = subject_id(record.category)
+    choices = tuple(record.options)
     # One question's answer_index is not its answer. The scripts and lm-eval go by the letter.
     key = bare_letter(record.answer, len(choices))
     if key is None or len(choices) > len(LETTERS):
@@ -112,8 +139,7 @@ def _sample(value: object) -> Sample:
     if not 0 <= (record.question_id or 0) < 1 << 62:
         raise ValueError("its question_id is out of range")
     pick = bare_letter(record.pred or "", len(choices))
-    texts = (record.generated_text, record.model_outputs, record.pred, "")
-    reply = next(text for text in texts if isinstance(text, str))
+    reply = record.reply()
     return Sample(
         subject=subject,
         doc_id=record.question_id,

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -15,13 +15,13 @@ from mmlu_post.io.location import Location, walk
 from mmlu_post.io.opening import open_input
 
 # Passed over if the original is there too.
-_COPY = re.compile(r"(.+)(?:\.(?:gz|zstd?|xz|bz2|bak|orig)|~)")
+_COPY = re.compile(r"(?P<original>.+)(?:\.(?:gz|zstd?|xz|bz2|bak|orig)|~)")
 # lm-eval names the folder of ./model ".__model". A file that macOS adds starts with "._".
 _HIDDEN = re.compile(r"\._[^_]|\.(?!.*__)")
 _RESULTS_NAME = re.compile(r"results_[\dT.-]+\.json")
 _LIKE_A_LOG = re.compile(r"^(?:samples|results)[_.].*\.(?:jsonl?|7z|rar|lz4|br)\b|\.(?:7z|rar)$")
 _WHOLE_BYTES = 2 << 20
-_HEAD_BYTES = 1 << 16
+_FIRST_BYTES = 1 << 16
 _SKIPPED_FOLDERS = {"__pycache__", "__MACOSX", "node_modules", "site-packages", "wandb"}
 _SKIPPED_SUFFIXES = {
     *(".safetensors", ".bin", ".pt", ".pth", ".ckpt", ".gguf", ".onnx", ".h5", ".npy", ".distcp"),
@@ -40,7 +40,7 @@ class FileKind(NamedTuple):
 
 
 @dataclass
-class Found:
+class Listing:
     """The files at a location, by kind. Formats add what they learn, for the case of no run."""
 
     root: Location
@@ -56,100 +56,131 @@ class Found:
     def is_one_file(self) -> bool:
         return self.root.kind() == "file"
 
-    def beside(self) -> "Found":
+    def beside(self) -> "Listing":
         """What the folder of the one file holds."""
         return scan(self.root.parent, self.kinds, deep=False)
 
 
-def scan(root: Location, kinds: Sequence[FileKind], *, deep: bool = True) -> Found:
+def scan(root: Location, kinds: Sequence[FileKind], *, deep: bool = True) -> Listing:
     if root.kind() == "file" and is_archive(root):
         root = as_folder(root, _is_worth_holding)
-    found = Found(root, kinds)
-    _add(found, walk(root, partial(_enter, found, deep=deep)))
-    return found
+    listing = Listing(root, kinds)
+    _add_files(listing, root, deep=deep)
+    return listing
 
 
-def open_archives(found: Found) -> None:
+def open_archives(listing: Listing) -> None:
     """Add what the folder's archives hold. Archives inside those stay shut."""
-    archives, found.archives = found.archives, []
+    archives = listing.archives
+    listing.archives = []
     for archive in archives:
         try:
-            _add(found, walk(as_folder(archive, _is_worth_holding), partial(_enter, found)))
+            _add_files(listing, as_folder(archive, _is_worth_holding), deep=True)
         except InputError as error:
-            found.unreadable[archive] = error
+            listing.unreadable[archive] = error
 
 
-def _add(found: Found, files: Iterable[Location]) -> None:
-    for file in files:
+def _add_files(listing: Listing, top: Location, *, deep: bool) -> None:
+    for file in walk(top, partial(_enter, listing, deep=deep)):
         if is_named_as_archive(file):
-            found.archives.append(file)
+            listing.archives.append(file)
             continue
-        found.every_file.append(file)
-        if kind := _recognise(file, found):
-            found.files[kind].append(file)
-            found.unreadable.pop(file, None)
+        listing.every_file.append(file)
+        if kind := _recognise(file, listing):
+            listing.files[kind].append(file)
+            listing.unreadable.pop(file, None)
 
 
-def _enter(found: Found, folder: Location, *, deep: bool = True) -> list[Location]:
+def _enter(listing: Listing, folder: Location, *, deep: bool) -> list[Location]:
+    """The children of a folder that the walk goes on to."""
+    if not deep and folder is not listing.root:
+        return []
     try:
-        children = folder.children() if deep or folder is found.root else []
+        children = folder.children()
     except OSError as error:
-        found.unreadable[folder] = bad_file(folder, f"it cannot be listed ({error.strerror})")
+        listing.unreadable[folder] = bad_file(folder, f"it cannot be listed ({error.strerror})")
         return []
     kept = _worth_a_look({child.name for child in children})
-    shut = (child for child in children if child.name not in kept and child.kind() == "directory")
+    skipped = [child for child in children if child.name not in kept]
     with suppress(OSError):
-        found.hidden += [
-            f for f in shut if any(_RESULTS_NAME.fullmatch(c.name) for c in f.children())
-        ]
+        listing.hidden += [child for child in skipped if _is_folder_of_results(child)]
     return [child for child in children if child.name in kept]
 
 
+def _is_folder_of_results(location: Location) -> bool:
+    if location.kind() != "directory":
+        return False
+    return any(_RESULTS_NAME.fullmatch(child.name) for child in location.children())
+
+
 def _worth_a_look(names: set[str]) -> set[str]:
-    return {
-        name
-        for name in names - _SKIPPED_FOLDERS
-        if not _HIDDEN.match(name) and not ((copy := _COPY.fullmatch(name)) and copy[1] in names)
-    }
+    kept = set()
+    for name in names - _SKIPPED_FOLDERS:
+        copy = _COPY.fullmatch(name)
+        is_spare_copy = copy is not None and copy["original"] in names
+        if not is_spare_copy and not _HIDDEN.match(name):
+            kept.add(name)
+    return kept
 
 
 def _is_worth_holding(member: PurePath) -> bool:
-    visible = _worth_a_look(set(member.parts)) == set(member.parts)
-    return visible and (member.suffix == ".csv" or member.suffix not in _SKIPPED_SUFFIXES)
+    is_visible = _worth_a_look(set(member.parts)) == set(member.parts)
+    return is_visible and (member.suffix == ".csv" or member.suffix not in _SKIPPED_SUFFIXES)
 
 
-def _recognise(file: Location, found: Found) -> FileKind | None:
+class _Content(NamedTuple):
+    """What a look into a file shows."""
+
+    is_json: bool
+    kind: FileKind | None = None
+
+
+def _recognise(file: Location, listing: Listing) -> FileKind | None:
     name = file.plain_name
-    for kind in found.kinds:
+    for kind in listing.kinds:
         if re.fullmatch(kind.named, name):
             return kind
     if PurePath(name).suffix in _SKIPPED_SUFFIXES:
         return None
     try:
-        with open_input(file, buffer_size=_HEAD_BYTES) as opened:
-            head = opened.read(_HEAD_BYTES)
-            is_json = head.lstrip()[:1] in (b"{", b"[")
-            shown = _first_shown(head, found.kinds) if is_json else None
-            # What tells may come late, but a large file is more likely a tokenizer or a data set.
-            if is_json and not shown and (found.is_one_file or file.size() <= _WHOLE_BYTES):
-                shown = _first_shown(head + opened.read(_WHOLE_BYTES), found.kinds)
+        content = _look_into(file, listing)
     except InputError as error:
-        shown, is_json = None, False
-        if ".json" in name or found.is_one_file:
-            found.unreadable[file] = error
-    by_name = (
-        kind
-        for kind in found.kinds
-        if re.fullmatch(kind.damaged_if_named, name)
-        or (not is_json and re.fullmatch(kind.damaged_if_no_json, name))
-    )
-    kind_found = shown or next(by_name, None)
-    if kind_found is None and _LIKE_A_LOG.search(name):
-        found.unknown.append(file)
-    return kind_found
+        content = _Content(is_json=False)
+        if ".json" in name or listing.is_one_file:
+            listing.unreadable[file] = error
+    if content.kind:
+        return content.kind
+    if damaged_kind := _kind_if_damaged(name, listing.kinds, is_json=content.is_json):
+        return damaged_kind
+    if _LIKE_A_LOG.search(name):
+        listing.unknown.append(file)
+    return None
+
+
+def _look_into(file: Location, listing: Listing) -> _Content:
+    with open_input(file, buffer_size=_FIRST_BYTES) as opened:
+        beginning = opened.read(_FIRST_BYTES)
+        if not beginning.lstrip().startswith((b"{", b"[")):
+            return _Content(is_json=False)
+        kind = _first_shown(beginning, listing.kinds)
+        # What tells may come late, but a large file is more likely a tokenizer or a data set.
+        if not kind and (listing.is_one_file or file.size() <= _WHOLE_BYTES):
+            kind = _first_shown(beginning + opened.read(_WHOLE_BYTES), listing.kinds)
+    return _Content(is_json=True, kind=kind)
 
 
 def _first_shown(content: bytes, kinds: Sequence[FileKind]) -> FileKind | None:
-    matches = ((re.search(kind.json_holding, content), kind) for kind in kinds if kind.json_holding)
-    shown = {match.start(): kind for match, kind in matches if match}
-    return shown[min(shown)] if shown else None
+    by_position = {}
+    for kind in kinds:
+        if kind.json_holding and (match := re.search(kind.json_holding, content)):
+            by_position[match.start()] = kind
+    return by_position[min(by_position)] if by_position else None
+
+
+def _kind_if_damaged(name: str, kinds: Sequence[FileKind], *, is_json: bool) -> FileKind | None:
+    for kind in kinds:
+        if re.fullmatch(kind.damaged_if_named, name):
+            return kind
+        if not is_json and re.fullmatch(kind.damaged_if_no_json, name):
+            return kind
+    return None

@@ -10,10 +10,10 @@ from mmlu_post.core.grid import Grid
 from mmlu_post.core.run import Asking, Run, RunInfo, Settings
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.io.location import Location
-from mmlu_post.readers.scan import FileKind, Found
+from mmlu_post.readers.scan import FileKind, Listing
 
-# How readily a run leads: one of a known benchmark goes before a relative of MMLU, and that before
-# any other task. What is only IN_SUITE is a group or a part of other runs.
+# How readily a run becomes the focus: one of a known benchmark goes before a relative of MMLU, and
+# that before any other task. What is only IN_SUITE is a group or a part of other runs.
 KNOWN, RELATIVE, OTHER, IN_SUITE = range(4)
 
 
@@ -75,7 +75,7 @@ class Source:
 
 class Format(NamedTuple):
     kinds: tuple[FileKind, ...]
-    sources: Callable[[Found], list[Source]]
+    sources: Callable[[Listing], list[Source]]
     last_resort: bool = False  # Asked only where the other formats find no run.
 
 
@@ -88,11 +88,13 @@ def not_offered(option: str, asked: str, offered: Sequence[str | None]) -> Input
 
 def check_already_read(where: object, settings: Settings, wanted: Wanted) -> None:
     """A run that has left its logs holds one metric, one filter and all its tasks."""
-    for option in ("filter", "metric"):
-        held = getattr(settings, option) or "none"
-        if getattr(wanted, option) not in (None, held) and not wanted.lenient:
+    for option, asked, offered in (
+        ("filter", wanted.filter, settings.filter or "none"),
+        ("metric", wanted.metric, settings.metric or "none"),
+    ):
+        if asked not in (None, offered) and not wanted.lenient:
             raise InputError(
-                f"{where} holds the scores under the {option} '{held}' only.\n"
+                f"{where} holds the scores under the {option} '{offered}' only.\n"
                 f"For another --{option}, audit the logs."
             )
     if wanted.tasks and len(settings.task_versions) > len(wanted.tasks):
@@ -100,22 +102,44 @@ def check_already_read(where: object, settings: Settings, wanted: Wanted) -> Non
         raise bad_file(where, "a run that was read before is taken whole, not by task", fix)
 
 
-def source_of(info: RunInfo, path: Location, read: Callable[[Wanted], Run], **more: Any) -> Source:
-    """For a run that has left its logs, to be chosen like any other."""
-    settings, tasks = info.settings, tuple(info.settings.task_versions)
-    names = f"{settings.task} {info.benchmark.title} {info.dataset and info.dataset.name}"
-    is_other = settings.harness == "lm-eval" and "mmlu" not in names.lower()
-    is_other &= info.benchmark.why_no_redux is not None
-    title = info.benchmark.title if is_other else settings.task or info.benchmark.title
-    fields: dict[str, Any] = {"standing": OTHER if is_other else KNOWN, "title": title} | more
-    fields["has_text"] = not info.without_text
-    return Source(path, settings, tasks, read=read, time=settings.date or "", **fields)
+def source_of(
+    info: RunInfo, path: Location, read: Callable[[Wanted], Run], **fields: Any
+) -> Source:
+    """For a run that has left its logs, to be chosen like any other.
+
+    `fields` are further ones of the `Source`, and may overrule its standing and its title.
+    """
+    settings = info.settings
+    defaults: dict[str, Any]
+    if _is_other_task(info):
+        defaults = {"standing": OTHER, "title": info.benchmark.title}
+    else:
+        defaults = {"standing": KNOWN, "title": settings.task or info.benchmark.title}
+    return Source(
+        path,
+        settings,
+        tasks=tuple(settings.task_versions),
+        read=read,
+        time=settings.date or "",
+        has_text=not info.without_text,
+        **(defaults | fields),
+    )
 
 
-def in_suite(name: str, lead: str | None, *, counts: bool) -> dict[str, Any]:
+def _is_other_task(info: RunInfo) -> bool:
+    """Whether it is one of lm-eval's that has nothing to do with MMLU."""
+    if info.settings.harness != "lm-eval" or info.benchmark.why_no_redux is None:
+        return False
+    dataset = info.dataset.name if info.dataset else ""
+    return "mmlu" not in f"{info.settings.task} {info.benchmark.title} {dataset}".lower()
+
+
+def in_suite(name: str, focus: str | None, *, counts: bool) -> dict[str, Any]:
     """What `source_of` takes for a run whose suite is known."""
-    standing = {} if name == lead else {"standing": OTHER if counts else IN_SUITE}
-    return {"title": name, "counts": counts, **standing}
+    fields: dict[str, Any] = {"title": name, "counts": counts}
+    if name != focus:
+        fields["standing"] = OTHER if counts else IN_SUITE
+    return fields
 
 
 def loaded_sources(given: Run | Grid[Run]) -> list[Source]:

@@ -5,7 +5,7 @@ import io
 from bisect import bisect, bisect_left
 from functools import partial
 from itertools import accumulate
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import msgspec
 import pyarrow as pa
@@ -17,9 +17,9 @@ from mmlu_post.errors import bad_file
 from mmlu_post.io.location import Location
 from mmlu_post.io.opening import open_input
 from mmlu_post.readers import baseline_file
-from mmlu_post.readers.scan import FileKind, Found
+from mmlu_post.readers.baseline_file import StoredRows
+from mmlu_post.readers.scan import FileKind, Listing
 from mmlu_post.readers.source import Format, Source, Wanted, check_already_read, in_suite, source_of
-from mmlu_post.stats.outcomes import Integers
 from mmlu_post.version import SCHEMA_VERSION
 
 AUDIT_TABLE = FileKind(named=r"(samples|margins|task_samples)\.parquet")
@@ -50,14 +50,14 @@ class _OtherTask(_Provenance):
     counts: bool = True
 
 
-class _OtherTasks(msgspec.Struct):
+class _OtherTasks(msgspec.Struct, rename={"focus": "lead"}):
     tasks: list[_OtherTask]
     unreadable: list[str] = []
-    lead: str | None = None  # Only in a baseline file.
+    focus: str | None = None  # Only in a baseline file.
 
 
-def _sources(found: Found) -> list[Source]:
-    files = found.files[AUDIT_TABLE] or found.files[_RENAMED_TABLE]
+def _sources(listing: Listing) -> list[Source]:
+    files = listing.files[AUDIT_TABLE] or listing.files[_RENAMED_TABLE]
     return [source for file in files for source in _sources_in(file)]
 
 
@@ -70,46 +70,70 @@ def _sources_in(path: Location) -> list[Source]:
     try:
         with _seekable(path) as file:
             metadata = (pq.read_schema(file).metadata or {}).get(METADATA_KEY)
-        if metadata is None:
-            return []
-        header = msgspec.json.decode(metadata, type=_Header)
-        if header.schema_version > SCHEMA_VERSION:
-            raise bad_file(path, "a newer mmlu-post wrote it", "Upgrade mmlu-post.")
-        if header.table == "task_samples":
-            held = msgspec.json.decode(metadata, type=_OtherTasks)
-            return [
-                *(_source(path, t, **in_suite(t.task, None, counts=t.counts)) for t in held.tasks),
-                *(_hole(path, task) for task in held.unreadable),
-            ]
-        if header.table == baseline_file.TABLE:
-            return _in_baseline(path, msgspec.json.decode(metadata, type=_OtherTasks))
-        if header.table not in ("samples", "margins"):
-            return []
-        source = _source(path, msgspec.json.decode(metadata, type=_Provenance))
+        return [] if metadata is None else _sources_in_metadata(path, metadata)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise bad_file(path, "the parquet file is damaged or cut short", _AUDIT_AGAIN) from error
-    # Margins stand for a run only if it had no samples.
-    return [source] if source.has_samples == (header.table == "samples") else []
 
 
-def _source(path: Location, provenance: _Provenance, **more: Any) -> Source:
-    has_samples = provenance.answers_digest != NO_SAMPLES.digest
-    read = _StoredRun(path, provenance, has_samples).read
-    more |= {"has_samples": has_samples, "files": (path,), "model_key": str(path.parent)}
-    return source_of(provenance.run, path, read, **more)
+def _sources_in_metadata(path: Location, metadata: bytes) -> list[Source]:
+    header = msgspec.json.decode(metadata, type=_Header)
+    if header.schema_version > SCHEMA_VERSION:
+        raise bad_file(path, "a newer mmlu-post wrote it", "Upgrade mmlu-post.")
+    if header.table == "task_samples":
+        return _in_task_samples(path, msgspec.json.decode(metadata, type=_OtherTasks))
+    if header.table == baseline_file.TABLE:
+        return _in_baseline(path, msgspec.json.decode(metadata, type=_OtherTasks))
+    if header.table in ("samples", "margins"):
+        source = _source(path, msgspec.json.decode(metadata, type=_Provenance))
+        # Margins stand for a run only if it had no samples.
+        table_of_run = "samples" if source.has_samples else "margins"
+        if header.table == table_of_run:
+            return [source]
+    return []
 
 
-def _in_baseline(path: Location, held: _OtherTasks) -> list[Source]:
+def _in_task_samples(path: Location, contents: _OtherTasks) -> list[Source]:
     sources = [
-        *(_source(path, t, **in_suite(t.task, held.lead, counts=True)) for t in held.tasks),
-        *(_hole(path, task) for task in held.unreadable),
+        _source(path, entry, **in_suite(entry.task, None, counts=entry.counts))
+        for entry in contents.tasks
     ]
+    return sources + [_unreadable_task(path, task) for task in contents.unreadable]
+
+
+def _in_baseline(path: Location, contents: _OtherTasks) -> list[Source]:
+    sources = [
+        _source(path, entry, **in_suite(entry.task, contents.focus, counts=True))
+        for entry in contents.tasks
+    ]
+    sources += [_unreadable_task(path, task) for task in contents.unreadable]
+    # The file is one model, whatever else its folder holds.
     return [dataclasses.replace(source, model_key=str(path)) for source in sources]
 
 
-def _hole(path: Location, task: str) -> Source:
-    place = {"model_key": str(path.parent), **in_suite(task, None, counts=True)}
-    return Source(path, Settings(task=task), (task,), False, partial(_refuse, path), **place)
+def _source(path: Location, provenance: _Provenance, **fields: Any) -> Source:
+    has_samples = provenance.answers_digest != NO_SAMPLES.digest
+    return source_of(
+        provenance.run,
+        path,
+        _StoredRun(path, provenance, has_samples).read,
+        has_samples=has_samples,
+        files=(path,),
+        model_key=str(path.parent),
+        **fields,
+    )
+
+
+def _unreadable_task(path: Location, task: str) -> Source:
+    """Keeps its place in the suite, so that nobody takes the other tasks for all."""
+    return Source(
+        path,
+        Settings(task=task),
+        tasks=(task,),
+        has_samples=False,
+        read=partial(_refuse, path),
+        model_key=str(path.parent),
+        **in_suite(task, None, counts=True),
+    )
 
 
 def _refuse(path: Location, wanted: Wanted) -> Run:
@@ -123,6 +147,14 @@ def _seekable(path: Location) -> IO[bytes]:
     return path.open() if path.is_on_disk else io.BytesIO(path.open().read())
 
 
+class _Span(NamedTuple):
+    """The row groups that hold a run, and where in those it lies. By default, the whole file."""
+
+    row_groups: list[int] | None = None
+    offset: int = 0
+    n_rows: int | None = None
+
+
 class _StoredRun(Struct, frozen=True):
     path: Location
     provenance: _Provenance
@@ -130,46 +162,54 @@ class _StoredRun(Struct, frozen=True):
 
     def read(self, wanted: Wanted) -> Run:
         check_already_read(self.path, self.provenance.run.settings, wanted)
-        samples, strata = self._samples() if self.has_samples else (NO_SAMPLES, None)
-        if samples.digest != self.provenance.answers_digest:
+        rows = self._rows() if self.has_samples else StoredRows(NO_SAMPLES)
+        if rows.samples.digest != self.provenance.answers_digest:
             raise bad_file(self.path, "its rows were changed after the audit", _AUDIT_AGAIN)
-        stored_at = self.path if self.path.is_on_disk else None
-        return Run(self.provenance.run, samples, stored_at=stored_at, plan_strata=strata)
+        return Run(
+            self.provenance.run,
+            rows.samples,
+            stored_at=self.path if self.path.is_on_disk else None,
+            plan_strata=rows.plan_strata,
+        )
 
-    def _samples(self) -> tuple[Samples, Integers | None]:
+    def _rows(self) -> StoredRows:
         import pyarrow.parquet as pq
 
-        damaged = bad_file(self.path, "its rows are damaged", _AUDIT_AGAIN)
         try:
             with _seekable(self.path) as raw:
                 file = pq.ParquetFile(raw, page_checksum_verification=True)
-                held = [n for n in SCHEMA.names if n in _COLUMNS or n in file.schema_arrow.names]
-                groups, first, count = self._span(file.metadata)
+                span = self._span(file.metadata)
                 if "plan_stratum" in file.schema_arrow.names:
-                    rows = file.read_row_groups(groups, use_threads=False).slice(first, count)
-                    return baseline_file.samples_in(rows)
-                batches = file.iter_batches(1024, groups, held, use_threads=False)
-                table = pa.Table.from_batches(batches).select(held).slice(first, count)
-            table.validate(full=True)
-            # Other programs save the table again with large strings.
-            samples = Samples.completed({name: table[name] for name in held})
+                    table = file.read_row_groups(span.row_groups, use_threads=False)
+                    return baseline_file.samples_in(table.slice(span.offset, span.n_rows))
+                return StoredRows(_audited_samples(file, span))
         except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-            raise damaged from error
-        if any(table[name].null_count for name in ("subject", "choices")):
-            raise damaged
-        return samples, None
+            raise bad_file(self.path, "its rows are damaged", _AUDIT_AGAIN) from error
 
-    def _span(self, layout: Any) -> tuple[list[int] | None, int, int | None]:
-        """The row groups that hold the run, and where in those it lies."""
-        if not isinstance(task := self.provenance, _OtherTask):
-            return None, 0, None
-        starts = [
-            0,
-            *accumulate(layout.row_group(i).num_rows for i in range(layout.num_row_groups)),
-        ]
-        first = bisect(starts, task.first_row) - 1
-        groups = range(first, bisect_left(starts, task.first_row + task.n_rows))
-        return list(groups), task.first_row - starts[first], task.n_rows
+    def _span(self, layout: Any) -> _Span:
+        task = self.provenance
+        if not isinstance(task, _OtherTask):
+            return _Span()
+        sizes = [layout.row_group(group).num_rows for group in range(layout.num_row_groups)]
+        starts = list(accumulate(sizes, initial=0))
+        first_group = bisect(starts, task.first_row) - 1
+        end_group = bisect_left(starts, task.first_row + task.n_rows)
+        offset = task.first_row - starts[first_group]
+        return _Span(list(range(first_group, end_group)), offset, task.n_rows)
+
+
+def _audited_samples(file: Any, span: _Span) -> Samples:
+    """Raises one of Arrow's errors, a KeyError or a ValueError if the parquet file is damaged."""
+    in_file = file.schema_arrow.names
+    columns = [name for name in SCHEMA.names if name in _COLUMNS or name in in_file]
+    batches = file.iter_batches(1024, span.row_groups, columns, use_threads=False)
+    table = pa.Table.from_batches(batches).select(columns).slice(span.offset, span.n_rows)
+    table.validate(full=True)
+    # Other programs save the table again with large strings.
+    samples = Samples.completed({name: table[name] for name in columns})
+    if table["subject"].null_count or table["choices"].null_count:
+        raise ValueError("a row lacks its subject or its options")
+    return samples
 
 
 # A last resort, or `audit .` would take its own earlier output for a second run.

@@ -37,8 +37,8 @@ def read_verdicts(file, settings, wanted):
     return build_run(info, Samples.of(rows))
 
 
-def verdict_sources(found):
-    runs = [(file, Settings(model=file.path.stem)) for file in found.files[VERDICTS]]
+def verdict_sources(listing):
+    runs = [(file, Settings(model=file.path.stem)) for file in listing.files[VERDICTS]]
     return [Source(*run, (), True, partial(read_verdicts, *run)) for run in runs]
 
 

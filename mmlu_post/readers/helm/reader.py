@@ -4,10 +4,11 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mmlu_post.catalogue.subjects import SIZES, TEST_SIZE
 from mmlu_post.catalogue.variants import MMLU
@@ -38,8 +39,8 @@ BENCHMARKS = {
     "mmlu": MMLU,
     "interactive_qa_mmlu": Benchmark(
         "HELM's interactive_qa_mmlu",
-        TEST_SIZE,
-        len(SIZES),
+        size=TEST_SIZE,
+        n_subjects=len(SIZES),
         caveat="interactive_qa_mmlu is a slice of five subjects, not an MMLU score.",
     ),
 }
@@ -52,6 +53,18 @@ class StateFile(NamedTuple):
     path: Location
     subject: str
     adapter: Adapter
+
+
+@dataclass
+class _Trial:
+    """HELM may ask everything several times, with other examples. Each trial is as a filter."""
+
+    samples: list[Sample] = field(default_factory=list)
+    repeats: Repeats = field(default_factory=Repeats)
+
+    def score(self, name: str) -> OtherScore:
+        hits = sum(sample.correct is True for sample in self.samples)
+        return OtherScore("exact_match", filter=name, n_correct=hits, n=len(self.samples))
 
 
 class HelmRun(Struct, frozen=True):
@@ -87,123 +100,159 @@ class HelmRun(Struct, frozen=True):
         if wanted.metric not in (None, "exact_match"):
             raise not_offered("metric", str(wanted.metric), ["exact_match"])
         files = [file for file in self.files if not wanted.tasks or self.task(file) in wanted.tasks]
-        # HELM may ask everything several times, with other examples. Each trial is as a filter.
-        trials: dict[str, list[Sample]] = defaultdict(list)
-        repeats: dict[str, Repeats] = defaultdict(Repeats)
-        left_out = 0
+        trials: dict[str, _Trial] = defaultdict(_Trial)
+        n_left_out = 0
         for file in files:
-            for line, trial, sample in self._samples(file):
-                left_out += sample is None
-                if sample and repeats[trial].keeps(sample, file.path, line):
-                    trials[trial].append(sample)
+            n_left_out += self._add_samples(file, trials)
         if not trials:
             fix = "Run HELM with eval_splits=test."
             raise bad_file(files[0].path, "it holds nothing of the test split", fix)
         chosen = wanted.filter or min(trials)
         if chosen not in trials:
             raise not_offered("filter", chosen, sorted(trials))
-        message = f"{left_out:,} validation or perturbed instances are left out: only test counts."
-        samples = trials[chosen]
-        info = RunInfo(
-            settings=msgspec.structs.replace(
-                self.settings(), filter=chosen if len(trials) > 1 else None
-            ),
+        info = self._describe(files, trials, chosen)
+        if n_left_out:
+            message = (
+                f"{n_left_out:,} validation or perturbed instances are left out: only test counts."
+            )
+            info = info.noting(note("other_splits", message))
+        return finished(info, Samples.of(trials[chosen].samples), trials[chosen].repeats.count)
+
+    def _add_samples(self, file: StateFile, trials: dict[str, _Trial]) -> int:
+        """Gives the number of instances that do not count."""
+        scores = _instance_scores(file.path)
+        n_left_out = 0
+        for line, state in read_states(file.path):
+            if state.instance.split != "test" or state.instance.perturbation:
+                n_left_out += 1
+                continue
+            score = scores.get((state.instance.id, state.train_trial_index))
+            try:
+                sample = _sample(self.task(file), file, state, score)
+            except ValueError as error:
+                problem = f"the instance is unusable: {error}"
+                raise bad_file(file.path, problem, line=line) from error
+            trial = trials[f"trial-{state.train_trial_index}"]
+            if trial.repeats.keeps(sample, file.path, line):
+                trial.samples.append(sample)
+        return n_left_out
+
+    def _describe(
+        self, files: Sequence[StateFile], trials: dict[str, _Trial], chosen: str
+    ) -> RunInfo:
+        other_trials = sorted(name for name in trials if name != chosen)
+        return RunInfo(
+            settings=replace(self.settings(), filter=chosen if other_trials else None),
             benchmark=BENCHMARKS[self.scenario],
-            reported=tuple(self._reports(files)) if len(trials) == 1 else (),
-            other_scores=tuple(
-                OtherScore("exact_match", name, sum(s.correct is True for s in got), len(got))
-                for name, got in sorted(trials.items())
-                if name != chosen
-            ),
-            templates={f.subject: digest(_template(f.adapter)) for f in files},
-            findings=(note("other_splits", message),) if left_out else (),
+            reported=() if other_trials else tuple(self._reports(files)),
+            other_scores=tuple(trials[name].score(name) for name in other_trials),
+            templates={file.subject: digest(_template(file.adapter)) for file in files},
             # Methods that score each option apart leave only a hit or a miss to be read.
-            picks_known=all(sample.reply is not None for sample in samples),
+            picks_known=all(sample.reply is not None for sample in trials[chosen].samples),
         )
-        return finished(info, Samples.of(samples), repeats[chosen].count)
 
     def _reports(self, files: Sequence[StateFile]) -> Iterator[TaskReport]:
         for file in sorted(files, key=self.task):
             if stats := read_beside(file.path, "stats.json", list[Stat]):
+                accuracy = mean_on_test(stats, "exact_match")
                 n = mean_on_test(stats, "num_instances")
-                yield TaskReport(
-                    self.task(file), file.subject, mean_on_test(stats), round(n) if n else None
-                )
-
-    def _samples(self, file: StateFile) -> Iterator[tuple[int, str, Sample | None]]:
-        """Each instance's line, trial and sample; None in place of those that do not count."""
-        scores = {
-            (entry.instance_id, entry.train_trial_index): score
-            for entry in read_beside(file.path, "per_instance_stats.json", list[InstanceStats])
-            or []
-            if not entry.perturbation and (score := mean_on_test(entry.stats)) is not None
-        }
-        for line, state in read_states(file.path):
-            instance, trial = state.instance, state.train_trial_index
-            counts, score = (
-                instance.split == "test" and not instance.perturbation,
-                scores.get((instance.id, trial)),
-            )
-            try:
-                yield line, f"trial-{trial}", self._sample(file, state, score) if counts else None
-            except ValueError as error:
-                raise bad_file(
-                    file.path, f"the instance is unusable: {error}", line=line
-                ) from error
-
-    def _sample(self, file: StateFile, state: State, score: float | None) -> Sample:
-        instance = state.instance
-        question = text_of(instance.input)
-        choices = tuple(text_of(reference.output) for reference in instance.references)
-        keys = [index for index, r in enumerate(instance.references) if "correct" in r.tags]
-        if not keys or len(choices) > len(LETTERS):
-            raise ValueError("it is no multiple-choice question with a key")
-        if score not in (None, 0, 1):
-            raise ValueError(f"per_instance_stats.json scores it {score}")
-        identity = question_id(file.subject, question, choices)
-        key = keys[-1] if identity in _LAST_TWIN_IS_THE_KEY else keys[0]
-        reply, pick = None, key if score else None
-        if state.output_mapping is not None:
-            completions = state.result.completions if state.result else []
-            best = max(completions, key=lambda c: float(c.logprob or 0), default=None)
-            reply = best.text if best else ""
-            pick = _mapped_option(reply, list(state.output_mapping), file.adapter)
-            pick = pick if pick is not None and pick < len(choices) else None
-            # HELM compares the options' texts, so a twin of the key is right too.
-            if score is None:
-                score = pick is not None and choices[pick] == choices[key]
-        elif score is None:
-            raise ValueError(f"{file.adapter.method} needs per_instance_stats.json beside it")
-        number = re.fullmatch(r"id(\d{1,9})", instance.id)
-        prompt = state.request.prompt if reply is not None else ""
-        return Sample(
-            subject=file.subject,
-            doc_id=int(number[1]) if number else None,
-            question_id=identity,
-            task=self.task(file),
-            question=question,
-            choices=choices,
-            key=key,
-            pick=pick,
-            correct=bool(score),
-            prompt_hash=hashlib.sha256(prompt.encode()).hexdigest() if prompt else None,
-            reply=reply,
-            reextracted_pick=None if reply is None else reextract(reply, choices),
-        )
+                yield TaskReport(self.task(file), file.subject, accuracy, round(n) if n else None)
 
 
-def _template(adapter: Adapter) -> list[str]:
-    around = [adapter.global_prefix, adapter.global_suffix]
-    return [adapter.instructions, adapter.input_prefix, adapter.output_prefix, *around]
+def _instance_scores(state_file: Location) -> dict[tuple[str, int], float]:
+    """By the instance's id and its trial."""
+    scores = {}
+    for entry in read_beside(state_file, "per_instance_stats.json", list[InstanceStats]) or []:
+        score = mean_on_test(entry.stats, "exact_match")
+        if score is not None and not entry.perturbation:
+            scores[entry.instance_id, entry.train_trial_index] = score
+    return scores
+
+
+class _Answer(NamedTuple):
+    pick: int | None
+    correct: bool
+    reply: str | None
+
+
+def _sample(task: str, file: StateFile, state: State, score: float | None) -> Sample:
+    """Raises ValueError, with the reason, for an instance that we cannot score."""
+    references = state.instance.references
+    question = text_of(state.instance.input)
+    choices = tuple(text_of(reference.output) for reference in references)
+    keys = [index for index, reference in enumerate(references) if "correct" in reference.tags]
+    if not keys or len(choices) > len(LETTERS):
+        raise ValueError("it is no multiple-choice question with a key")
+    if score not in (None, 0, 1):
+        raise ValueError(f"per_instance_stats.json scores it {score}")
+    identity = question_id(file.subject, question, choices)
+    key = keys[-1] if identity in _LAST_TWIN_IS_THE_KEY else keys[0]
+    answer = _answer(state, file.adapter, choices, key, score)
+    numbered = re.fullmatch(r"id(?P<number>\d{1,9})", state.instance.id)
+    prompt = "" if answer.reply is None else state.request.prompt
+    return Sample(
+        subject=file.subject,
+        doc_id=int(numbered["number"]) if numbered else None,
+        question_id=identity,
+        task=task,
+        question=question,
+        choices=choices,
+        key=key,
+        pick=answer.pick,
+        correct=answer.correct,
+        prompt_hash=hashlib.sha256(prompt.encode()).hexdigest() if prompt else None,
+        reply=answer.reply,
+        reextracted_pick=None if answer.reply is None else reextract(answer.reply, choices),
+    )
+
+
+def _answer(
+    state: State, adapter: Adapter, choices: tuple[str, ...], key: int, score: float | None
+) -> _Answer:
+    if state.output_mapping is None:  # The method scores each option apart.
+        if score is None:
+            raise ValueError(f"{adapter.method} needs per_instance_stats.json beside it")
+        return _Answer(pick=key if score else None, correct=bool(score), reply=None)
+    reply = _likeliest_completion(state)
+    pick = _mapped_option(reply, list(state.output_mapping), adapter)
+    if pick is not None and pick >= len(choices):
+        pick = None
+    if score is not None:
+        return _Answer(pick, bool(score), reply)
+    # HELM compares the options' texts, so a twin of the key is right too.
+    correct = pick is not None and choices[pick] == choices[key]
+    return _Answer(pick, correct, reply)
+
+
+def _likeliest_completion(state: State) -> str:
+    if state.result is None or not state.result.completions:
+        return ""
+    return max(state.result.completions, key=lambda completion: float(completion.logprob or 0)).text
 
 
 def _mapped_option(reply: str, labels: list[str], adapter: Adapter) -> int | None:
     """HELM takes the stripped reply, or what the adapter's pattern finds in it, as a label."""
     label = reply.strip()
     if adapter.output_mapping_pattern:
-        try:
-            match = re.search(adapter.output_mapping_pattern, label)
-        except re.error as error:
-            raise ValueError("the adapter's output_mapping_pattern is no pattern") from error
-        label = "" if match is None else match[1 if match.groups() else 0]
+        label = _first_match(adapter.output_mapping_pattern, label)
     return sorted(labels).index(label) if label in labels else None
+
+
+def _first_match(pattern: str, text: str) -> str:
+    try:
+        match = re.search(pattern, text)
+    except re.error as error:
+        raise ValueError("the adapter's output_mapping_pattern is no pattern") from error
+    if match is None:
+        return ""
+    return match.group(1) if match.groups() else match.group()
+
+
+def _template(adapter: Adapter) -> list[str]:
+    return [
+        adapter.instructions,
+        adapter.input_prefix,
+        adapter.output_prefix,
+        adapter.global_prefix,
+        adapter.global_suffix,
+    ]

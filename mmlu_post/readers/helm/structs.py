@@ -114,17 +114,20 @@ def read_beside(state: Location, name: str, kind: type[T]) -> T | None:
 
 
 def beside(state: Location, name: str) -> Location | None:
-    paths = (
-        state.at(state.path.with_name(name + ending))
-        for ending in ("", ".gz", ".zst", ".xz", ".bz2")
-    )
-    found = (path for path in paths if path.kind() == "file")
-    return next(found, None) if state.name.startswith("scenario_state") else None
+    if not state.name.startswith("scenario_state"):
+        return None
+    for ending in ("", ".gz", ".zst", ".xz", ".bz2"):
+        path = state.at(state.path.with_name(name + ending))
+        if path.kind() == "file":
+            return path
+    return None
 
 
-def mean_on_test(stats: Sequence[Stat], name: str = "exact_match") -> float | None:
-    plain = (s for s in stats if s.name.split == "test" and not s.name.perturbation)
-    return next((stat.mean for stat in plain if stat.name.name == name), None)
+def mean_on_test(stats: Sequence[Stat], name: str) -> float | None:
+    for stat in stats:
+        if stat.name.name == name and stat.name.split == "test" and not stat.name.perturbation:
+            return stat.mean
+    return None
 
 
 def text_of(value: _Text | str) -> str:

@@ -10,7 +10,7 @@ from mmlu_post.readers.lm_eval.calls import lm_eval_sources
 from mmlu_post.readers.lm_eval.identify import STOCK_SAMPLES_NAME, stamp_of
 from mmlu_post.readers.lm_eval.results_file import Results, read_results
 from mmlu_post.readers.lm_eval.wrappings import BARE_START
-from mmlu_post.readers.scan import FileKind, Found
+from mmlu_post.readers.scan import FileKind, Listing
 from mmlu_post.readers.source import Format, Source
 
 _RESULTS = FileKind(
@@ -25,15 +25,15 @@ _SAMPLES = FileKind(
 )
 
 
-def _sources(found: Found) -> list[Source]:
-    samples = found.files[_SAMPLES]
-    of_one_task = found.is_one_file and bool(samples)
-    results, damaged = _read_all((found.beside() if of_one_task else found).files[_RESULTS])
-    found.unreadable = damaged | found.unreadable
+def _sources(listing: Listing) -> list[Source]:
+    samples = listing.files[_SAMPLES]
+    of_one_task = listing.is_one_file and bool(samples)
+    results, damaged = _read_all((listing.beside() if of_one_task else listing).files[_RESULTS])
+    listing.unreadable = damaged | listing.unreadable
     if of_one_task:
         return [] if damaged else lm_eval_sources(results, samples, only_logged=True)
-    if found.is_one_file:
-        return _of_results_file(found, results) if results else []
+    if listing.is_one_file:
+        return _of_results_file(listing, results) if results else []
     # A damaged file may be that of the very run that is wanted, or any other program's.
     with_results = {file.parent for file in results}
     with_samples = {(file.parent, stamp_of(file)) for file in samples if _may_be_mmlu(file.name)}
@@ -45,7 +45,7 @@ def _sources(found: Found) -> list[Source]:
             blocks = file.name.startswith("results") and (has_samples or _mentions_mmlu(file))
         if blocks:
             raise error
-    found.unknown += samples  # Those that no run reads get a note.
+    listing.unknown += samples  # Those that no run reads get a note.
     return lm_eval_sources(results, samples)
 
 
@@ -61,12 +61,12 @@ def _mentions_mmlu(file: Location) -> bool:
         return False
 
 
-def _of_results_file(found: Found, results: dict[Location, Results]) -> list[Source]:
-    beside = found.beside().files
+def _of_results_file(listing: Listing, results: dict[Location, Results]) -> list[Source]:
+    beside = listing.beside().files
     # The other results files count too: they claim the samples that are not this one's.
-    others, _ = _read_all(file for file in beside[_RESULTS] if file.name != found.root.name)
+    others, _ = _read_all(file for file in beside[_RESULTS] if file.name != listing.root.name)
     sources = lm_eval_sources(results | others, beside[_SAMPLES])
-    return [source for source in sources if source.path == found.root]
+    return [source for source in sources if source.path == listing.root]
 
 
 def _read_all(

@@ -21,17 +21,19 @@ from mmlu_post.readers.lm_eval.ownership import Call
 from mmlu_post.readers.lm_eval.printed_sizes import likely_sizes, size_of
 from mmlu_post.readers.lm_eval.printed_table import Entry, PrintedTable, printed_tables
 from mmlu_post.readers.lm_eval.results_file import Results, number
-from mmlu_post.readers.scan import Found
+from mmlu_post.readers.scan import Listing
 from mmlu_post.readers.source import Format, Source
 
 _TEXT_NAME = re.compile(r".*\.(?:md|markdown|txt|log|out|stdout|rst|o\d+)", re.IGNORECASE)
 _MOST_BYTES = 256 * MIB
 
 
-def _sources(found: Found) -> list[Source]:
+def _sources(listing: Listing) -> list[Source]:
     sources = []
-    for file in found.every_file:
-        tables = _tables(file) if found.is_one_file or _TEXT_NAME.fullmatch(file.plain_name) else []
+    for file in listing.every_file:
+        tables = (
+            _tables(file) if listing.is_one_file or _TEXT_NAME.fullmatch(file.plain_name) else []
+        )
         models = _model_names(tables, file)
         for place, (table, model) in enumerate(zip(tables, models, strict=True), 1):
             path = file.at(PurePath(f"{file.path}#{place}")) if tables[1:] else file

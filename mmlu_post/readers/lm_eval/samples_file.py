@@ -31,7 +31,7 @@ from mmlu_post.readers.lm_eval.records import (
 from mmlu_post.readers.lm_eval.requests import hash_prompt, prompt_of
 from mmlu_post.readers.lm_eval.results_file import Scoring
 from mmlu_post.readers.lm_eval.shapes import Document, read_document
-from mmlu_post.readers.repeats import Repeats
+from mmlu_post.readers.repeats import Repeats, RowId
 from mmlu_post.stats.outcomes import Tally
 
 UNSCORED = "bypass"  # lm-eval's name for the metric of a --predict_only run.
@@ -155,7 +155,7 @@ class _SampleReader:
         self, record: Record, task: Task, times_seen: Counter[object], path: Location, line: int
     ) -> None:
         task, asked = self._asked(record, task)
-        identity = (task.name or asked.subject, record.doc_id, asked.question_id)
+        identity = RowId(task.name or asked.subject, record.doc_id, asked.question_id)
         filter_name = record.filter
         if filter_name is None:
             # Before 0.4.7 each filter logs every question again, in order and unlabelled.

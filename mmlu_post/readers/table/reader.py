@@ -1,6 +1,6 @@
 """Turn a table's rows into a run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -21,11 +21,11 @@ from mmlu_post.readers.source import Wanted, check_already_read
 from mmlu_post.readers.table.columns import CORRECT, KEY, PICK, REPLY, SUBJECT
 from mmlu_post.replies.letters import bare_letter, reextract
 
-_TRUTH = dict.fromkeys(("1", "true", "yes", "y", "right", "correct"), True) | dict.fromkeys(
-    ("0", "false", "no", "n", "wrong", "incorrect"), False
-)
+_TRUTH = {
+    **dict.fromkeys(("1", "true", "yes", "y", "right", "correct"), True),
+    **dict.fromkeys(("0", "false", "no", "n", "wrong", "incorrect"), False),
+}
 _FIX = "Correct that row."
-_Rows = Sequence[tuple[int, Row]]
 
 
 class _Cells(NamedTuple):
@@ -40,27 +40,90 @@ class _Cells(NamedTuple):
 
 
 def read_table(
-    file: Location, settings: Settings, rows: _Rows, findings: tuple[Finding, ...], wanted: Wanted
+    file: Location,
+    settings: Settings,
+    rows: Sequence[tuple[int, Row]],
+    findings: tuple[Finding, ...],
+    wanted: Wanted,
 ) -> Run:
+    """Each of the `rows` comes after its line's number."""
     check_already_read(file, settings, wanted)
     columns = {name for _, row in rows for name in row}
-    has_picks = not columns.isdisjoint(PICK)
     table = []
     for line, row in rows:
         try:
             table.append(_cells(line, row, columns))
         except ValueError as error:
             raise bad_file(file, str(error), _FIX, line) from error
+    has_picks = not columns.isdisjoint(PICK)
+    samples = _samples(file, table, has_picks=has_picks)
+    info = RunInfo(settings=settings, benchmark=_benchmark(samples), picks_known=has_picks)
+    return finished(info, Samples.of(samples)).with_findings(findings)
+
+
+def _cells(line: int, row: Row, columns: set[str]) -> _Cells:
+    """Raises ValueError, with the reason, for a row that is no answer."""
+
+    def cell(names: Sequence[str], *, optional: bool = False) -> str | None:
+        """From the first of these columns that the table has."""
+        for name in names:
+            if name in columns:
+                if name not in row and not optional:
+                    raise ValueError(f"the row has no {name}")
+                return cell_text(row.get(name))
+        return None
+
+    question = row.get("question")
+    key = cell(KEY)
+    correct = cell(CORRECT)
+    if question in (None, "") or key is None:
+        raise ValueError("the row has no question or no key")
+    hit = _TRUTH.get(str(correct).lower().removesuffix(".0"))
+    if hit is None and (correct is not None or columns.isdisjoint(PICK)):
+        raise ValueError(f"`correct` is '{(correct or '')[:20]}', and must be true or false")
+    return _Cells(
+        line=line,
+        subject=subject_id(cell(SUBJECT) or ALL_SUBJECTS).removeprefix("mmlu_"),
+        question=str(question),
+        choices=choices_of(row),
+        key=key,
+        pick=cell(PICK),
+        correct=hit,
+        reply=cell(REPLY, optional=True),
+    )
+
+
+def _samples(file: Location, table: Sequence[_Cells], *, has_picks: bool) -> list[Sample]:
     keys = _options([(cells.key, cells.choices) for cells in table])
     picks = _options([(cells.pick, cells.choices) for cells in table])
     # A pick that names no option is kept as a reply, so that the checks can report it.
-    as_replies = has_picks and None in picks
+    picks_are_replies = has_picks and None in picks
     samples = []
     for cells, key, pick in zip(table, keys, picks, strict=True):
         _check(file, cells, key, pick)
-        samples.append(_sample(cells, key, pick, as_reply=as_replies))
-    info = RunInfo(settings=settings, benchmark=_benchmark(samples), picks_known=has_picks)
-    return finished(info, Samples.of(samples)).with_findings(findings)
+        samples.append(_sample(cells, key, pick, picks_are_replies=picks_are_replies))
+    return samples
+
+
+def _options(column: Sequence[tuple[str | None, tuple[str, ...]]]) -> list[int | None]:
+    """A column is read in one way throughout: "2" may be an index or an option's text."""
+    readings = []
+    for option_of in (_by_letter, _by_index, _by_text):
+        readings.append([option_of(cell, choices) if cell else None for cell, choices in column])
+    return min(readings, key=lambda reading: reading.count(None))
+
+
+def _by_letter(cell: str, choices: tuple[str, ...]) -> int | None:
+    return bare_letter(cell, len(choices))
+
+
+def _by_index(cell: str, choices: tuple[str, ...]) -> int | None:
+    return parse_option(cell, len(choices)) if cell[0].isdecimal() else None
+
+
+def _by_text(cell: str, choices: tuple[str, ...]) -> int | None:
+    texts = [choice.strip() for choice in choices]
+    return texts.index(cell) if cell in texts else None
 
 
 def _check(file: Location, cells: _Cells, key: int | None, pick: int | None) -> None:
@@ -75,10 +138,15 @@ def _check(file: Location, cells: _Cells, key: int | None, pick: int | None) -> 
         raise bad_file(file, "the pick is beyond the options", "Count them from 0.", cells.line)
 
 
-def _sample(cells: _Cells, key: int | None, pick: int | None, *, as_reply: bool) -> Sample:
+def _sample(cells: _Cells, key: int | None, pick: int | None, *, picks_are_replies: bool) -> Sample:
     hit = pick == key if cells.correct is None else cells.correct
-    reply = (cells.reply or cells.pick or "") if as_reply else cells.reply
-    read = None if reply is None else reextract(reply, cells.choices)
+    reply = cells.reply
+    our_reading = None
+    if picks_are_replies and not reply:
+        reply = cells.pick or ""
+        our_reading = pick
+    if our_reading is None and reply is not None:
+        our_reading = reextract(reply, cells.choices)
     return Sample(
         subject=cells.subject,
         doc_id=None,
@@ -90,53 +158,25 @@ def _sample(cells: _Cells, key: int | None, pick: int | None, *, as_reply: bool)
         pick=key if hit else pick,
         correct=hit,
         reply=reply,
-        reextracted_pick=pick if as_reply and pick is not None and not cells.reply else read,
+        reextracted_pick=our_reading,
     )
-
-
-def _cells(line: int, row: Row, columns: set[str]) -> _Cells:
-    def cell(names: Sequence[str]) -> str | None:
-        name = next((name for name in names if name in columns), None)
-        if name and name not in row and names is not REPLY:
-            raise ValueError(f"the row has no {name}")
-        return cell_text(row.get(name)) if name else None
-
-    question, key, correct = row.get("question"), cell(KEY), cell(CORRECT)
-    if question in (None, "") or key is None:
-        raise ValueError("the row has no question or no key")
-    hit = _TRUTH.get(str(correct).lower().removesuffix(".0"))
-    if hit is None and (correct is not None or columns.isdisjoint(PICK)):
-        raise ValueError(f"`correct` is '{(correct or '')[:20]}', and must be true or false")
-    subject = subject_id(cell(SUBJECT) or ALL_SUBJECTS).removeprefix("mmlu_")
-    return _Cells(line, subject, str(question), choices_of(row), key, cell(PICK), hit, cell(REPLY))
-
-
-def _by_letter(cell: str, choices: tuple[str, ...]) -> int | None:
-    return bare_letter(cell, len(choices))
-
-
-def _by_text(cell: str, choices: tuple[str, ...]) -> int | None:
-    return next((index for index, choice in enumerate(choices) if choice.strip() == cell), None)
-
-
-def _by_index(cell: str, choices: tuple[str, ...]) -> int | None:
-    return parse_option(cell, len(choices)) if cell[0].isdecimal() else None
-
-
-def _options(column: Sequence[tuple[str | None, tuple[str, ...]]]) -> list[int | None]:
-    """A column is read in one way throughout: "2" may be an index or an option's text."""
-    ways: Sequence[Callable[[str, tuple[str, ...]], int | None]] = (_by_letter, _by_index, _by_text)
-    readings = ([way(cell, options) if cell else None for cell, options in column] for way in ways)
-    return min(readings, key=lambda reading: reading.count(None))
 
 
 def _benchmark(samples: Sequence[Sample]) -> Benchmark:
-    # A word processor or a spreadsheet may have curled their quotes.
-    typed = (
-        question_id(s.subject, as_typed("\0".join((s.question or "", *s.choices))), ())
-        for s in samples
-    )
-    if are_mmlus([sample.question_id for sample in samples]) or are_mmlus(list(typed)):
+    ids = [sample.question_id for sample in samples]
+    if are_mmlus(ids) or are_mmlus([_id_as_typed(sample) for sample in samples]):
         return replace(MMLU, dataset=None)  # How they were asked is not recorded.
-    options = round(sum(len(sample.choices) for sample in samples) / len(samples))
-    return Benchmark("the table's questions", None, None, None, "these are others", options=options)
+    mean_options = sum(len(sample.choices) for sample in samples) / len(samples)
+    return Benchmark(
+        "the table's questions",
+        size=None,
+        n_subjects=None,
+        why_no_redux="these are others",
+        options=round(mean_options),
+    )
+
+
+def _id_as_typed(sample: Sample) -> str:
+    """A word processor or a spreadsheet may have curled its quotes."""
+    text = "\0".join((sample.question or "", *sample.choices))
+    return question_id(sample.subject, as_typed(text), ())
