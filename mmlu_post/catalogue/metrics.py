@@ -32,3 +32,8 @@ def may_be_a_share(metric: str) -> bool:
 def is_better_when_higher(metric: str) -> bool:
     """For logs that do not say."""
     return _LOWER_IS_BETTER.search(metric) is None
+
+
+def filter_rank(name: str | None) -> int:
+    """For logs that do not keep the order of a task's filters. Tasks list the strict one first."""
+    return 0 if name and "strict" in name else 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from mmlu_post.catalogue.metrics import is_better_when_higher, may_be_a_share
@@ -12,6 +13,14 @@ from mmlu_post.core.metric import Metric
 from mmlu_post.stats.outcomes import Outcomes, Tally
 
 _NUMBERS = (int, float, bool)
+_TOO_LARGE = 1e150  # To be squared.
+
+
+class ScoreParts(Struct, gc=False):
+    """What one sample adds to its task's score."""
+
+    numerator: float
+    denominator: float | None = None  # None in a plain mean.
 
 
 class Rule(NamedTuple):
@@ -19,35 +28,48 @@ class Rule(NamedTuple):
     factor: float = 1.0  # Of the numerator.
     is_guess: bool = False  # The task adds up by code of its own, which may just take the mean.
 
-    def parts(self, score: Any) -> tuple[float, float | None] | None:
+    def parts(self, score: Any) -> ScoreParts | None:
         """None if the score is not of the shape that the rule takes."""
-        if type(score) in _NUMBERS and self.metric.kind == "mean":
-            return (self.factor * score, None) if abs(score) < 1e150 else None
-        if type(score) is not list or self.metric.kind == "reported":
+        kind = self.metric.kind
+        if kind == "mean" and _is_number(score):
+            return ScoreParts(self.factor * score)
+        if kind == "reported" or type(score) is not list or not all(map(_is_number, score)):
             return None
-        if not all(type(entry) in _NUMBERS and abs(entry) < 1e150 for entry in score):
-            return None
-        if self.metric.kind == "ratio":
-            return (self.factor * score[0], score[1]) if len(score) == 2 else None
-        return (sum(score), len(score)) if self.is_guess else None
+        if kind == "ratio":
+            if len(score) != 2:
+                return None
+            numerator, denominator = score
+            return ScoreParts(self.factor * numerator, denominator)
+        return ScoreParts(sum(score), len(score)) if self.is_guess else None
 
     def tally(self, scores: Sequence[Any]) -> Tally | None:
         """None if the samples' scores do not add up by this rule."""
         if self.metric.scale == "share" and all(score in (0, 1) for score in scores):
             return Tally.of_hits(scores.count(1), len(scores))
-        parts = list(map(self.parts, scores))
-        if None in parts:
+        rows = []
+        for score in scores:
+            parts = self.parts(score)
+            if parts is None:
+                return None
+            rows.append((parts.numerator, parts.denominator))
+        numerators, denominators = np.array(rows, dtype=float).T
+        is_plain_mean = np.isnan(denominators).all()
+        denominators = np.nan_to_num(denominators, nan=1)
+        if denominators.sum() <= 0:
             return None
-        values, sizes = np.array(parts, dtype=float).T
-        are_plain, sizes = np.isnan(sizes).all(), np.nan_to_num(sizes, nan=1)
-        if sizes.sum() <= 0:
-            return None
-        metric = self.within(bool(((values >= 0) & (values <= sizes + 1e-9)).all()))
-        return Outcomes(values, None if are_plain else sizes, scale=metric.scale).tally()
+        are_shares = (numerators >= 0) & (numerators <= denominators + 1e-9)
+        scale = self.within(bool(are_shares.all())).scale
+        return Outcomes(numerators, None if is_plain_mean else denominators, scale=scale).tally()
 
     def within(self, is_between_0_and_1: bool) -> Metric:
-        is_plain = self.metric.unit == "share" and not is_between_0_and_1
-        return replace(self.metric, unit="plain") if is_plain else self.metric
+        """Its metric, which is no share if a score lies outside that range."""
+        if self.metric.unit == "share" and not is_between_0_and_1:
+            return replace(self.metric, unit="plain")
+        return self.metric
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in _NUMBERS and abs(value) < _TOO_LARGE
 
 
 _STOCK = {
@@ -66,12 +88,26 @@ _DEFAULTS = {
 
 
 def rule_for(name: str, entry: dict[str, Any] | None = None, higher: object = None) -> Rule:
-    """`entry` is the metric's in the task's `metric_list`, if that is known."""
-    # Without an entry, "f1" is the mean of each answer's, or else fails on its shape.
-    default = "mean" if entry is None and name == "f1" else _DEFAULTS.get(name, name)
-    how = str((entry or {}).get("aggregation") or default)
-    unknown = Rule(Metric("reported")) if how in _NOT_BY_SAMPLE else Rule(Metric(), is_guess=True)
-    rule = _STOCK.get(how, unknown)
-    stated = (said for said in (higher, (entry or {}).get("higher_is_better")) if said is not None)
-    is_up = bool(next(stated, is_better_when_higher(name)))
-    return rule._replace(metric=replace(rule.within(may_be_a_share(name)), higher_is_better=is_up))
+    """`entry` is the metric's in the task's `metric_list`, and `higher` the results file's
+    `higher_is_better` for it, if those are known."""
+    aggregation = _aggregation(name, entry)
+    if aggregation in _STOCK:
+        rule = _STOCK[aggregation]
+    elif aggregation in _NOT_BY_SAMPLE:
+        rule = Rule(Metric("reported"))
+    else:
+        rule = Rule(Metric(), is_guess=True)
+    if higher is None and entry:
+        higher = entry.get("higher_is_better")
+    if higher is None:
+        higher = is_better_when_higher(name)
+    metric = replace(rule.within(may_be_a_share(name)), higher_is_better=bool(higher))
+    return rule._replace(metric=metric)
+
+
+def _aggregation(metric: str, entry: dict[str, Any] | None) -> str:
+    if entry and entry.get("aggregation"):
+        return str(entry["aggregation"])
+    if entry is None and metric == "f1":
+        return "mean"  # Of each answer's. Any other "f1" fails on its shape.
+    return _DEFAULTS.get(metric, metric)

@@ -1,9 +1,11 @@
 """What one lm-eval record says that the model answered."""
 
 import math
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from mmlu_post.core.samples import NO_OPTION
 from mmlu_post.readers.lm_eval.records import Record
@@ -13,8 +15,15 @@ from mmlu_post.replies.letters import bare_letter, reextract
 _REWEIGHTING = ("acc_norm", "acc_bytes", "acc_mutual_info")
 
 
-# The pick, the log-likelihoods, the reply, our own reading of it, and that of each of several.
-Answer = tuple[int | None, tuple[float, ...] | None, str | None, int | None, tuple[int, ...] | None]
+class Answer(Struct, frozen=True, gc=False):
+    pick: int | None = None
+    loglikelihoods: tuple[float, ...] | None = None
+    reply: str | None = None
+    reextracted_pick: int | None = None  # Our own reading of the reply.
+    repeat_picks: tuple[int, ...] | None = None  # Our reading of each of several replies.
+
+
+NO_ANSWER = Answer()
 
 
 def read_answer(
@@ -22,46 +31,74 @@ def read_answer(
 ) -> Answer:
     """`asked` are its `continuations`, if those are at hand. Raises ValueError, with the reason,
     if the responses fit neither kind of task."""
-    responses, n = record.filtered_resps, len(choices)
+    responses = record.filtered_resps
     if len(responses) == 1:
         return _generated(record, choices)
-    if len(responses) < n:
-        raise ValueError(f"it has {len(responses)} responses for {n} options")
-    try:
-        scores = tuple([float(r[0] if type(r[0]) is str else _innermost(r)) for r in responses])
-    except (LookupError, TypeError, ValueError, OverflowError) as error:
-        raise ValueError("its log-likelihoods are not numbers") from error
-    ranked = scores[:n] if len(scores) == 2 * n else scores  # See acc_mutual_info.
+    n_options = len(choices)
+    if len(responses) < n_options:
+        raise ValueError(f"it has {len(responses)} responses for {n_options} options")
+    scores = _loglikelihoods(responses)
     if metric in _REWEIGHTING:
         ranked = _reweighted(scores, asked or continuations(record), choices, metric)
+    elif len(scores) == 2 * n_options:  # acc_mutual_info asks for each twice.
+        ranked = scores[:n_options]
+    else:
+        ranked = scores
     best = _argmax(ranked)
     # A task may add an option of its own, such as "I don't know".
-    return best if best < n else None, scores[:n], None, None, None
+    pick = best if best < n_options else None
+    return Answer(pick, loglikelihoods=scores[:n_options])
+
+
+def _loglikelihoods(responses: list[Any]) -> tuple[float, ...]:
+    scores = []
+    try:
+        for response in responses:
+            score = response[0]
+            if type(score) is not str:  # Most are, and need no search.
+                score = _innermost(response)
+            scores.append(float(score))
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        raise ValueError("its log-likelihoods are not numbers") from error
+    return tuple(scores)
 
 
 def _generated(record: Record, choices: tuple[str, ...]) -> Answer:
-    logged, extracted = msgspec.json.decode(record.resps), _innermost(record.filtered_resps)
-    repeats = logged[0] if isinstance(logged, list) and logged else logged
-    replies = [_innermost(r) or "" for r in (repeats if isinstance(repeats, list) else [repeats])]
+    replies = _replies(record)
+    extracted = _innermost(record.filtered_resps)
     if not all(isinstance(reply, str) for reply in replies) or isinstance(extracted, dict):
         raise ValueError("its response is neither text nor one score an option")
     if not choices:
-        return None, None, next(iter(replies), ""), None, None
+        return Answer(reply=replies[0])
     pick = bare_letter(str(extracted), len(choices))
-    readings = [(reply, reextract(reply, choices)) for reply in replies or [""]]
+    readings = [reextract(reply, choices) for reply in replies]
+    if len(replies) == 1:
+        return Answer(pick, reply=replies[0], reextracted_pick=readings[0])
     # Where a filter voted among several replies, one on the winning side stands for them all.
-    reply, reading = next((r for r in readings if pick is not None and r[1] == pick), readings[0])
-    every = tuple(NO_OPTION if own is None else own for _, own in readings) if replies[1:] else None
-    return pick, None, reply, reading, every
+    winner = readings.index(pick) if pick is not None and pick in readings else 0
+    return Answer(
+        pick,
+        reply=replies[winner],
+        reextracted_pick=readings[winner],
+        repeat_picks=tuple(NO_OPTION if reading is None else reading for reading in readings),
+    )
+
+
+def _replies(record: Record) -> list[Any]:
+    """To its first request: one or more, if only an empty one."""
+    logged = msgspec.json.decode(record.resps)
+    repeats = logged[0] if isinstance(logged, list) and logged else logged
+    if not isinstance(repeats, list):
+        repeats = [repeats]
+    return [_innermost(repeat) or "" for repeat in repeats] or [""]
 
 
 def target_differs(record: Record, key: int, n_options: int) -> bool:
     """Whether the task scored against another position than the document's key."""
     target = str(record.target)
-    shown = (
-        int(target) if len(target) < 3 and target.isdecimal() else bare_letter(target, n_options)
-    )
-    return shown not in (None, key)
+    is_index = len(target) < 3 and target.isdecimal()
+    position = int(target) if is_index else bare_letter(target, n_options)
+    return position not in (None, key)
 
 
 def _innermost(value: Any) -> Any:
@@ -75,17 +112,23 @@ def _reweighted(
     scores: tuple[float, ...], asked: list[Any], choices: tuple[str, ...], metric: str
 ) -> tuple[float, ...]:
     """The numbers whose largest is the pick under this metric."""
-    n = len(choices)
-    if metric == "acc_mutual_info":  # The second half are the scores without the question.
-        return tuple(a - b for a, b in zip(scores[:n], scores[n:] + (0.0,) * n, strict=False))
+    if metric == "acc_mutual_info":
+        return _gains_from_question(scores, len(choices))
     ranked = []
-    for score, continuation, choice in zip(
-        scores, map(str, asked or choices), choices, strict=False
-    ):
-        text = choice if continuation.strip() == choice.strip() else continuation.removeprefix(" ")
+    scored_texts = map(str, asked or choices)
+    for score, scored_text, choice in zip(scores, scored_texts, choices, strict=False):
+        text = choice if scored_text.strip() == choice.strip() else scored_text.removeprefix(" ")
         length = len(text) if metric == "acc_norm" else len(text.encode())
         ranked.append(score / length if length else score * math.inf)
     return tuple(ranked)
+
+
+def _gains_from_question(scores: tuple[float, ...], n_options: int) -> tuple[float, ...]:
+    """The second half of the scores are those without the question."""
+    with_question = scores[:n_options]
+    without_question = scores[n_options : 2 * n_options]
+    pairs = zip_longest(with_question, without_question, fillvalue=0.0)
+    return tuple(conditional - unconditional for conditional, unconditional in pairs)
 
 
 def _argmax(scores: tuple[float, ...]) -> int:

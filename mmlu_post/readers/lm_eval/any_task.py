@@ -21,7 +21,7 @@ _QUESTION_FIELDS = (
     *("goal", "ctx", "sentence", "prompt", "text"),
 )
 _OPTION_FIELD = re.compile(r"(?:option|choice)_?[a-j\d]|[A-J]")
-_whole = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+_as_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 class Asked(Struct, gc=False):
@@ -36,24 +36,53 @@ class Asked(Struct, gc=False):
 
 
 def read_any(record: Record, task: Task) -> Asked:
-    doc, asked = record.doc, continuations(record)
-    scored = [text.strip() for text in asked if type(text) is str]
-    if len(scored) > 2 and scored[: len(scored) // 2] == scored[len(scored) // 2 :]:
-        scored = scored[: len(scored) // 2]  # acc_mutual_info asks for each twice.
-    question, listed = question_and_options(doc)
-    content = (_whole(doc), ()) if question is None or listed is None else (question, listed)
-    choices = tuple(scored)
-    # Letters stand for the document's options; any other continuations are the options.
-    if all(bare_letter(text, len(LETTERS)) == i for i, text in enumerate(scored)):
-        listed = listed or _listed_options(doc)
-        choices = listed if len(scored) in (0, len(listed)) else choices
+    doc = record.doc
+    asked = continuations(record)
+    scored = _scored_texts(asked)
+    question, options = question_and_options(doc)
+    choices = _choices(scored, options, doc)
     key = _key(record.target, scored, choices) if 2 <= len(choices) <= len(LETTERS) else None
-    named = _first_text(doc, ("subject", "category"))
-    own = subject_id(named or "") or ALL_SUBJECTS
-    subject, other = task.subject or own, task.other_subject
-    identity, choices = question_id(subject, *content), () if key is None else choices
-    other_id = None if other is None else question_id(other or own, *content)
-    return Asked(subject, identity, question, choices, key, not scored, other_id, asked)
+
+    # A document of a shape that we do not know goes into its id whole.
+    identifying_text = _as_json(doc) if question is None or options is None else question
+    subject_in_doc = subject_id(_first_text(doc, ("subject", "category")) or "") or ALL_SUBJECTS
+    subject = task.subject or subject_in_doc
+    other_id = None
+    if task.other_subject is not None:
+        other_subject = task.other_subject or subject_in_doc
+        other_id = question_id(other_subject, identifying_text, options or ())
+    return Asked(
+        subject=subject,
+        question_id=question_id(subject, identifying_text, options or ()),
+        question=question,
+        choices=() if key is None else choices,
+        key=key,
+        generated=not scored,
+        other_id=other_id,
+        continuations=asked,
+    )
+
+
+def _scored_texts(asked: list[Any]) -> list[str]:
+    """The continuations whose log-likelihoods were taken; none for a generated answer."""
+    texts = [text.strip() for text in asked if type(text) is str]
+    half = len(texts) // 2
+    if len(texts) > 2 and texts[:half] == texts[half:]:
+        return texts[:half]  # acc_mutual_info asks for each twice.
+    return texts
+
+
+def _choices(
+    scored: list[str], options: tuple[str, ...] | None, doc: Mapping[str, Any]
+) -> tuple[str, ...]:
+    """Letters stand for the document's options; any other continuations are the options."""
+    for position, text in enumerate(scored):
+        if bare_letter(text, len(LETTERS)) != position:
+            return tuple(scored)
+    options = options or _listed_options(doc)
+    if scored and len(scored) != len(options):
+        return tuple(scored)
+    return options
 
 
 def question_and_options(doc: dict[str, Any]) -> tuple[str | None, tuple[str, ...] | None]:
@@ -73,12 +102,12 @@ def _first_text(doc: Mapping[str, Any], fields: tuple[str, ...]) -> str | None:
 
 
 def _listed_options(doc: Mapping[str, Any]) -> tuple[str, ...]:
-    found = doc.get("choices") or doc.get("options")
-    if isinstance(found, dict):
-        found = found.get("text")
-    if not isinstance(found, list):
-        found = [doc[name] for name in sorted(doc) if _OPTION_FIELD.fullmatch(name)]
-    return tuple(str(option) for option in found if option is not None)
+    options = doc.get("choices") or doc.get("options")
+    if isinstance(options, dict):
+        options = options.get("text")
+    if not isinstance(options, list):
+        options = [doc[name] for name in sorted(doc) if _OPTION_FIELD.fullmatch(name)]
+    return tuple(str(option) for option in options if option is not None)
 
 
 def _key(target: object, scored: list[str], choices: tuple[str, ...]) -> int | None:
@@ -86,4 +115,6 @@ def _key(target: object, scored: list[str], choices: tuple[str, ...]) -> int | N
     text = str(target).strip()
     if scored and text.isdecimal() and len(text) < 3 and int(text) < len(choices):
         return int(text)
-    return scored.index(text) if scored.count(text) == 1 else bare_letter(text, len(choices))
+    if scored.count(text) == 1:
+        return scored.index(text)
+    return bare_letter(text, len(choices))

@@ -51,9 +51,11 @@ _DOC_DECODER = msgspec.json.Decoder(_Doc, strict=False)
 
 
 def read_in_bulk(path: Location, task: Task) -> Samples | None:
+    records: list[_Record] = []
     with open_input(path, buffer_size=MIB // 64) as file:
         try:
-            records = [record for block in _blocks(file) for record in _DECODER.decode_lines(block)]
+            for block in _blocks(file):
+                records += _DECODER.decode_lines(block)
             records.sort(key=attrgetter("doc_id"))
             asked = _asked(task.subject, b"\n".join([record.doc for record in records]))
         except (msgspec.DecodeError, UnicodeError, RecursionError):
@@ -61,10 +63,10 @@ def read_in_bulk(path: Location, task: Task) -> Samples | None:
     # Where damage has merged two lines, cutting the prompts hides it, but leaves a gap in the ids.
     if not asked or [record.doc_id for record in records] != list(range(len(records))):
         return None
-    if not {(record.filter, record.acc) for record in records} <= {("none", 0), ("none", 1)}:
+    if not all(record.filter == "none" and record.acc in (0, 1) for record in records):
         return None
-    scores = np.array([one.loglikelihood for r in records for one in r.filtered_resps])
-    scores = scores.reshape(len(records), -1)
+    in_a_row = [response.loglikelihood for record in records for response in record.filtered_resps]
+    scores = np.array(in_a_row).reshape(len(records), -1)
     return asked.replacing(
         task=[task.name] * len(records),
         pick=scores.argmax(axis=1).tolist(),
@@ -100,10 +102,13 @@ def _blocks(file: BufferedReader) -> Iterator[bytes]:
 
 def _without_prompts(block: bytes, end: int) -> Iterator[bytes]:
     """Prompts are nine tenths of the bytes. No JSON string can hold these marks' bare quotes."""
-    start = 0
-    while start < end:
-        stop = block.index(b"\n", start) + 1
-        first = block.find(b'"arguments":', start, stop)
-        after = block.rfind(b'"filtered_resps":', start, stop)
-        yield block[start:first] + block[after:stop] if 0 < first < after else block[start:stop]
-        start = stop
+    line_start = 0
+    while line_start < end:
+        line_end = block.index(b"\n", line_start) + 1
+        cut_start = block.find(b'"arguments":', line_start, line_end)
+        cut_end = block.rfind(b'"filtered_resps":', line_start, line_end)
+        if 0 < cut_start < cut_end:
+            yield block[line_start:cut_start] + block[cut_end:line_end]
+        else:
+            yield block[line_start:line_end]
+        line_start = line_end

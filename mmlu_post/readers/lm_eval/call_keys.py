@@ -1,6 +1,5 @@
 """Keys that tell which calls are of one model, parts of one run, or reruns of it."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,13 +10,13 @@ from mmlu_post.core.ids import digest
 from mmlu_post.core.run import ADAPTER_KEYS, Settings
 from mmlu_post.io.location import Location
 from mmlu_post.privacy import names_secret
-from mmlu_post.readers.lm_eval.fingerprints import TEMPLATE_KEYS
+from mmlu_post.readers.lm_eval.fingerprints import TEMPLATE_KEYS, fewshot_sampler
 from mmlu_post.readers.lm_eval.model_arguments import MODEL_KEYS, parse_arguments
 from mmlu_post.readers.lm_eval.reports import task_reports
 from mmlu_post.readers.lm_eval.results_file import Results, Scoring
 
 _PROTOCOL_KEYS = (
-    *TEMPLATE_KEYS[1:],
+    *TEMPLATE_KEYS,
     *("dataset_path", "doc_to_target", "output_type", "filter_list", "metric_list", "repeats"),
     *("fewshot_split", "fewshot_delimiter"),
 )
@@ -30,10 +29,10 @@ _INCIDENTAL_ARGS = ("batch_size", "num_concurrent", "max_retries", "timeout", "d
 
 def rerun_key(folder: Location, results: Results, settings: Settings, tasks: Sequence[Task]) -> str:
     """Equal for runs in one folder that only repeat each other."""
-    configs = [
-        {key: value for key, value in results.configs.get(name, {}).items() if key != "metadata"}
-        for name in settings.task_versions
-    ]
+    configs = []
+    for name in settings.task_versions:
+        config = results.configs.get(name, {})
+        configs.append({key: value for key, value in config.items() if key != "metadata"})
     chosen = chosen_samples(results, settings, tasks)
     return digest([str(folder), _arguments(results), configs, chosen, repr(_lasting(settings))])
 
@@ -60,17 +59,30 @@ def _arguments(results: Results) -> dict[str, object]:
 
 
 def _lasting(settings: Settings) -> Settings:
-    passing = dict.fromkeys(("date", "batch_size", "gpus", "libraries"))
+    """Without what may change from one call to its rerun."""
     return msgspec.structs.replace(
-        settings, **passing, omitted_model_args=(), further_model_args={}, used_cache=False
+        settings,
+        date=None,
+        batch_size=None,
+        gpus=None,
+        libraries=None,
+        omitted_model_args=(),
+        further_model_args={},
+        used_cache=False,
     )
 
 
 def chosen_samples(results: Results, settings: Settings, tasks: Sequence[Task]) -> list[object]:
     """--samples is not recorded, but shows in the counts, and the hashes tell which were chosen."""
-    scoring = next(iter(results.scorings(str(tasks[0].name))), Scoring("acc", None))
-    reports = task_reports(results, tasks, scoring) if settings.limit is None else []
-    return [results.task_hashes.get(r.task) for r in reports if (r.n or math.inf) < (r.size or 0)]
+    if settings.limit is not None:
+        return []
+    scorings = results.scorings(str(tasks[0].name))
+    scoring = scorings[0] if scorings else Scoring("acc", None)
+    hashes: list[object] = []
+    for report in task_reports(results, tasks, scoring):
+        if report.n and report.size and report.n < report.size:
+            hashes.append(results.task_hashes.get(report.task))
+    return hashes
 
 
 def _protocol(config: dict[str, Any], task: Task) -> str:
@@ -79,21 +91,23 @@ def _protocol(config: dict[str, Any], task: Task) -> str:
     # A long or translated one holds the subject's own examples, or its name in other words.
     if len(description) > _LONGEST_INSTRUCTION or not description.isascii():
         description = ""
-    subject = str(task.subject).replace("_", " ")
-    fewshot = config.get("fewshot_config")
-    sampler = fewshot.get("sampler") if isinstance(fewshot, dict) else None
+    subject = str(task.subject).replace("_", " ").lower()
     asked = [config.get(key) for key in _PROTOCOL_KEYS]
-    return digest([_without(subject.lower(), description), sampler, asked])
+    return digest([_without(subject, description), fewshot_sampler(config), asked])
 
 
 def _without(subject: str, text: str) -> str:
     """As whole words in any case. A pattern for each subject would take long to compile."""
-    plain, start = text.lower().replace("_", " "), 0
-    while (start := plain.find(subject, start)) >= 0:
+    plain = text.lower().replace("_", " ")
+    start = plain.find(subject)
+    while start >= 0:
         end = start + len(subject)
-        if not (plain[start - 1 : start].isalpha() or plain[end : end + 1].isalpha()):
-            text, plain = text[:start] + text[end:], plain[:start] + plain[end:]
-        start += 1
+        before = plain[start - 1 : start]
+        after = plain[end : end + 1]
+        if not before.isalpha() and not after.isalpha():
+            text = text[:start] + text[end:]
+            plain = plain[:start] + plain[end:]
+        start = plain.find(subject, start + 1)
     return text
 
 

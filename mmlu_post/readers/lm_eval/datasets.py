@@ -20,8 +20,6 @@ _STOCK_COPIES = {
     "cais/mmlu": ("hails/mmlu_no_train", "hendrycks_test"),
     "edinburgh-dawg/mmlu-redux-2.0": ("fxmarty/mmlu-redux-2.0-ok",),
 }
-
-
 _LOCAL_LOADERS = ("json", "csv", "parquet", "arrow", "text", "pandas")
 
 
@@ -32,20 +30,26 @@ def is_on_hub(path: object) -> bool:
 def dataset_of(results: Results, tasks: Sequence[Task]) -> Dataset | None:
     """Where tasks differ, the odd one: that is what the reader has to hear of."""
     configs = [results.configs.get(str(task.name), {}) for task in tasks]
-    paths = sorted({path for c in configs if isinstance(path := c.get("dataset_path"), str)})
+    stated = [config.get("dataset_path") for config in configs]
+    paths = sorted({path for path in stated if isinstance(path, str)})
     if not paths:
         return None
-    path = min(paths, key=lambda path: _is_stock(path, tasks[0].benchmark))
+    odd_paths = [path for path in paths if not _is_stock(path, tasks[0].benchmark)]
+    path = odd_paths[0] if odd_paths else paths[0]
     subsets = {str(config.get("dataset_name") or "default") for config in configs}
-    config = public_name(subsets.pop()) if len(subsets) == 1 else None
     is_whole = not tasks[0].known and (len(tasks) == 1 or results.group_of(tasks) is not None)
-    stock = is_whole and len(paths) == 1 and all(map(_is_stock_config, configs))
-    return Dataset(public_name(path), is_on_hub(path), config, stock)
+    return Dataset(
+        name=public_name(path),
+        on_hub=is_on_hub(path),
+        config=public_name(subsets.pop()) if len(subsets) == 1 else None,
+        stock=is_whole and len(paths) == 1 and all(map(_is_stock_config, configs)),
+    )
 
 
 def _is_stock_config(config: dict[str, Any]) -> bool:
     """From 0.4.12 on a task names its file. The Hub's oldest data sets have no owner."""
-    metadata, path = config.get("metadata"), str(config.get("dataset_path"))
+    path = str(config.get("dataset_path"))
+    metadata = config.get("metadata")
     file = metadata.get("config_source") if isinstance(metadata, dict) else None
     is_public = is_on_hub(path) or (re.fullmatch(r"[\w-]+", path) and path not in _LOCAL_LOADERS)
     is_shipped = file is None or re.search(r"lm_eval[/\\]tasks[/\\]", str(file))
@@ -54,7 +58,8 @@ def _is_stock_config(config: dict[str, Any]) -> bool:
 
 def with_dataset_checked(info: RunInfo, samples: Samples) -> RunInfo:
     """A stock task on other questions loses the benchmark's title and its place in model-index."""
-    dataset, benchmark = info.dataset, info.benchmark
+    dataset = info.dataset
+    benchmark = info.benchmark
     if dataset is None or benchmark.dataset is None or _is_copy(dataset.name, benchmark, samples):
         return info
     evidence = "whose questions we do not recognise as those" if samples else "which is not that"
@@ -71,17 +76,24 @@ def with_dataset_checked(info: RunInfo, samples: Samples) -> RunInfo:
 
 def as_its_questions_show(info: RunInfo, task: Task, samples: Samples) -> RunInfo:
     """Only the questions tell a selection from MMLU, or a rewording that kept MMLU's fields."""
-    benchmark, dataset = info.benchmark, info.dataset
+    benchmark = info.benchmark
     if not task.known:
         counts = samples.lengths("choices")
         benchmark = replace(benchmark, options=round(counts.mean()) if counts.all() else 0)
         if are_mmlus(samples.values("question_id")):
             benchmark = replace(benchmark, why_no_redux=None)
-    elif dataset and task.name and not stock_task(task.name) and benchmark.why_no_redux is None:
-        ids = samples.values("question_id")
-        if not benchmark_of_dataset(dataset.name) and not are_mmlus(ids):
-            benchmark = other_task(str(task.family), {}).benchmark
+    elif _only_looks_like_mmlu(info, task, samples):
+        benchmark = other_task(str(task.family), {}).benchmark
     return replace(info, benchmark=benchmark)
+
+
+def _only_looks_like_mmlu(info: RunInfo, task: Task, samples: Samples) -> bool:
+    """For somebody's own task, which was taken for MMLU because of its documents' fields."""
+    if not task.name or stock_task(task.name) or info.benchmark.why_no_redux is not None:
+        return False
+    if info.dataset is None or benchmark_of_dataset(info.dataset.name):
+        return False
+    return not are_mmlus(samples.values("question_id"))
 
 
 def _is_stock(name: str, benchmark: Benchmark) -> bool:
@@ -95,5 +107,10 @@ def _is_copy(name: str, benchmark: Benchmark, samples: Samples) -> bool:
     if benchmark == MMLU and samples:
         return are_mmlus(samples.values("question_id"))
     # With no questions to go by, a copy is what keeps the name.
-    tails = {text.rpartition("/")[2].lower() for text in (name, str(benchmark.dataset))}
-    return len(tails) == 1 or benchmark_of_dataset(name) == benchmark
+    keeps_the_name = _without_owner(name) == _without_owner(str(benchmark.dataset))
+    return keeps_the_name or benchmark_of_dataset(name) == benchmark
+
+
+def _without_owner(dataset: str) -> str:
+    _, _, name = dataset.rpartition("/")
+    return name.lower()

@@ -1,7 +1,8 @@
 """Which files are lm-eval's, and which of them count when a user names a folder or one file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from mmlu_post.errors import InputError
 from mmlu_post.io.location import Location, fetch
@@ -25,28 +26,46 @@ _SAMPLES = FileKind(
 )
 
 
+class _ResultsFiles(NamedTuple):
+    readable: dict[Location, Results]
+    damaged: dict[Location, InputError]
+
+
 def _sources(listing: Listing) -> list[Source]:
     samples = listing.files[_SAMPLES]
-    of_one_task = listing.is_one_file and bool(samples)
-    results, damaged = _read_all((listing.beside() if of_one_task else listing).files[_RESULTS])
-    listing.unreadable = damaged | listing.unreadable
-    if of_one_task:
-        return [] if damaged else lm_eval_sources(results, samples, only_logged=True)
+    is_samples_file = listing.is_one_file and bool(samples)
+    searched = listing.beside() if is_samples_file else listing
+    results = _read_all(searched.files[_RESULTS])
+    listing.unreadable = results.damaged | listing.unreadable
+    if is_samples_file:
+        if results.damaged:
+            return []
+        return lm_eval_sources(results.readable, samples, only_logged=True)
     if listing.is_one_file:
-        return _of_results_file(listing, results) if results else []
-    # A damaged file may be that of the very run that is wanted, or any other program's.
-    with_results = {file.parent for file in results}
-    with_samples = {(file.parent, stamp_of(file)) for file in samples if _may_be_mmlu(file.name)}
-    for file, error in damaged.items():
-        if file.parent not in with_results:
-            blocks = any(other.parent == file.parent for other in samples)
-        else:
-            has_samples = (file.parent, stamp_of(file)) in with_samples
-            blocks = file.name.startswith("results") and (has_samples or _mentions_mmlu(file))
-        if blocks:
-            raise error
+        return _of_results_file(listing, results.readable) if results.readable else []
+    _stop_at_damage(results, samples)
     listing.unknown += samples  # Those that no run reads get a note.
-    return lm_eval_sources(results, samples)
+    return lm_eval_sources(results.readable, samples)
+
+
+def _stop_at_damage(results: _ResultsFiles, samples: Sequence[Location]) -> None:
+    """A damaged file may be that of the very run that is wanted, or any other program's."""
+    folders_with_results = {file.parent for file in results.readable}
+    for file, error in results.damaged.items():
+        samples_beside = [other for other in samples if other.parent == file.parent]
+        if file.parent in folders_with_results:
+            may_be_wanted = _is_results_of_mmlu(file, samples_beside)
+        else:
+            may_be_wanted = bool(samples_beside)
+        if may_be_wanted:
+            raise error
+
+
+def _is_results_of_mmlu(file: Location, samples_beside: Sequence[Location]) -> bool:
+    if not file.name.startswith("results"):
+        return False
+    stamps = {stamp_of(other) for other in samples_beside if _may_be_mmlu(other.name)}
+    return stamp_of(file) in stamps or _mentions_mmlu(file)
 
 
 def _may_be_mmlu(name: str) -> bool:
@@ -64,16 +83,14 @@ def _mentions_mmlu(file: Location) -> bool:
 def _of_results_file(listing: Listing, results: dict[Location, Results]) -> list[Source]:
     beside = listing.beside().files
     # The other results files count too: they claim the samples that are not this one's.
-    others, _ = _read_all(file for file in beside[_RESULTS] if file.name != listing.root.name)
-    sources = lm_eval_sources(results | others, beside[_SAMPLES])
+    others = _read_all([file for file in beside[_RESULTS] if file.name != listing.root.name])
+    sources = lm_eval_sources(results | others.readable, beside[_SAMPLES])
     return [source for source in sources if source.path == listing.root]
 
 
-def _read_all(
-    files: Iterable[Location],
-) -> tuple[dict[Location, Results], dict[Location, InputError]]:
-    readable, damaged = {}, {}
-    files = list(files)
+def _read_all(files: list[Location]) -> _ResultsFiles:
+    readable = {}
+    damaged = {}
     fetch(files)
     for file in files:
         try:
@@ -81,7 +98,7 @@ def _read_all(
                 readable[file] = results
         except InputError as error:
             damaged[file] = error
-    return readable, damaged
+    return _ResultsFiles(readable, damaged)
 
 
 FORMAT = Format((_RESULTS, _SAMPLES), _sources)

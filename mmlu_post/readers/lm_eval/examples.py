@@ -3,14 +3,24 @@
 import re
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from mmlu_post.readers.lm_eval.any_task import question_and_options
 from mmlu_post.readers.lm_eval.records import Record
 from mmlu_post.readers.lm_eval.requests import prompt_of
 
-_SHORTEST_EXAMPLE, _USUAL_EXAMPLE = 4, 300  # Characters.
+_SHORTEST_EXAMPLE = 4  # Characters.
+_USUAL_EXAMPLE = 300
+_IN_NO_PROMPT = "\0"  # Stands for an empty option, which would be found anywhere.
 _CUE_START = re.compile(r"\s*\S{1,7}")
 # A blank line or the end of the turn, perhaps after what a data set has in place of hidden keys.
 _NO_ANSWER = re.compile(r"[ \t]*(?:None|nan|-1)?(?:\n[ \t]*\n|\s*(?:<\||</s>|<end_of_turn>))")
+
+
+class PromptParts(Struct, gc=False):
+    before: str  # Any instructions and examples.
+    asked: str  # The question, with any options.
+    cue: str  # To answer.
 
 
 class Prompt(NamedTuple):
@@ -22,64 +32,87 @@ class Prompt(NamedTuple):
     @classmethod
     def of(cls, record: Record) -> "Prompt | None":
         question, options = question_and_options(record.doc)
-        text, asked = prompt_of(record), (question or "").strip()
-        stripped = tuple(option.strip() for option in options or ())
-        return cls(text, asked, stripped, str(record.target).strip()) if text and asked else None
+        question = (question or "").strip()
+        text = prompt_of(record)
+        if not (text and question):
+            return None
+        stripped_options = tuple(option.strip() for option in options or ())
+        return cls(text, question, stripped_options, str(record.target).strip())
 
-    def split(self) -> tuple[str, str, str] | None:
-        """What precedes the question, the question with any options, and the cue to answer."""
-        start = self.text.rfind(self.question)
-        # A short question may recur in its own options.
-        while start >= 0 and (end := self._end_of_options(start)) is None:
+    def split(self) -> PromptParts | None:
+        """None if the question is not in the text."""
+        last_mention = self.text.rfind(self.question)
+        if last_mention < 0:
+            return None
+        # A short question may recur in its own options, so look for a mention that all follow.
+        start = last_mention
+        while start >= 0:
+            end = self._end_of_options(start)
+            if end is not None:
+                return self._cut(start, end)
             start = self.text.rfind(self.question, 0, start)
-        if start < 0:
-            start = self.text.rfind(self.question)
-            end = start + len(self.question)
-        return None if start < 0 else (self.text[:start], self.text[start:end], self.text[end:])
+        return self._cut(last_mention, last_mention + len(self.question))
+
+    def _cut(self, start: int, end: int) -> PromptParts:
+        return PromptParts(self.text[:start], self.text[start:end], self.text[end:])
 
     def _end_of_options(self, start: int) -> int | None:
         end = start + len(self.question)
         for option in self.options:
-            if (found := self.text.find(option, end)) < 0:
+            position = self.text.find(option, end)
+            if position < 0:
                 return None
-            end = found + len(option)
+            end = position + len(option)
         return end
 
     def has_examples(self, shots: int) -> bool | None:
         """Examples are laid out like the question, so its layout must show before it too."""
-        before, found, after = self.text.rpartition(self.question)
-        if not found or len(self.options) < 2:
+        before, question, after = self.text.rpartition(self.question)
+        if not question or len(self.options) < 2:
             return None
-        first, second = (option or "\0" for option in self.options[:2])
-        # What stands between the first two options, such as "B.", or else all after the question.
-        between, has_options, _ = after.partition(first)[2].partition(second)
-        if cue := (between if has_options else after).strip():
-            # A long text without the cue may be examples in a layout of their own.
-            return cue in before or (None if len(before) > _USUAL_EXAMPLE * shots else False)
-        return None if len(before) >= _SHORTEST_EXAMPLE * shots else False
+        mark = self._mark_of_layout(after)
+        if not mark:
+            return None if len(before) >= _SHORTEST_EXAMPLE * shots else False
+        if mark in before:
+            return True
+        # A long text without the mark may be examples in a layout of their own.
+        return None if len(before) > _USUAL_EXAMPLE * shots else False
+
+    def _mark_of_layout(self, after_question: str) -> str:
+        """What stands between the first two options, such as "B.", or else all that follows."""
+        first, second = (option or _IN_NO_PROMPT for option in self.options[:2])
+        _, _, after_first = after_question.partition(first)
+        between, has_second, _ = after_first.partition(second)
+        return (between if has_second else after_question).strip()
 
     @property
     def examples_are_answered(self) -> bool | None:
-        before, _, cue = self.split() or ("", "", "")
-        answers = before.split(cue.rstrip())[1:] if cue.strip() else []
+        parts = self.split()
+        if parts is None or not parts.cue.strip():
+            return None
+        cue = parts.cue.rstrip()
+        answers = _texts_after(cue, parts.before)
+        if not answers:
+            return None
         # A chat template ends its cue with the line break that opens the answer.
-        opening = cue[len(cue.rstrip()) :]
-        blank = [_NO_ANSWER.match(answer.removeprefix(opening)) for answer in answers]
-        return not all(blank) if answers else None
+        opening = parts.cue.removeprefix(cue)
+        return not all(_NO_ANSWER.match(answer.removeprefix(opening)) for answer in answers)
 
     @property
     def leaks(self) -> bool:
         """A template may repeat the question, but then without the cue to answer."""
-        before, asked, cue = self.split() or ("", "", "")
-        if not (start := _CUE_START.match(cue)):
+        parts = self.split()
+        if parts is None or not (cue_start := _CUE_START.match(parts.cue)):
             return False
-        answers = before.split(asked + start[0])[1:]
-        if asked != self.question:
+        answers = _texts_after(parts.asked + cue_start.group(), parts.before)
+        shows_options = parts.asked != self.question
+        if shows_options:
             return bool(answers)
         # Many questions share their words, such as "Which of these is true?".
         is_index = self.target.isdecimal() and int(self.target[:9]) < len(self.options)
         key = self.options[int(self.target)] if is_index else self.target
-        return any(key in answer[: len(key) + len(cue) + 20] for answer in answers)
+        reach = len(key) + len(parts.cue) + 20
+        return any(key in answer[:reach] for answer in answers)
 
     @property
     def is_foreign(self) -> bool:
@@ -89,6 +122,11 @@ class Prompt(NamedTuple):
         text = _letters(self.text)
         has_options = self.options and all(_letters(option) in text for option in self.options)
         return _letters(self.question)[-60:] not in text and not has_options
+
+
+def _texts_after(mark: str, text: str) -> list[str]:
+    """What follows each mention of the mark, up to the next."""
+    return text.split(mark)[1:]
 
 
 def _letters(text: str) -> str:

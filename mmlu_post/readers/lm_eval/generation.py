@@ -36,33 +36,43 @@ def generation_settings(
 
 def not_applied(settings: Settings, requests: Sequence[dict[str, Any]]) -> tuple[str, ...]:
     """Where the samples' own generation settings contradict those of the results file."""
-    asked, found = settings.generation or {}, {}
+    asked = settings.generation or {}
+    temperature = settings.generation_overrides.get("temperature")
+    contradictions = {}
     for logged in map(allowed_generation, requests):
         # Backends take settings out of a request, and add stop sequences to it.
         for key in _NUMERIC_KEYS:
-            if asked.get(key) is not None and logged.get(key, asked[key]) != asked[key]:
-                found[key] = f"{key}={asked[key]}, where its requests have {logged[key]}"
-        # These backends let do_sample overrule the temperature, and servers never see it.
-        obeys = "temperature" not in logged or settings.backend == "hf"
-        obeys |= settings.backend == "vllm" and oldest_harness(settings) >= (0, 4, 13)
-        warmth = settings.generation_overrides.get("temperature")
-        if warmth and logged.get("do_sample") is False and obeys:
-            said = (
-                f"temperature={warmth}, where its requests have do_sample=False and so are greedy"
+            if asked.get(key) is not None and key in logged and logged[key] != asked[key]:
+                contradictions[key] = f"{key}={asked[key]}, where its requests have {logged[key]}"
+        if temperature and _is_greedy(logged, settings) and "temperature" not in contradictions:
+            contradictions["temperature"] = (
+                f"temperature={temperature}, where its requests have do_sample=False and so are "
+                "greedy"
             )
-            found.setdefault("temperature", said)
-    return tuple(found.values())
+    return tuple(contradictions.values())
+
+
+def _is_greedy(request: dict[str, Any], settings: Settings) -> bool:
+    if request.get("do_sample") is not False:
+        return False
+    if "temperature" not in request:
+        return True
+    # These backends let do_sample overrule the temperature, and servers never see it.
+    is_recent_vllm = settings.backend == "vllm" and oldest_harness(settings) >= (0, 4, 13)
+    return settings.backend == "hf" or is_recent_vllm
 
 
 def allowed_generation(settings: dict[str, Any]) -> dict[str, Any]:
     allowed = {key: _plain(settings[key]) for key in _GENERATION_KEYS if key in settings}
-    # The rest may not be shown, but two runs that differ in it must still be told apart.
-    rest = {
+    # The others may not be shown, but two runs that differ in them must still be told apart.
+    others = {
         key: value
         for key, value in settings.items()
         if key not in allowed and not names_secret(key) and not holds_secret(value)
     }
-    return allowed | ({OTHER_GENERATION_SETTINGS: digest(rest)} if rest else {})
+    if others:
+        allowed[OTHER_GENERATION_SETTINGS] = digest(others)
+    return allowed
 
 
 def _plain(value: object) -> Any:

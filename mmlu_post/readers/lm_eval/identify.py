@@ -23,30 +23,36 @@ def stamp_of(path: Location) -> str:
 
 
 def task_in_name(path: Location, listed: Collection[str]) -> str | None:
+    """`listed` are the tasks of its results file."""
     if stock := STOCK_SAMPLES_NAME.fullmatch(path.plain_name):
         return stock["task"]
-    stem = re.sub(
-        r"(?:_eval_samples)?(\.(jsonl?|ndjson|txt))+$", "", STAMP.sub("", path.plain_name)
-    ).strip("_- ")
-    endings = [stem, *(stem[match.end() :] for match in re.finditer("[_ -]", stem))]
-    if ending := next((e for e in endings if e in listed or stock_task(e)), None):
-        return ending
-    inside = [t for t in listed if re.search(rf"(?<![a-z]){re.escape(t)}(?![a-z])", stem)]
+    unstamped = STAMP.sub("", path.plain_name)
+    stem = re.sub(r"(?:_eval_samples)?(\.(jsonl?|ndjson|txt))+$", "", unstamped).strip("_- ")
+    endings = [stem[gap.end() :] for gap in re.finditer("[_ -]", stem)]
+    for ending in (stem, *endings):
+        if ending and (ending in listed or stock_task(ending)):
+            return ending
+    inside = [task for task in listed if re.search(rf"(?<![a-z]){re.escape(task)}(?![a-z])", stem)]
     return max(inside, key=len, default=None)
+
+
+def known_task(name: str, results: Results | None) -> Task | None:
+    """The task, if its name or its data set shows it to be of a benchmark that we know."""
+    return results.task(name) if results else stock_task(name)
 
 
 def first_records(
     path: Location, name: str | None, *, inside_results: bool
 ) -> Iterator[tuple[str | None, dict[str, object]]]:
-    """The first record of each task in a file."""
+    """The first record of each task in a file, after the name that the file gives the task."""
     seen = set()
     try:
-        with closing(records(path, inside_results=inside_results)) as rows:
-            for section, line, content in rows:
-                if section not in seen:
-                    seen.add(section)
-                    yield section, decode_whole(content, path, line)
-                if section is None:
+        with closing(records(path, inside_results=inside_results)) as raw_records:
+            for raw in raw_records:
+                if raw.section not in seen:
+                    seen.add(raw.section)
+                    yield raw.section, decode_whole(raw, path)
+                if raw.section is None:
                     return
     except InputError:  # The name then tells the task, and reading that reports the damage.
         if name is None or "mmlu" in name:
@@ -58,18 +64,18 @@ def identify(
     name: str | None, record: dict[str, object], results: Results | None, path: Location
 ) -> Task | None:
     """The task of a record, by its document where the name does not settle it."""
-    if name and (task := results.task(name) if results else stock_task(name)):
+    if name and (task := known_task(name, results)):
         return task
+    doc = record.get("doc")
     try:
-        doc = record.get("doc")
         document = read_document(doc if isinstance(doc, dict) else {})
     except ValueError:
         return None
     if name:
         config = results.configs.get(name, {}) if results else {}
         task = custom_task(name, MMLU, config.get("dataset_name"))
-        ours = document.benchmark is MMLU and (document.subject or task.subject) in SIZES
-        return task if ours else None
+        is_on_mmlu = document.benchmark is MMLU and (document.subject or task.subject) in SIZES
+        return task if is_on_mmlu else None
     if results and (task := _by_content(record, document, results, path)):
         return task._replace(name=None)
     if document.subject in SIZES or (document.benchmark is PRO and "src" in str(doc)):
@@ -81,21 +87,12 @@ def _by_content(
     record: dict[str, object], document: Document, results: Results, path: Location
 ) -> Task | None:
     """Which of a results file's tasks a renamed samples file is of."""
-    responses = record.get("filtered_resps")
-    generated = isinstance(responses, list) and len(responses) == 1
     fitting = []
     for name in results.task_names:
-        config = results.configs.get(name, {})
-        task = results.task(name) or (
-            custom_task(name, MMLU, document.subject) if str(document.subject) in name else None
-        )
-        if (
-            task
-            and task.benchmark.options == document.benchmark.options
-            and (document.subject in (None, task.subject) or task.subject not in SIZES)
-            and generated == (config.get("output_type") == "generate_until")
-            and record.get("filter") in (None, "none", *results.filters(name))
-        ):
+        task = results.task(name)
+        if task is None and str(document.subject) in name:
+            task = custom_task(name, MMLU, document.subject)
+        if task and _fits_document(task, document) and _fits_answer(name, record, results):
             fitting.append(task)
     if len({(task.family, document.subject or task.subject) for task in fitting}) > 1:
         logged = _task_hash(path)
@@ -109,12 +106,24 @@ def _by_content(
     return fitting[0] if fitting else None
 
 
+def _fits_document(task: Task, document: Document) -> bool:
+    fits_subject = document.subject in (None, task.subject) or task.subject not in SIZES
+    return fits_subject and task.benchmark.options == document.benchmark.options
+
+
+def _fits_answer(task: str, record: dict[str, object], results: Results) -> bool:
+    responses = record.get("filtered_resps")
+    is_generated = isinstance(responses, list) and len(responses) == 1
+    task_generates = results.configs.get(task, {}).get("output_type") == "generate_until"
+    fits_filter = record.get("filter") in (None, "none", *results.filters(task))
+    return is_generated == task_generates and fits_filter
+
+
 def _task_hash(path: Location) -> str:
     """What lm-eval lists under `task_hashes`."""
     whole = hashlib.sha256()
-    for _, line, content in records(path):
-        record = decode_whole(content, path, line)
-        whole.update(
-            "".join(str(record.get(f"{x}_hash")) for x in ("doc", "prompt", "target")).encode()
-        )
+    for raw in records(path):
+        record = decode_whole(raw, path)
+        for field in ("doc_hash", "prompt_hash", "target_hash"):
+            whole.update(str(record.get(field)).encode())
     return whole.hexdigest()

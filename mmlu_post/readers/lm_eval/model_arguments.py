@@ -1,7 +1,7 @@
 """What lm-eval's `model_args` say of the model, copied by allow-list."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from mmlu_post.core.ids import digest
@@ -31,8 +31,14 @@ def parse_arguments(arguments: object) -> dict[str, Any]:
     """`model_args` or `gen_kwargs`, which are "a=1,b=2" in some versions and a dict in others."""
     if isinstance(arguments, dict):
         return arguments
-    pairs = re.split(r",(?=\s*\w+=)", arguments.strip(", ")) if isinstance(arguments, str) else []
-    return {k.strip(): v.strip(" ") for k, equals, v in (p.partition("=") for p in pairs) if equals}
+    if not isinstance(arguments, str):
+        return {}
+    parsed = {}
+    for pair in re.split(r",(?=\s*\w+=)", arguments.strip(", ")):
+        name, equals, value = pair.partition("=")
+        if equals:
+            parsed[name.strip()] = value.strip(" ")
+    return parsed
 
 
 def model_settings(arguments: dict[str, Any]) -> Settings:
@@ -42,40 +48,52 @@ def model_settings(arguments: dict[str, Any]) -> Settings:
         for key in _MODEL_ARGS
         if isinstance(arguments.get(key), str | int | float) and arguments[key] != ""
     }
-    quantization = [
-        key if allowed[key].lower() == "true" else f"{key}={allowed[key]}"
-        for key in _QUANTIZATION_KEYS
-        if allowed.get(key, "none").lower() not in ("none", "false", "auto")
-    ]
-    if arguments.get("quantization_config"):
-        quantization.append(f"quantization_config={digest(arguments['quantization_config'])[:6]}")
+    others = sorted(key for key in arguments if key not in _MODEL_ARGS)
     return Settings(
-        model=_first(allowed.get(key) for key in MODEL_KEYS),
+        model=_first_given(allowed, MODEL_KEYS),
         revision=allowed.get("revision"),
         dtype=allowed.get("dtype"),
-        quantization=",".join(quantization) or None,
-        adapter=_first(allowed.get(key) for key in ADAPTER_KEYS),
+        quantization=_quantization(allowed, arguments.get("quantization_config")),
+        adapter=_first_given(allowed, ADAPTER_KEYS),
         model_args=allowed,
         shortened_model_args=tuple(key for key in allowed if path_parts(str(arguments[key]))),
-        omitted_model_args=tuple(
-            sorted(
-                k for k in arguments if k not in _MODEL_ARGS and re.fullmatch(r"[a-z_]{1,30}", k)
-            )
-        ),
+        omitted_model_args=tuple(key for key in others if re.fullmatch(r"[a-z_]{1,30}", key)),
         further_model_args={
-            key: str(value) if _HARMLESS.fullmatch(str(value)) and not names_secret(key) else None
-            for key, value in sorted(arguments.items())
-            if key not in _MODEL_ARGS and re.fullmatch(r"[a-z][a-z0-9_]{0,29}", key)
+            key: _if_harmless(key, str(arguments[key]))
+            for key in others
+            if re.fullmatch(r"[a-z][a-z0-9_]{0,29}", key)
         },
     )
+
+
+def _quantization(allowed: dict[str, str], config: object) -> str | None:
+    settings = []
+    for key in _QUANTIZATION_KEYS:
+        value = allowed.get(key, "none")
+        if value.lower() == "true":
+            settings.append(key)
+        elif value.lower() not in ("none", "false", "auto"):
+            settings.append(f"{key}={value}")
+    if config:
+        settings.append(f"quantization_config={digest(config)[:6]}")
+    return ",".join(settings) or None
+
+
+def _if_harmless(key: str, value: str) -> str | None:
+    return value if _HARMLESS.fullmatch(value) and not names_secret(key) else None
+
+
+def _first_given(arguments: dict[str, str], keys: Sequence[str]) -> str | None:
+    for key in keys:
+        if arguments.get(key):
+            return arguments[key]
+    return None
 
 
 def model_folders(results: Results) -> tuple[str, ...]:
     """The folders on a local checkpoint's path, innermost first."""
     arguments = parse_arguments(results.config.get("model_args"))
-    paths = (path_parts(str(arguments.get(key))) for key in (*ADAPTER_KEYS, *MODEL_KEYS))
-    return tuple(part for parts in paths for part in reversed(parts))
-
-
-def _first(values: Iterable[str | None]) -> str | None:
-    return next(filter(None, values), None)
+    folders: list[str] = []
+    for key in (*ADAPTER_KEYS, *MODEL_KEYS):
+        folders += reversed(path_parts(str(arguments.get(key))))
+    return tuple(folders)

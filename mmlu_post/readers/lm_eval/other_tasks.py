@@ -3,8 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from mmlu_post.catalogue.subjects import PRO_CATEGORIES, SIZES
 from mmlu_post.catalogue.variants import Task
@@ -17,72 +16,84 @@ def plain_name(text: object) -> str:
     return re.sub(r"[\W_]+", "_", str(text).lower()).strip("_")
 
 
+class _SplitName(NamedTuple):
+    subject: str | None  # None unless the name holds it.
+    family: str
+
+
 def other_task(name: str, config: Mapping[str, Any], groups: Collection[str] = ()) -> Task:
     """Its family is its name less its subject. Languages are not subjects, but runs.
 
     `groups` are the call's, as `plain_name` spells them.
     """
-    subject, family = _split(name, _subject(name, config, groups))
-    alone = _split(name, _subject(name, config, ()))[0] if groups and subject else subject
-    task = _task(name, subject, family, config.get("doc_to_choice"))
-    return task if alone == subject else task._replace(other_subject=alone or "")
+    split = _split(name, _subject(name, config, groups))
+    task = _task(name, split.subject, split.family, config.get("doc_to_choice"))
+    if groups and split.subject:
+        without_groups = _split(name, _subject(name, config, ()))
+        if without_groups.subject != split.subject:
+            return task._replace(other_subject=without_groups.subject or "")
+    return task
 
 
-def _split(name: str, subject: str | None) -> tuple[str | None, str]:
-    """The subject, if the name holds it, and the rest."""
-    plain = f"_{plain_name(name)}_"
-    if not subject or f"_{subject}_" not in plain:
-        return None, name
-    if plain == f"_{name}_":  # As most are. A pattern for each would take long to compile.
-        head, _, tail = f"{name}_".rpartition(f"_{subject}_")
-        family = f"{head}_{tail}"[:-1] if head else name
+def _split(name: str, subject: str | None) -> _SplitName:
+    plain = plain_name(name)
+    if not subject or f"_{subject}_" not in f"_{plain}_":
+        return _SplitName(None, name)
+    if plain == name:  # As most are. A pattern for each would take long to compile.
+        before, _, after = f"{name}_".rpartition(f"_{subject}_")
+        family = f"{before}_{after}".removesuffix("_") if before else name
     else:
         pattern = r"[\W_]+".join(map(re.escape, subject.split("_")))
         family = re.sub(rf"(?i)^(.+)[_-]{pattern}\)?(?![^\W_])", r"\1", name)
-    return subject if family != name else None, family
+    return _SplitName(subject if family != name else None, family)
 
 
 def _task(name: str, subject: str | None, family: str, letters: object = None) -> Task:
-    options = len(letters) if isinstance(letters, list) else 0
-    benchmark = Benchmark(family, None, None, None, f"{family} has its own", options=options)
+    benchmark = Benchmark(
+        family,
+        size=None,
+        n_subjects=None,
+        why_no_redux=f"{family} has its own",
+        options=len(letters) if isinstance(letters, list) else 0,
+    )
     return Task(name, subject, family, benchmark, known=False)
 
 
 def _subject(name: str, config: Mapping[str, Any], groups: Collection[str]) -> str | None:
-    plain, subset = plain_name(name), plain_name(config.get("dataset_name") or "")
-    stated = [
-        "" if _LANGUAGE.fullmatch(subset) else subset,
-        plain_name(config.get("task_alias") or ""),
-    ]
+    """What its config states, else what follows its group's name, else one that we know."""
+    plain = plain_name(name)
+    subset = plain_name(config.get("dataset_name") or "")
+    alias = plain_name(config.get("task_alias") or "")
+    stated = [alias] if _LANGUAGE.fullmatch(subset) else [subset, alias]
     for subject in stated:
         if subject not in ("", "mmlu") and f"_{subject}_" in f"{plain}_":
             return subject
     cuts = [(plain[: gap.start()], plain[gap.end() :]) for gap in re.finditer("_", plain)]
-    in_group = (rest for head, rest in cuts if head in groups and not _LANGUAGE.fullmatch(rest))
-    known = (rest for _, rest in cuts if rest in SIZES or rest in PRO_CATEGORIES)
-    return next(chain(in_group, known), None)
+    for beginning, ending in cuts:
+        if beginning in groups and not _LANGUAGE.fullmatch(ending):
+            return ending
+    for _, ending in cuts:
+        if ending in SIZES or ending in PRO_CATEGORIES:
+            return ending
+    return None
 
 
 def with_strays_joined(
     tasks: Mapping[str, Task], groups: Mapping[str, Sequence[str]], configs: Mapping[str, Any]
 ) -> dict[str, Task]:
     """A task whose name breaks its group's pattern, as by a typo, still belongs to the group."""
-    joined, sizes = dict(tasks), Counter(task.family for task in tasks.values())
+    joined = dict(tasks)
+    family_sizes = Counter(task.family for task in tasks.values())
     taken = {(task.family, task.subject) for task in tasks.values()}
     for members in groups.values():
         siblings = [tasks[name] for name in members if name in tasks]
-        usual = max(siblings, key=lambda task: sizes[task.family], default=None)
-        if usual is None or sizes[usual.family] < 2:
+        usual = max(siblings, key=lambda task: family_sizes[task.family], default=None)
+        if usual is None or family_sizes[usual.family] < 2:
             continue
         for task in siblings:
-            paths = {str(configs.get(str(t.name), {}).get("dataset_path")) for t in (task, usual)}
-            is_stray = not task.known and sizes[task.family] == 1
-            if (
-                is_stray
-                and len(paths) == 1
-                and task.subject
-                and (usual.family, task.subject) not in taken
-            ):
+            is_stray = not task.known and family_sizes[task.family] == 1
+            fills_a_gap = task.subject and (usual.family, task.subject) not in taken
+            if is_stray and fills_a_gap and _dataset(task, configs) == _dataset(usual, configs):
                 joined[str(task.name)] = usual._replace(name=task.name, subject=task.subject)
     return joined
 
@@ -91,25 +102,44 @@ def out_of_umbrellas(
     tasks: Mapping[str, Task], groups: Mapping[str, Sequence[str]], configs: Mapping[str, Any]
 ) -> dict[str, Task]:
     """A group such as `leaderboard` lends its name to several benchmarks, and is none itself."""
-    parent = {member: group for group, members in groups.items() for member in members}
-    umbrellas, freed = set(), dict(tasks)
-    for group in {task.family for task in tasks.values()} & groups.keys():
-        leaves = [tasks[name] for name in leaves_of(str(group), groups) if name in tasks]
-        is_mixed = any(map(groups.get, groups[str(group)])) or len({t.family for t in leaves}) > 1
-        if is_mixed and not on_one_dataset(leaves, configs):
-            umbrellas.add(group)
+    families = {task.family for task in tasks.values()}
+    umbrellas = {
+        name for name in groups if name in families and _is_umbrella(name, tasks, groups, configs)
+    }
+    parents = {member: group for group, members in groups.items() for member in members}
+    freed = dict(tasks)
     for name, task in tasks.items():
-        if task.family in umbrellas and not task.known:
-            group = parent.get(name, task.family)
-            inner = _task(name, task.subject, str(group))._replace(other_subject=task.other_subject)
-            freed[name] = by_itself(task, configs) if group == task.family else inner
+        if task.known or task.family not in umbrellas:
+            continue
+        parent = parents.get(name, task.family)
+        if parent == task.family:
+            freed[name] = by_itself(task, configs)
+        else:
+            in_parent = _task(name, task.subject, str(parent))
+            freed[name] = in_parent._replace(other_subject=task.other_subject)
     return freed
+
+
+def _is_umbrella(
+    group: str,
+    tasks: Mapping[str, Task],
+    groups: Mapping[str, Sequence[str]],
+    configs: Mapping[str, Any],
+) -> bool:
+    leaves = [tasks[name] for name in leaves_of(group, groups) if name in tasks]
+    has_subgroups = any(groups.get(member) for member in groups[group])
+    has_several_families = len({task.family for task in leaves}) > 1
+    return (has_subgroups or has_several_families) and not on_one_dataset(leaves, configs)
 
 
 def on_one_dataset(tasks: Sequence[Task], configs: Mapping[str, Any]) -> bool:
     """Nearly all will do, since people mend a broken subject with a local copy."""
-    paths = Counter(str(configs.get(str(task.name), {}).get("dataset_path")) for task in tasks)
-    return max(paths.values(), default=0) >= 0.9 * len(tasks)
+    datasets = Counter(_dataset(task, configs) for task in tasks)
+    return max(datasets.values(), default=0) >= 0.9 * len(tasks)
+
+
+def _dataset(task: Task, configs: Mapping[str, Any]) -> str:
+    return str(configs.get(str(task.name), {}).get("dataset_path"))
 
 
 def task_in_group(task: Task, group: str) -> Task:
@@ -124,27 +154,43 @@ def by_itself(task: Task, configs: Mapping[str, Any]) -> Task:
 
 
 def leaves_of(group: str, groups: Mapping[str, Sequence[str]]) -> set[str]:
-    found, waiting = {group}, [group]
+    reached = {group}
+    waiting = [group]
     while waiting:
-        new = set(groups.get(waiting.pop(), ())) - found
-        found |= new
+        new = set(groups.get(waiting.pop(), ())) - reached
+        reached |= new
         waiting += new
-    return {name for name in found if not groups.get(name)}
+    return {name for name in reached if not groups.get(name)}
 
 
 def tasks_by_name(names: Sequence[str]) -> dict[str, Task]:
     """With no results file to tell, tasks whose names start alike are a family."""
-    by_start = defaultdict(list)
+    by_first_word = defaultdict(list)
     for name in names:
-        by_start[name.split("_")[0]].append(name)
+        by_first_word[_first_word(name)].append(name)
     tasks = {}
-    for alike in by_start.values():
-        words = zip(*(name.split("_")[:-1] for name in alike), strict=False)
-        shared = takewhile(lambda same: len(same) > 1 and len(set(same)) == 1, words)
-        family = "_".join(same[0] for same in shared)
-        rests = [plain_name(name.removeprefix(family)) for name in alike]
-        by_language = all(_LANGUAGE.fullmatch(rest.split("_")[0]) for rest in rests)
-        for name, rest in zip(alike, rests, strict=True):
-            is_family = "mmlu" in family.lower() and not by_language
-            tasks[name] = _task(name, rest, family) if is_family else other_task(name, {})
+    for alike in by_first_word.values():
+        family = _shared_words(alike)
+        endings = {name: plain_name(name.removeprefix(family)) for name in alike}
+        by_language = all(_LANGUAGE.fullmatch(_first_word(ending)) for ending in endings.values())
+        is_family = "mmlu" in family.lower() and not by_language
+        for name, ending in endings.items():
+            tasks[name] = _task(name, ending, family) if is_family else other_task(name, {})
     return tasks
+
+
+def _first_word(name: str) -> str:
+    return name.split("_")[0]
+
+
+def _shared_words(names: Sequence[str]) -> str:
+    """Those that several names all start with, short of any name's last word."""
+    if len(names) < 2:
+        return ""
+    shared = []
+    beginnings = [name.split("_")[:-1] for name in names]
+    for words in zip(*beginnings, strict=False):
+        if len(set(words)) > 1:
+            break
+        shared.append(words[0])
+    return "_".join(shared)

@@ -1,11 +1,11 @@
 """The table that lm-eval prints, read as a results file without samples."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 
+from mmlu_post.catalogue.metrics import filter_rank
 from mmlu_post.catalogue.subjects import SIZES
 from mmlu_post.catalogue.variants import stock_group, stock_task
 from mmlu_post.core.findings import Finding, note, warning
@@ -18,9 +18,10 @@ from mmlu_post.privacy import public_path
 from mmlu_post.readers.lm_eval.calls import sources_of_call
 from mmlu_post.readers.lm_eval.other_tasks import plain_name
 from mmlu_post.readers.lm_eval.ownership import Call
-from mmlu_post.readers.lm_eval.printed_sizes import likely_sizes, size_of
-from mmlu_post.readers.lm_eval.printed_table import Entry, PrintedTable, printed_tables
-from mmlu_post.readers.lm_eval.results_file import Results, number
+from mmlu_post.readers.lm_eval.printed_sizes import likely_size, size_of
+from mmlu_post.readers.lm_eval.printed_table import Entry, Figure, PrintedTable, printed_tables
+from mmlu_post.readers.lm_eval.reports import largest_stderr
+from mmlu_post.readers.lm_eval.results_file import Results, Scoring, number
 from mmlu_post.readers.scan import Listing
 from mmlu_post.readers.source import Format, Source
 
@@ -31,18 +32,24 @@ _MOST_BYTES = 256 * MIB
 def _sources(listing: Listing) -> list[Source]:
     sources = []
     for file in listing.every_file:
-        tables = (
-            _tables(file) if listing.is_one_file or _TEXT_NAME.fullmatch(file.plain_name) else []
-        )
-        models = _model_names(tables, file)
-        for place, (table, model) in enumerate(zip(tables, models, strict=True), 1):
-            path = file.at(PurePath(f"{file.path}#{place}")) if tables[1:] else file
-            findings = tuple(_findings(table, file, is_joined=models.count(model) > 1))
-            stamp = f"table{place}" * (len(tables) > 1)
-            sources += sources_of_call(
-                Call(path, _as_results(table, model), stamp, findings=findings)
-            )
+        if listing.is_one_file or _TEXT_NAME.fullmatch(file.plain_name):
+            for call in _calls_in(file):
+                sources += sources_of_call(call)
     return sources
+
+
+def _calls_in(file: Location) -> Iterator[Call]:
+    """One for each table."""
+    tables = _tables(file)
+    models = _model_names(tables, file)
+    for place, (table, model) in enumerate(zip(tables, models, strict=True), start=1):
+        results = _as_results(table, model)
+        findings = tuple(_findings(table, file, is_joined=models.count(model) > 1))
+        if len(tables) == 1:
+            yield Call(file, results, stamp="", findings=findings)
+        else:
+            path = file.at(PurePath(f"{file.path}#{place}"))
+            yield Call(path, results, stamp=f"table{place}", findings=findings)
 
 
 def _tables(file: Location) -> list[PrintedTable]:
@@ -55,27 +62,37 @@ def _tables(file: Location) -> list[PrintedTable]:
 
 def _model_names(tables: Sequence[PrintedTable], file: Location) -> list[str]:
     """For tables without settings. In a file or under a heading, no shared task means one model."""
-    stem = PurePath(file.plain_name).stem
-    own = file.parent.folder_name or stem if stem.lower() == "readme" else stem
+    file_name = PurePath(file.plain_name).stem
+    if file_name.lower() == "readme":
+        file_name = file.parent.folder_name or file_name
+    if _share_no_task(tables):
+        return [file_name for _ in tables]
+    names = []
+    for table in tables:
+        under_heading = [other for other in tables if other.heading == table.heading]
+        if table.heading and _share_no_task(under_heading):
+            names.append(f"{file_name}: {table.heading}")
+        else:
+            names.append(f"{file_name}: {table.heading or 'table'} (line {table.line})")
+    return names
 
-    def are_disjoint(some: Iterable[PrintedTable]) -> bool:
-        names = [e.name for table in some if not table.settings for e in table.entries]
-        return len(names) == len(set(names))
 
-    def name(table: PrintedTable) -> str:
-        if table.heading and are_disjoint(t for t in tables if t.heading == table.heading):
-            return f"{own}: {table.heading}"
-        return f"{own}: {table.heading or 'table'} (line {table.line})"
-
-    return [own] * len(tables) if are_disjoint(tables) else list(map(name, tables))
+def _share_no_task(tables: Sequence[PrintedTable]) -> bool:
+    without_settings = [table for table in tables if not table.settings]
+    names = [entry.name for table in without_settings for entry in table.entries]
+    return len(names) == len(set(names))
 
 
 def _findings(table: PrintedTable, file: Location, *, is_joined: bool) -> Iterator[Finding]:
     where = public_path(file.name)
-    said = f"The scores are those that lm-eval printed, to four decimals, in {where}."
-    unknown = " Its line of settings is not above the table, so the model and --limit are unknown."
-    unknown += " Tables that share no task count as one model's." * is_joined
-    yield note("printed_table", said + unknown * (not table.settings))
+    message = f"The scores are those that lm-eval printed, to four decimals, in {where}."
+    if not table.settings:
+        message += (
+            " Its line of settings is not above the table, so the model and --limit are unknown."
+        )
+        if is_joined:
+            message += " Tables that share no task count as one model's."
+    yield note("printed_table", message)
     if table.unread:
         lines = listed(map(str, table.unread))
         yield warning("files_unreadable", f"Skipped what is no score in {where}, line {lines}.")
@@ -83,55 +100,76 @@ def _findings(table: PrintedTable, file: Location, *, is_joined: bool) -> Iterat
 
 def _as_results(table: PrintedTable, model: str) -> Results:
     results = Results({}, config=table.settings, model_name=None if table.settings else model)
-    limit = number(table.settings.get("limit"))
-
-    def add(entry: Entry, name: str) -> None:
-        # The table sorts the filters by name, where tasks list the strict one first.
-        figures = sorted(entry.figures, key=lambda figure: "strict" not in str(figure.filter))
-        scores = results.results[name] = {}
-        for metric, filter_name, value, stderr, _ in figures:
-            suffix = f",{filter_name}" if filter_name else ""
-            scores |= {metric + suffix: value, f"{metric}_stderr{suffix}": stderr}
-        results.higher_is_better[name] = {f.metric: f.higher_is_better for f in figures}
-        results.versions[name], results.n_shot[name] = entry.version, entry.shots
-        if n := size_of(figures, likely_sizes(name, limit)):
-            results.n_samples[name] = {"effective": n}
-
     for entry in _without_umbrellas(table.entries):
         name = _stock_name(entry.name) or entry.name
-        leaves = {_leaf_name(name, leaf.name, results): leaf for leaf in _leaves(entry)}
-        if stock_group(name):  # Its categories only repeat its subjects.
-            leaves = {leaf: own for leaf, own in leaves.items() if stock_task(leaf)}
-        add(entry, name)
-        for leaf, own in leaves.items():
-            add(own, leaf)
-        if leaves:
-            results.group_subtasks[name] = list(leaves)
+        tasks = _tasks_in(entry, name, results)
+        _add_entry(results, name, entry)
+        for task_name, task_entry in tasks.items():
+            _add_entry(results, task_name, task_entry)
+        if tasks:
+            results.group_subtasks[name] = list(tasks)
         elif stock_group(name) and entry.figures:
-            # A group's standard error is pooled, so it only bounds the size.
-            for n in likely_sizes(name, limit):
-                if table.settings or (entry.figures[0].stderr or 1) <= 0.51 / math.sqrt(n):
-                    results.n_samples[name] = {"effective": n}
+            _add_size_of_group(results, name, entry.figures[0])
     return results
+
+
+def _tasks_in(entry: Entry, group: str, taken: Results) -> dict[str, Entry]:
+    """By the names that a results file would give them. Empty if the entry is itself a task."""
+    tasks = {_leaf_name(group, leaf.name, taken): leaf for leaf in _leaves(entry)}
+    if stock_group(group):  # Its categories only repeat its subjects.
+        return {name: leaf for name, leaf in tasks.items() if stock_task(name)}
+    return tasks
+
+
+def _add_entry(results: Results, name: str, entry: Entry) -> None:
+    # The table sorts the filters by name, and not as the task lists them.
+    figures = sorted(entry.figures, key=lambda figure: filter_rank(figure.filter))
+    scores: dict[str, float | None] = {}
+    for figure in figures:
+        scoring = Scoring(figure.metric, figure.filter)
+        scores[scoring.key] = figure.value
+        scores[scoring.stderr_key] = figure.stderr
+    results.results[name] = scores
+    results.higher_is_better[name] = {figure.metric: figure.higher_is_better for figure in figures}
+    results.versions[name] = entry.version
+    results.n_shot[name] = entry.shots
+    if n := size_of(figures, likely_size(name, number(results.config.get("limit")))):
+        results.n_samples[name] = {"effective": n}
+
+
+def _add_size_of_group(results: Results, name: str, figure: Figure) -> None:
+    """A group's standard error is pooled, so it only bounds the size."""
+    n = likely_size(name, number(results.config.get("limit")))
+    if n is None:
+        return
+    limit_is_known = bool(results.config)
+    if limit_is_known or (figure.stderr and figure.stderr <= largest_stderr(n)):
+        results.n_samples[name] = {"effective": n}
 
 
 def _without_umbrellas(entries: Sequence[Entry]) -> Iterator[Entry]:
     for entry in entries:
         is_umbrella = not entry.figures and any(member.members for member in entry.members)
-        yield from _without_umbrellas(entry.members) if is_umbrella else [entry]
+        if is_umbrella:
+            yield from _without_umbrellas(entry.members)
+        else:
+            yield entry
 
 
 def _leaves(entry: Entry) -> Iterator[Entry]:
     for member in entry.members:
-        yield from _leaves(member) if member.members else [member]
+        if member.members:
+            yield from _leaves(member)
+        else:
+            yield member
 
 
 def _stock_name(alias: str) -> str | None:
     """Some groups print an alias, such as "mmlu (generative)", and so do MMLU's subjects."""
-    names = (alias, plain_name(alias))
-    return next((name for name in names if stock_group(name) or stock_task(name)), None) or (
-        f"mmlu_{alias}" if alias in SIZES else None
-    )
+    for name in (alias, plain_name(alias)):
+        if stock_group(name) or stock_task(name):
+            return name
+    return f"mmlu_{alias}" if alias in SIZES else None
 
 
 def _leaf_name(group: str, alias: str, taken: Results) -> str:

@@ -12,34 +12,43 @@ _HALF_A_DIGIT = 5.1e-5
 _MOST_INFERRED = 300  # Above this, several sizes fit the same four decimals.
 
 
-def likely_sizes(name: str, limit: float | None) -> list[int]:
+def likely_size(name: str, limit: float | None) -> int | None:
+    """From what we know of the task or the group, and from --limit."""
     task = stock_task(name) or stock_group(name)
-    full = task.benchmark.size if task and task.subject is None else None
-    parts = [full] if full else []
     if task and task.benchmark.size == TEST_SIZE:
-        parts = [SIZES[task.subject]] if task.subject else list(SIZES.values())
-    elif task and task.subject is None and limit:
-        return []  # Its subjects' sizes are not known.
-    if limit and limit >= 1 and not parts:
-        return [int(limit)]
-    cut = (
-        n if not limit else min(n, int(limit)) if limit >= 1 else math.ceil(n * limit)
-        for n in parts
-    )
-    return [sum(cut)] if parts else []
+        subject_sizes = [SIZES[task.subject]] if task.subject else SIZES.values()
+        return sum(_under_limit(size, limit) for size in subject_sizes)
+    if task and task.subject is None:
+        # A limit is for each subject, and their sizes are not known.
+        return None if limit else task.benchmark.size
+    return int(limit) if limit and limit >= 1 else None
 
 
-def size_of(figures: Sequence[Figure], likely: Sequence[int]) -> int | None:
+def _under_limit(size: int, limit: float | None) -> int:
+    if not limit:
+        return size
+    return min(size, int(limit)) if limit >= 1 else math.ceil(size * limit)
+
+
+def size_of(figures: Sequence[Figure], likely: int | None) -> int | None:
     """An accuracy and its standard error, √(p(1 − p)/(n − 1)), give a small n away."""
-    counted = (f for f in figures if f.metric in ACCURACIES or f.metric.endswith("_acc"))
-    p, stderr = next(((f.value, f.stderr) for f in counted if f.stderr), (0, None))
-    if not stderr or not 0 < p < 1:
+    for figure in figures:
+        is_accuracy = figure.metric in ACCURACIES or figure.metric.endswith("_acc")
+        if is_accuracy and figure.stderr:
+            return _size_that_fits(figure.value, figure.stderr, likely)
+    return None
+
+
+def _size_that_fits(accuracy: float, stderr: float, likely: int | None) -> int | None:
+    if not 0 < accuracy < 1:
         return None
 
     def fits(n: int) -> bool:
-        share = round(p * n) / n
+        share = round(accuracy * n) / n
         error = math.sqrt(share * (1 - share) / max(n - 1, 1))
-        return abs(share - p) <= _HALF_A_DIGIT and abs(error - stderr) <= _HALF_A_DIGIT
+        return abs(share - accuracy) <= _HALF_A_DIGIT and abs(error - stderr) <= _HALF_A_DIGIT
 
-    small = list(filter(fits, range(2, _MOST_INFERRED)))
-    return next(filter(fits, likely), small[0] if len(small) == 1 else None)
+    if likely is not None and fits(likely):
+        return likely
+    small_sizes = [n for n in range(2, _MOST_INFERRED) if fits(n)]
+    return small_sizes[0] if len(small_sizes) == 1 else None

@@ -13,7 +13,7 @@ _SETTINGS = re.compile(
     r"limit: (?P<limit>[\w.]+), (?:provide_description: \w+, )?"
     r"num_fewshot: (?P<num_fewshot>\w+), batch_size: (?P<batch_size>[\w:]+)"
 )
-_HEADING = re.compile(r"#+\s+(.+)|\*\*(.+?)\*\*:?")
+_HEADING = re.compile(r"#+\s+(?P<marked>.+)|\*\*(?P<bold>.+?)\*\*:?")
 _FIRST_COLUMNS = ("tasks", "task", "groups")
 _MOST_STRAY_LINES = 50
 
@@ -51,19 +51,22 @@ def printed_tables(text: str) -> Iterator[PrintedTable]:
     lines = [_COLOUR.sub("", line).strip() for line in text.splitlines()]
     settings: dict[str, Any] = {}
     heading = None
-    known: set[str] = set()
-    for number, line in enumerate(lines):
+    names_above: set[str] = set()  # In the last table of this call.
+    for number, line in enumerate(lines, start=1):
         if "num_fewshot: " in line and (match := _SETTINGS.search(line)):
-            settings, known = {k: _literal(v) for k, v in match.groupdict().items()}, set()
+            settings = {name: _literal(value) for name, value in match.groupdict().items()}
+            names_above = set()
         elif match := _HEADING.fullmatch(line):
-            heading = match[1] or match[2]
+            heading = match["marked"] or match["bold"]
         elif columns := _columns(line):
-            table = _table(PrintedTable(number + 1, settings, heading), columns, lines)
+            table = PrintedTable(number, settings, heading)
+            _read_rows(table, columns, lines)
             # The table of groups repeats rows of the table of tasks above it.
-            is_repeat = columns[0] == "groups" and known >= {e.name for e in table.entries}
-            if table.entries and not is_repeat:
+            has_new_names = any(entry.name not in names_above for entry in table.entries)
+            if table.entries and (columns[0] != "groups" or has_new_names):
                 yield table
-                settings, known = {}, set(_names(table.entries))
+                settings = {}
+                names_above = set(_names(table.entries))
 
 
 def _names(entries: Sequence[Entry]) -> Iterator[str]:
@@ -84,54 +87,106 @@ def _cells(line: str) -> list[str]:
 
 
 def _columns(line: str) -> list[str]:
-    """None unless the line is the table's header. A log may put a time before it."""
-    titles = [cell.strip("* \t").lower() for cell in _cells(line)] if "|" in line else []
-    first = next((i for i, title in enumerate(titles) if title in _FIRST_COLUMNS), len(titles))
-    return titles[first:] if {"metric", "value"} <= {*titles[first:]} else []
+    """Empty unless the line is the table's header. A log may put a time before it."""
+    if "|" not in line:
+        return []
+    titles = [_bare(cell).lower() for cell in _cells(line)]
+    for position, title in enumerate(titles):
+        if title in _FIRST_COLUMNS:
+            columns = titles[position:]
+            return columns if "metric" in columns and "value" in columns else []
+    return []
 
 
-def _table(table: PrintedTable, columns: Sequence[str], lines: Sequence[str]) -> PrintedTable:
-    open_entries: list[Entry] = []
-    for number in range(table.line, len(lines)):
-        line = lines[number]
-        if _columns(line) or (line and "|" not in line and not _goes_on(lines, number, columns)):
-            break
-        if "|" not in line:
-            continue
+def _bare(cell: str) -> str:
+    """Without padding, or the stars that make it bold."""
+    return cell.strip("* \t")
+
+
+def _read_rows(table: PrintedTable, columns: Sequence[str], lines: Sequence[str]) -> None:
+    """Fill the table from the lines below its header."""
+    open_entries: list[Entry] = []  # The latest entry, after the groups that it is in.
+    for number, line in _row_lines(lines, table.line, columns):
         cells = _cells(line)[-len(columns) :]
-        if not "".join(cells).strip("-: "):
+        is_rule = not "".join(cells).strip("-: ")
+        if is_rule:
             continue
         if len(cells) < len(columns):
-            table.unread.append(number + 1)
+            table.unread.append(number)
             continue
-        row = dict(zip(columns, (cell.strip("* \t") for cell in cells), strict=True))
-        if name := row[columns[0]].lstrip("- "):
-            depth = cells[0].index("-") + 1 if row[columns[0]].startswith("-") else 0
-            open_entries = [entry for entry in open_entries if entry.depth < depth]
-            entry = Entry(name.replace("\\_", "_"), depth, row.get("version") or None)
-            (open_entries[-1].members if open_entries else table.entries).append(entry)
+        row = dict(zip(columns, map(_bare, cells), strict=True))
+        if entry := _entry(row[columns[0]], cells[0], row.get("version")):
+            open_entries = [group for group in open_entries if group.depth < entry.depth]
+            siblings = open_entries[-1].members if open_entries else table.entries
+            siblings.append(entry)
             open_entries.append(entry)
-        if row["metric"] and open_entries and (value := _number(row["value"])) is not None:
-            direction = True if "↑" in line else False if "↓" in line else None
-            metric, stderr = row["metric"].replace("\\_", "_"), _number(row.get("stderr", ""))
-            last = open_entries[-1]
-            # Old versions leave the filter out where it is that of the row above.
-            named = row.get("filter") or next((f.filter for f in last.figures[-1:]), None)
-            last.figures.append(Figure(metric, named, value, stderr, direction))
-            last.shots = int(row["n-shot"]) if row.get("n-shot", "").isdecimal() else last.shots
-        elif row["metric"]:
-            table.unread.append(number + 1)
-    return table
+        if not row["metric"]:
+            continue
+        value = _number(row["value"])
+        if open_entries and value is not None:
+            _add_figure(open_entries[-1], value, row, line)
+        else:
+            table.unread.append(number)
+
+
+def _row_lines(
+    lines: Sequence[str], start: int, columns: Sequence[str]
+) -> Iterator[tuple[int, str]]:
+    """Each after its number, up to the end of the table."""
+    for index in range(start, len(lines)):
+        line = lines[index]
+        if "|" in line:
+            if _columns(line):
+                return
+            yield index + 1, line
+        elif line and not _goes_on(lines, index, columns):
+            return
 
 
 def _goes_on(lines: Sequence[str], start: int, columns: Sequence[str]) -> bool:
     """Another process may write into a job's log in the middle of the table."""
-    rows = (_cells(line) for line in lines[start : start + _MOST_STRAY_LINES] if "|" in line)
-    cells = next(rows, [])[-len(columns) :]
-    if len(cells) < len(columns):
+    for line in lines[start : start + _MOST_STRAY_LINES]:
+        if "|" in line:
+            cells = _cells(line)[-len(columns) :]
+            if len(cells) < len(columns):
+                return False
+            value = _bare(cells[columns.index("value")])
+            return not value or _number(value) is not None
+    return False
+
+
+def _entry(label: str, padded_label: str, version: str | None) -> Entry | None:
+    """None for a row that goes on with the entry above. A member has an indented dash."""
+    name = label.lstrip("- ")
+    if not name:
+        return None
+    depth = padded_label.index("-") + 1 if label.startswith("-") else 0
+    return Entry(name.replace("\\_", "_"), depth, version or None)
+
+
+def _add_figure(entry: Entry, value: float, row: dict[str, str], line: str) -> None:
+    filter_name = row.get("filter") or None
+    if filter_name is None and entry.figures:
+        # Old versions leave the filter out where it is that of the row above.
+        filter_name = entry.figures[-1].filter
+    figure = Figure(
+        metric=row["metric"].replace("\\_", "_"),
+        filter=filter_name,
+        value=value,
+        stderr=_number(row.get("stderr", "")),
+        higher_is_better=_arrow_points_up(line),
+    )
+    entry.figures.append(figure)
+    if row.get("n-shot", "").isdecimal():
+        entry.shots = int(row["n-shot"])
+
+
+def _arrow_points_up(line: str) -> bool | None:
+    if "↑" in line:
+        return True
+    if "↓" in line:
         return False
-    value = cells[columns.index("value")].strip("* \t")
-    return not value or _number(value) is not None
+    return None
 
 
 def _number(text: str) -> float | None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,7 +12,7 @@ from mmlu_post.core.ids import prompt_checksum
 from mmlu_post.core.run import Asking, PromptFacts, RunInfo, Settings
 from mmlu_post.readers.lm_eval.examples import Prompt
 from mmlu_post.readers.lm_eval.generation import not_applied
-from mmlu_post.readers.lm_eval.records import Record, decode_strictly, record_decoder, records
+from mmlu_post.readers.lm_eval.records import Record, decode_strictly, record_decoder
 from mmlu_post.readers.lm_eval.requests import hash_prompt, prompt_of, requests
 from mmlu_post.readers.lm_eval.results_file import Results
 from mmlu_post.readers.lm_eval.samples_file import Harvest, SamplesFile
@@ -29,14 +29,27 @@ _CHAT_MARKS = (
 )
 
 
+class _Survey(NamedTuple):
+    n_read: int
+    n_leaking: int
+    n_foreign: int
+
+    @property
+    def shows_faults(self) -> bool:
+        return self.n_leaking > 0 or self.n_foreign > 0
+
+
 def token_limit(results: Results | None, settings: Settings) -> int | None:
     """The model's context, if that is small enough to matter."""
-    stated = (
-        *map(settings.model_args.get, ("max_length", "max_model_len")),
-        results and results.max_length,
-    )
-    limit = next((int(str(value)) for value in stated if str(value).isdecimal()), 0)
-    return limit if 0 < limit < _ALWAYS_ENOUGH else None
+    for stated in (
+        settings.model_args.get("max_length"),
+        settings.model_args.get("max_model_len"),
+        results.max_length if results else None,
+    ):
+        if str(stated).isdecimal():
+            limit = int(str(stated))
+            return limit if 0 < limit < _ALWAYS_ENOUGH else None
+    return None
 
 
 def with_prompt_facts(
@@ -47,55 +60,92 @@ def with_prompt_facts(
     limit: int | None,
 ) -> RunInfo:
     """`config` is that of the run's first task."""
-    some, settings = files[:_FILES_LOOKED_AT], info.settings
-    by_file = [list(each_question(file, _PROMPTS_LOOKED_AT // len(some))) for file in some]
-    firsts = [own[0] for own in by_file if own]
-    asked = [second for record in firsts for _, second in requests(record)]
-    prompts = list(filter(None, map(Prompt.of, firsts)))
-    shots = settings.num_fewshot if isinstance(settings.num_fewshot, int) else None
-    too_long = [row for harvest in harvests for row in harvest.too_long]
-    subjects = Counter(sorted(subject for subject, _ in too_long))
-    # An answer may well follow a blank line, if the task says so.
-    can_tell = shots and "\n\n" not in str(config.get("target_delimiter"))
-    facts = PromptFacts(
-        ask_for_letter=_all_or_unknown(_is_letter(text) for text in asked if isinstance(text, str)),
-        have_examples=_any_or_unknown(p.has_examples(shots) for p in prompts if shots is not None),
-        examples_answered=_any_or_unknown(p.examples_are_answered for p in prompts if can_tell),
-        max_tokens=limit,
-        n_too_long=len(too_long),
-        n_too_long_correct=sum(hit for _, hit in too_long),
-        too_long_in=tuple(subject for subject, _ in subjects.most_common()),
-        not_applied=not_applied(settings, [own for own in asked if isinstance(own, dict)]),
-    )
-    counts = _surveyed((record for own in by_file for record in own), settings, config)
-    if counts["n_leaking"] or counts["n_foreign"] or _gives_cause(info, config):
-        counts = _surveyed((r for file in files for r in each_question(file)), settings, config)
-    if settings.chat_template is None and any(map(_shows_a_chat, firsts)):
+    settings = info.settings
+    first_files = files[:_FILES_LOOKED_AT]
+    looked_at: list[Record] = []
+    first_records: list[Record] = []  # One of each file.
+    for file in first_files:
+        of_file = list(distinct_records(file, _PROMPTS_LOOKED_AT // len(first_files)))
+        looked_at += of_file
+        first_records += of_file[:1]
+
+    facts = _facts_of(first_records, settings, config)
+    facts = _with_overlong(facts, harvests, limit)
+    survey = _survey(looked_at, settings, config)
+    if survey.shows_faults or _gives_cause(info, config):
+        survey = _survey(_all_records(files), settings, config)
+    if survey.shows_faults:
+        facts = replace(facts, **survey._asdict())
+    if settings.chat_template is None and any(map(_shows_a_chat, first_records)):
         settings = replace(settings, chat_template=True)
-    if counts["n_leaking"] or counts["n_foreign"]:
-        facts = replace(facts, **counts)
     return replace(info, settings=settings, prompts=facts)
 
 
+def _facts_of(records: Sequence[Record], settings: Settings, config: dict[str, Any]) -> PromptFacts:
+    """What a few prompts show of them all."""
+    asked = [request.continuation for record in records for request in requests(record)]
+    scored_texts = [text for text in asked if isinstance(text, str)]
+    generation_settings = [logged for logged in asked if isinstance(logged, dict)]
+    prompts = list(_prompts_of(records))
+    shots = settings.num_fewshot
+    have_examples = None
+    examples_answered = None
+    if isinstance(shots, int):
+        have_examples = _any_or_unknown(prompt.has_examples(shots) for prompt in prompts)
+        # An answer may well follow a blank line, if the task says so.
+        if shots and "\n\n" not in str(config.get("target_delimiter")):
+            examples_answered = _any_or_unknown(prompt.examples_are_answered for prompt in prompts)
+    return PromptFacts(
+        ask_for_letter=all(map(_is_letter, scored_texts)) if scored_texts else None,
+        have_examples=have_examples,
+        examples_answered=examples_answered,
+        not_applied=not_applied(settings, generation_settings),
+    )
+
+
+def _with_overlong(
+    facts: PromptFacts, harvests: Sequence[Harvest], limit: int | None
+) -> PromptFacts:
+    overlong = [sample for harvest in harvests for sample in harvest.too_long]
+    subjects = Counter(sorted(sample.subject for sample in overlong))
+    return replace(
+        facts,
+        max_tokens=limit,
+        n_too_long=len(overlong),
+        n_too_long_correct=sum(sample.correct for sample in overlong),
+        too_long_in=tuple(subject for subject, _ in subjects.most_common()),
+    )
+
+
 def find_prompt(files: Sequence[SamplesFile], subject: str, checksum: int) -> Asking | None:
-    likeliest = sorted(files, key=lambda f: all(t.subject != subject for t in f.tasks.values()))
-    for record in (record for file in likeliest for record in each_question(file)):
+    def lacks_subject(file: SamplesFile) -> bool:
+        return all(task.subject != subject for task in file.tasks.values())
+
+    for record in _all_records(sorted(files, key=lacks_subject)):
         if prompt_checksum(record.prompt_hash or hash_prompt(record)) == checksum:
-            prompt = Prompt.of(record)
-            before, *rest = (prompt and prompt.split()) or ("", prompt_of(record) or "")
-            return Asking(before, "".join(rest))
+            return _asking(record)
     return None
 
 
-def _surveyed(some: Iterable[Record], settings: Settings, config: dict[str, Any]) -> Counter[str]:
+def _asking(record: Record) -> Asking:
+    prompt = Prompt.of(record)
+    parts = prompt.split() if prompt else None
+    if parts is None:
+        return Asking(before="", question=prompt_of(record) or "")
+    return Asking(before=parts.before, question=parts.asked + parts.cue)
+
+
+def _survey(records: Iterable[Record], settings: Settings, config: dict[str, Any]) -> _Survey:
     # A task may ask about other fields of its documents, or about the options alone.
     asks_question = "question" in str(config.get("doc_to_text")).lower()
-    counts: Counter[str] = Counter()
-    for prompt in filter(None, map(Prompt.of, some)):
-        counts["n_read"] += 1
-        counts["n_leaking"] += settings.num_fewshot != 0 and prompt.leaks
-        counts["n_foreign"] += asks_question and bool(prompt.options) and prompt.is_foreign
-    return counts
+    n_read = n_leaking = n_foreign = 0
+    for prompt in _prompts_of(records):
+        n_read += 1
+        if settings.num_fewshot != 0 and prompt.leaks:
+            n_leaking += 1
+        if asks_question and prompt.options and prompt.is_foreign:
+            n_foreign += 1
+    return _Survey(n_read, n_leaking, n_foreign)
 
 
 def _gives_cause(info: RunInfo, config: dict[str, Any]) -> bool:
@@ -103,35 +153,46 @@ def _gives_cause(info: RunInfo, config: dict[str, Any]) -> bool:
     settings = info.settings
     if settings.num_fewshot and settings.split and config.get("fewshot_split") == settings.split:
         return True
-    return not settings.limit and any((r.n or 0) < (r.size or 0) for r in info.reported)
+    is_partial = any((report.n or 0) < (report.size or 0) for report in info.reported)
+    return is_partial and not settings.limit
 
 
 def _shows_a_chat(record: Record) -> bool:
-    is_messages = any(isinstance(context, list) for context, _ in requests(record))
-    return is_messages or any(mark in (prompt_of(record) or "") for mark in _CHAT_MARKS)
+    if any(isinstance(request.context, list) for request in requests(record)):
+        return True
+    prompt = prompt_of(record) or ""
+    return any(mark in prompt for mark in _CHAT_MARKS)
 
 
 def _any_or_unknown(answers: Iterable[bool | None]) -> bool | None:
-    found = set(answers) - {None}
-    return any(found) if found else None
-
-
-def _all_or_unknown(answers: Iterable[bool]) -> bool | None:
-    found = set(answers)
-    return all(found) if found else None
+    known = set(answers) - {None}
+    return any(known) if known else None
 
 
 def _is_letter(continuation: str) -> bool:
     return len(continuation.strip()) <= _LONGEST_LETTER
 
 
-def each_question(file: SamplesFile, most: int | None = None) -> Iterator[Record]:
-    """Each question once, though every filter logs it again."""
+def _prompts_of(records: Iterable[Record]) -> Iterator[Prompt]:
+    for record in records:
+        if prompt := Prompt.of(record):
+            yield prompt
+
+
+def _all_records(files: Sequence[SamplesFile]) -> Iterator[Record]:
+    for file in files:
+        yield from distinct_records(file)
+
+
+def distinct_records(file: SamplesFile, most: int | None = None) -> Iterator[Record]:
+    """One for each question, though every filter logs it again."""
     seen = set()
-    with closing(records(file.path, inside_results=file.inside_results)) as rows:
-        for section, line, content in islice((r for r in rows if r[0] in file.tasks), most):
-            if record := decode_strictly(record_decoder(()), content):
-                place = section, line if record.doc_id is None else record.doc_id
-                if place not in seen:
-                    seen.add(place)
-                    yield record
+    with closing(file.records()) as raw_records:
+        for raw in islice(raw_records, most):
+            record = decode_strictly(record_decoder(()), raw.content)
+            if record is None:
+                continue
+            number = raw.line if record.doc_id is None else record.doc_id
+            if (raw.section, number) not in seen:
+                seen.add((raw.section, number))
+                yield record

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from mmlu_post.catalogue.metrics import ACCURACIES
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.findings import Finding, not_utf8, note, warning
+from mmlu_post.core.metric import Metric
 from mmlu_post.core.run import OtherScore, Run, RunInfo, Settings, TaskReport, build_run
 from mmlu_post.core.samples import NO_SAMPLES, Samples
 from mmlu_post.errors import InputError, bad_file
@@ -32,6 +33,7 @@ from mmlu_post.readers.lm_eval.samples_file import (
     Scorings,
     independent_groups,
     read_samples,
+    total_size,
 )
 from mmlu_post.readers.lm_eval.stated import (
     Stated,
@@ -55,17 +57,30 @@ class Logs(Struct, frozen=True):
     settings: Settings
 
     def scored_by(self, tasks: Sequence[Task], scoring: Scoring) -> list[Task]:
-        """The tasks of a group may have different metrics."""
+        """The tasks of a group may have different metrics. One that lists none may have any."""
         if self.results is None or tasks[0].known or scoring.metric == UNSCORED:
             return list(tasks)
-        scorings = self.results.scorings
-        return [task for task in tasks if scoring in (scorings(str(task.name)) or [scoring])]
+        scored = []
+        for task in tasks:
+            offered = self.results.scorings(str(task.name))
+            if not offered or scoring in offered:
+                scored.append(task)
+        return scored
 
     def files_of(self, tasks: Sequence[Task]) -> list[SamplesFile]:
-        names = {None, *(task.name for task in tasks)}
         if len(tasks) == len(self.tasks):
             return list(self.files)
-        return [file for file in self.files if any(t.name in names for t in file.tasks.values())]
+        names = {None, *(task.name for task in tasks)}  # An unnamed task may be any of them.
+        files = []
+        for file in self.files:
+            if any(task.name in names for task in file.tasks.values()):
+                files.append(file)
+        return files
+
+
+class _Rebuilt(NamedTuple):
+    info: RunInfo
+    samples: Samples
 
 
 class Reading(NamedTuple):
@@ -81,78 +96,99 @@ class Reading(NamedTuple):
         return self.wanted.published and not self.tasks[0].known
 
     def rule(self, scoring: Scoring) -> Rule:
-        results, task = self.logs.results, self.logs.scored_by(self.named, scoring)[0]
-        return results.rule(str(task.name), scoring.metric) if results else rule_for(scoring.metric)
+        if self.logs.results is None:
+            return rule_for(scoring.metric)
+        task = self.logs.scored_by(self.named, scoring)[0]
+        return self.logs.results.rule(str(task.name), scoring.metric)
 
     def with_samples(self, info: RunInfo) -> Run:
-        results, tasks, rule = self.logs.results, self.tasks, self.rule(self.chosen)
-        files = self.logs.files_of(tasks)
+        files = self.logs.files_of(self.tasks)
         if not files:
-            raise InputError(
-                f"{self.logs.path} has no samples of that task.\nChoose another --task."
-            )
-        if rule.metric.kind == "reported":
+            raise self._no_samples()
+        if self.rule(self.chosen).metric.kind == "reported":
             return self._not_rebuilt(info)
-        limit = token_limit(results, self.logs.settings)
+        limit = token_limit(self.logs.results, self.logs.settings)
         harvests = self._harvests(files, limit)
-        samples = logged = Samples.joined([harvest.samples for harvest in harvests])
-        if len(tasks) < len(self.logs.tasks):
-            samples = logged.where(np.isin(logged.values("task"), [str(t.name) for t in tasks]))
-        uneven = next((harvest.uneven for harvest in harvests if harvest.uneven), None)
-        if not (samples or uneven):
-            raise InputError(
-                f"{self.logs.path} has no samples of that task.\nChoose another --task."
-            )
+        logged = Samples.joined([harvest.samples for harvest in harvests])
+        samples = self._of_wanted_tasks(logged)
+
+        uneven_files = [harvest.uneven for harvest in harvests if harvest.uneven]
+        if not (samples or uneven_files):
+            raise self._no_samples()
         if excerpt := _only_an_excerpt(info, samples):
             return self.as_stated(info.noting(excerpt))
-        if uneven:
-            raise bad_file(uneven, "its filters have different numbers of samples")
+        if uneven_files:
+            raise bad_file(uneven_files[0], "its filters have different numbers of samples")
+
         if self.chosen.metric == UNSCORED:
             info = _scored_by_us(info, generated=bool(samples.has("reply")[0]))
-        elif (rebuilt := self._rebuilt(info, harvests, samples)) is None:
-            return self._not_rebuilt(info, harvests)
+        elif rebuilt := self._rebuilt(info, harvests, samples):
+            info = rebuilt.info
+            samples = rebuilt.samples
         else:
-            info, samples = rebuilt
-        if not info.picks_known or any(h.reordered or h.picks_unknown for h in harvests):
-            info, samples = _without_picks(info, samples, any(h.reordered for h in harvests))
-        info = self._with_other_scores(as_its_questions_show(info, tasks[0], samples), harvests)
+            return self._not_rebuilt(info, harvests)
+
+        reordered = any(harvest.reordered for harvest in harvests)
+        if reordered or not info.picks_known or any(harvest.picks_unknown for harvest in harvests):
+            info = _with_picks_unknown(info, reordered=reordered)
+            samples = _without_picks(samples)
+        info = as_its_questions_show(info, self.tasks[0], samples)
+        info = self._with_other_scores(info, harvests)
         if len(samples) == len(logged):  # Else these facts take in other tasks too.
-            config = results.configs.get(str(tasks[0].name), {}) if results else {}
-            info = with_prompt_facts(info, config, files, harvests, limit)
+            info = with_prompt_facts(info, self._first_config(), files, harvests, limit)
+        return self._finished(info, samples, harvests)
+
+    def _no_samples(self) -> InputError:
+        return InputError(f"{self.logs.path} has no samples of that task.\nChoose another --task.")
+
+    def _harvests(self, files: Sequence[SamplesFile], token_limit: int | None) -> list[Harvest]:
+        rules = {
+            scoring: self.rule(scoring)
+            for scoring in self.offered
+            if self.tasks[0] in self.logs.scored_by(self.named, scoring)
+        }
+        longest_prompt = token_limit * CHARACTERS_A_TOKEN if token_limit else None
+        read = partial(read_samples, Scorings(self.chosen, rules), self.logs.tasks, longest_prompt)
+        with in_workers(read, independent_groups(files), total_size(files)) as harvests:
+            return list(harvests)
+
+    def _of_wanted_tasks(self, logged: Samples) -> Samples:
+        if len(self.tasks) == len(self.logs.tasks):
+            return logged
+        names = [str(task.name) for task in self.tasks]
+        return logged.where(np.isin(logged.values("task"), names))
+
+    def _first_config(self) -> dict[str, Any]:
+        results = self.logs.results
+        return results.configs.get(str(self.tasks[0].name), {}) if results else {}
+
+    def _finished(self, info: RunInfo, samples: Samples, harvests: Sequence[Harvest]) -> Run:
         if any(harvest.not_utf8 for harvest in harvests):
             info = info.noting(not_utf8("Some of the text"))
-        folders = model_folders(results) if results else ()
+        folders = model_folders(self.logs.results) if self.logs.results else ()
         repeats = sum(harvest.repeats for harvest in harvests)
         return finished(with_dataset_checked(info, samples), samples, repeats, folders)
 
-    def _harvests(self, files: Sequence[SamplesFile], limit: int | None) -> list[Harvest]:
-        logged = [s for s in self.offered if self.tasks[0] in self.logs.scored_by(self.named, s)]
-        scorings = Scorings(self.chosen, {s: self.rule(s) for s in logged})
-        read = partial(
-            read_samples, scorings, self.logs.tasks, limit and limit * CHARACTERS_A_TOKEN
-        )
-        size = sum(file.path.size() for file in files)
-        with in_workers(read, independent_groups(files), size) as parts:
-            return list(parts)
-
     def _tallies(self, harvests: Sequence[Harvest], scoring: Scoring) -> dict[str | None, Tally]:
         """By task. Empty unless the samples of all add up."""
+        wants_all = len(self.tasks) == len(self.logs.tasks)
         names = {None, *(task.name for task in self.tasks)}
-        found = {
-            task: tally
-            for harvest in harvests
-            for task, tally in harvest.tallies.get(scoring, {}).items()
-            if task in names or len(self.tasks) == len(self.logs.tasks)
-        }
-        usable = {task: tally for task, tally in found.items() if tally}
-        return usable if len(usable) == len(found) else {}
+        tallies = {}
+        for harvest in harvests:
+            for task, tally in harvest.tallies.get(scoring, {}).items():
+                if wants_all or task in names:
+                    if not tally:
+                        return {}
+                    tallies[task] = tally
+        return tallies
 
     def _rebuilt(
         self, info: RunInfo, harvests: Sequence[Harvest], samples: Samples
-    ) -> tuple[RunInfo, Samples] | None:
+    ) -> _Rebuilt | None:
         """None if the score is not the sum of these samples that we take it for."""
-        rule, results = self.rule(self.chosen), self.logs.results
-        if not (tallies := self._tallies(harvests, self.chosen)):
+        rule = self.rule(self.chosen)
+        tallies = self._tallies(harvests, self.chosen)
+        if not tallies:
             return None
         whole = total(tallies.values())
         adds_hits = whole.hits is not None and not self.follows_group
@@ -160,41 +196,47 @@ class Reading(NamedTuple):
             info = _without_estimates(info, differing(info.reported, tallies))
         elif rule.is_guess and not is_confirmed(info.reported, tallies):
             return None
-        group = results.group_of(self.named) if results and self.tasks[1:] else None
-        if results and group and not adds_hits and results.score(group, self.chosen) is not None:
+        if not adds_hits and self._has_score_of_group():
             alike = weighs_alike(info.reported_overall, info.reported)
             if alike is None or rule.metric.scale == "log" or samples.in_use(["denominator"]):
                 return None
             info = replace(info, subjects_count_alike=alike)
         metric = rule.within(whole.scale == "share")
         if whole.hits is not None:
-            return replace(info, metric=metric), samples
-        is_list = metric.kind == "mean" and samples.in_use(["denominator"])
-        metric = replace(metric, kind="list") if is_list else metric
-        return replace(info, metric=metric, picks_known=False), _as_values(samples)
+            return _Rebuilt(replace(info, metric=metric), samples)
+        if metric.kind == "mean" and samples.in_use(["denominator"]):
+            metric = replace(metric, kind="list")
+        return _Rebuilt(replace(info, metric=metric, picks_known=False), _as_values(samples))
+
+    def _has_score_of_group(self) -> bool:
+        results = self.logs.results
+        if results is None or len(self.tasks) < 2:
+            return False
+        group = results.group_of(self.named)
+        return group is not None and results.score(group, self.chosen) is not None
 
     def _not_rebuilt(self, info: RunInfo, harvests: Sequence[Harvest] = ()) -> Run:
         if self.logs.results is None:
             problem = f"its {self.chosen.metric} cannot be rebuilt from the samples"
             raise bad_file(self.logs.path, problem, "Put results_*.json beside them.")
-        said = (
+        message = (
             f"Its {self.chosen.metric} cannot be rebuilt from the samples, so the score and its "
             "standard error are the harness's."
         )
-        return self.as_stated(info.noting(note("other_aggregate", said)), harvests)
+        return self.as_stated(info.noting(note("other_aggregate", message)), harvests)
 
     def as_stated(self, info: RunInfo, harvests: Sequence[Harvest] = ()) -> Run:
-        results, path = self.logs.results, self.logs.path
-        assert results is not None  # A run has results or samples.
-        if self.tasks[0].known and any(report.n is None for report in info.reported):
+        """A run without samples, whose score is the results file's."""
+        is_known = self.tasks[0].known
+        if is_known and any(report.n is None for report in info.reported):
             fix = "Put the samples beside it, or give the score to `mmlu-post margin -n QUESTIONS`."
-            raise bad_file(path, "it does not tell how many questions were asked", fix)
-        stated = self._stated(results, self.tasks, self.chosen)
-        must_count = self.tasks[0].known and self.chosen.metric in (*ACCURACIES, UNSCORED)
+            raise bad_file(self.logs.path, "it does not tell how many questions were asked", fix)
+        stated = self._stated(self.tasks, self.chosen)
+        must_count = is_known and self.chosen.metric in (*ACCURACIES, UNSCORED)
         if stated is None or (must_count and stated.metric.kind == "reported"):
             kind = "count of right answers" if must_count else "number"
             raise bad_file(
-                path,
+                self.logs.path,
                 f"there are no samples, and its {self.chosen.metric} is not a {kind} that we can "
                 "put a margin on",
                 "Put the samples files beside it, or run lm_eval again with --log_samples.",
@@ -208,34 +250,52 @@ class Reading(NamedTuple):
         info = with_dataset_checked(self._with_other_scores(info, harvests), NO_SAMPLES)
         return build_run(info, NO_SAMPLES)
 
-    def _stated(self, results: Results, tasks: Sequence[Task], scoring: Scoring) -> Stated | None:
-        if scoring.metric == UNSCORED:
+    def _stated(self, tasks: Sequence[Task], scoring: Scoring) -> Stated | None:
+        results = self.logs.results
+        if results is None or scoring.metric == UNSCORED:
             return None
         group = results.group_of(self.named)
         return as_stated(results, tasks, scoring, group, follow_group=self.follows_group)
 
     def _with_other_scores(self, info: RunInfo, harvests: Sequence[Harvest]) -> RunInfo:
         """From the samples where they add up, and else from the results file."""
-        results, others = self.logs.results, []
+        results = self.logs.results
+        others = []
         for scoring in self.offered:
             if scoring == self.chosen:
                 continue
-            tasks, rule = self.logs.scored_by(self.named, scoring), self.rule(scoring)
+            tasks = self.logs.scored_by(self.named, scoring)
+            rule = self.rule(scoring)
             reports = task_reports(results, tasks, scoring) if results else []
             ours = self._tallies(harvests, scoring) if tasks == self.tasks else {}
             if ours and (not rule.is_guess or is_confirmed(reports, ours)):
                 tally = summed(list(ours.values()), alike=info.subjects_count_alike)
-                metric = rule.within(tally.scale == "share")
-                if odd := listed(report.task for report in differing(reports, ours)):
-                    said = f"The samples do not give the reported {scoring.metric} in {odd}."
-                    info = info.noting(warning("score_mismatch", f"{said} Copy the files again."))
-            elif results and (stated := self._stated(results, tasks, scoring)):
-                tally, metric = stated.tally, replace(stated.metric, kind="reported")
-            else:
-                continue
-            summary = tally if tally.hits is None else None
-            others.append(OtherScore(*scoring, tally.hits, tally.n, metric, summary))
+                others.append(_other_score(scoring, tally, rule.within(tally.scale == "share")))
+                if mismatches := differing(reports, ours):
+                    info = info.noting(_score_mismatch(scoring, mismatches))
+            elif stated := self._stated(tasks, scoring):
+                metric = replace(stated.metric, kind="reported")
+                others.append(_other_score(scoring, stated.tally, metric))
         return replace(info, other_scores=tuple(others))
+
+
+def _other_score(scoring: Scoring, tally: Tally, metric: Metric) -> OtherScore:
+    return OtherScore(
+        metric=scoring.metric,
+        filter=scoring.filter,
+        n_correct=tally.hits,
+        n=tally.n,
+        about=metric,
+        summed=tally if tally.hits is None else None,
+    )
+
+
+def _score_mismatch(scoring: Scoring, reports: Sequence[TaskReport]) -> Finding:
+    tasks = listed(report.task for report in reports)
+    return warning(
+        "score_mismatch",
+        f"The samples do not give the reported {scoring.metric} in {tasks}. Copy the files again.",
+    )
 
 
 def _as_values(samples: Samples) -> Samples:
@@ -249,11 +309,13 @@ def _as_values(samples: Samples) -> Samples:
 
 def _only_an_excerpt(info: RunInfo, samples: Samples) -> Finding | None:
     """People keep a few samples of each task to show. Those are no run, but the scores are."""
-    logged, sizes = Counter(samples.values("task")), {r.task: r.n or 0 for r in info.reported}
-    few = all(n < _EXCERPT * sizes.get(task, 0) for task, n in logged.items())
+    logged = Counter(samples.values("task"))
+    sizes = {report.task: report.n or 0 for report in info.reported}
+    if any(n >= _EXCERPT * sizes.get(task, 0) for task, n in logged.items()):
+        return None
     # Some versions claim to have scored every question where --samples chose a few.
     scores = {report.accuracy for report in info.reported}
-    if not few or None in scores or scores in ({0}, {1}, set()):
+    if not scores or None in scores or scores in ({0}, {1}):
         return None
     return warning(
         "missing_samples",
@@ -264,43 +326,47 @@ def _only_an_excerpt(info: RunInfo, samples: Samples) -> Finding | None:
 
 def _without_estimates(info: RunInfo, estimates: Sequence[TaskReport]) -> RunInfo:
     """Some tasks, such as tinyMMLU, report an estimate of their own in place of the mean."""
-    if not (odd := {report.task: report.accuracy or 0 for report in estimates}):
+    if not estimates:
         return info
+    scores = [f"{percent(report.accuracy or 0, 2)} for {report.task}" for report in estimates]
     message = (
-        f"The results file gives {listed(f'{percent(p, 2)} for {task}' for task, p in odd.items())}"
-        ", by a formula of the task's own. Our score and its margin are the share of right answers."
+        f"The results file gives {listed(scores)}, by a formula of the task's own. Our score and "
+        "its margin are the share of right answers."
     )
-    return replace(
-        info,
-        reported=tuple(replace(r, accuracy=None) if r.task in odd else r for r in info.reported),
-        reported_overall=None,
-        findings=(*info.findings, note("other_aggregate", message)),
+    estimated = {report.task for report in estimates}
+    reported = tuple(
+        replace(report, accuracy=None) if report.task in estimated else report
+        for report in info.reported
     )
+    info = replace(info, reported=reported, reported_overall=None)
+    return info.noting(note("other_aggregate", message))
 
 
 def _scored_by_us(info: RunInfo, *, generated: bool) -> RunInfo:
     rule = "our cautious reading of each reply" if generated else "the likeliest option"
     message = f"lm-eval logged no right-or-wrong score, so mmlu-post scored this run, by {rule}."
     metric = "reextracted" if generated else "acc"
-    return replace(
-        info,
-        settings=replace(info.settings, metric=metric, scored_by="mmlu-post"),
-        findings=(*info.findings, note("scored_by_us", message)),
-    )
+    settings = replace(info.settings, metric=metric, scored_by="mmlu-post")
+    return replace(info, settings=settings).noting(note("scored_by_us", message))
 
 
-def _without_picks(info: RunInfo, samples: Samples, reordered: bool) -> tuple[RunInfo, Samples]:
+def _with_picks_unknown(info: RunInfo, *, reordered: bool) -> RunInfo:
     if info.settings.scored_by != "harness":
         raise InputError(
             "This task has no options, or an order of its own for them, so we cannot score it.\n"
             "Run lm_eval again with a right-or-wrong metric, and without --predict_only."
         )
-    message = (
-        "The task's targets are not its documents' keys, so it seems to reorder the options. "
-        "Its scores stand, but which option a miss picked is unknown, and left out."
-    )
-    findings = (*info.findings, *([note("options_reordered", message)] if reordered else []))
+    if reordered:
+        message = (
+            "The task's targets are not its documents' keys, so it seems to reorder the options. "
+            "Its scores stand, but which option a miss picked is unknown, and left out."
+        )
+        info = info.noting(note("options_reordered", message))
+    return replace(info, picks_known=False)
+
+
+def _without_picks(samples: Samples) -> Samples:
+    """Only a hit still tells what was picked."""
     answers = zip(samples.values("key"), samples.correct, strict=True)
-    unknown = samples.replacing(pick=[key if hit else None for key, hit in answers])
-    unknown = unknown.without("loglikelihoods", "reextracted_pick")
-    return replace(info, picks_known=False, findings=findings), unknown
+    picks = [key if hit else None for key, hit in answers]
+    return samples.replacing(pick=picks).without("loglikelihoods", "reextracted_pick")

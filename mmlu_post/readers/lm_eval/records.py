@@ -18,40 +18,44 @@ T = TypeVar("T")
 _RECORD_FIELD = rb"(?:arguments|resps|filtered_resps|metrics)"
 _BY_TASK = re.compile(rb'\s*\{\s*"(?!' + _RECORD_FIELD + rb'")[^"]+"\s*:\s*\[\s*[{\]]')
 _ONE_RECORD_A_LINE = re.compile(rb'\s*\{ ?"[^\r\n]*(?:\}[ \t]*\r?\n|\Z)')
-_HEAD_BYTES = 1 << 16
+_FIRST_BYTES = 1 << 16
 
-# The task that the file itself names, if it does; the line; the record's JSON.
-RawRecord = tuple[str | None, int, bytes]
+
+class RawRecord(msgspec.Struct, gc=False):
+    section: str | None  # The task that the file itself names, if it does.
+    line: int
+    content: bytes  # JSON.
 
 
 def records(path: Location, *, inside_results: bool = False) -> Generator[RawRecord, None, None]:
     """Each record, undecoded. `inside_results` is for a dump of what `simple_evaluate` returns."""
-    empty = True
+    split_into_records = _inside_results if inside_results else _any_layout
+    is_empty = True
     with open_input(path) as file:
-        for record in _inside_results(file, path) if inside_results else _any_layout(file, path):
-            empty = False
+        for record in split_into_records(file, path):
+            is_empty = False
             yield record
-    if empty:
+    if is_empty:
         raise bad_file(path, "the file holds no samples")
 
 
 def _any_layout(file: io.BufferedReader, path: Location) -> Iterator[RawRecord]:
-    head = file.peek(_HEAD_BYTES)[:_HEAD_BYTES]
-    if _BY_TASK.match(head):
+    beginning = file.peek(_FIRST_BYTES)[:_FIRST_BYTES]
+    if _BY_TASK.match(beginning):
         yield from _by_task(JsonStream(file, path))
-    elif _ONE_RECORD_A_LINE.match(head):
-        for number, line in lines(file, path):
-            yield None, number, line
+    elif _ONE_RECORD_A_LINE.match(beginning):
+        for line, content in lines(file, path):
+            yield RawRecord(None, line, content)
     else:
         stream = JsonStream(file, path)
         for _ in stream.top_level_values():
-            yield None, stream.line, stream.raw()
+            yield RawRecord(None, stream.line, stream.raw())
 
 
 def _by_task(stream: JsonStream) -> Iterator[RawRecord]:
     for task in stream.members():
         for _ in stream.items():
-            yield task, stream.line, stream.raw()
+            yield RawRecord(task, stream.line, stream.raw())
 
 
 def _inside_results(file: io.BufferedReader, path: Location) -> Iterator[RawRecord]:
@@ -71,25 +75,21 @@ def decode_strictly(decoder: "msgspec.json.Decoder[T]", content: bytes) -> T | N
         return None
 
 
-def decode_leniently(
-    decoder: "msgspec.json.Decoder[T]", content: bytes, path: Location, line: int
-) -> T:
+def decode_leniently(decoder: "msgspec.json.Decoder[T]", raw: RawRecord, path: Location) -> T:
     try:
-        return decoder.decode(msgspec.json.encode(load_leniently(content, path, line)))
+        return decoder.decode(msgspec.json.encode(load_leniently(raw.content, path, raw.line)))
     except msgspec.ValidationError as error:
-        raise bad_file(path, f"this is not an lm-eval sample ({error})", line=line) from error
+        raise bad_file(path, f"this is not an lm-eval sample ({error})", line=raw.line) from error
     except RecursionError:
-        raise too_deep(path, line) from None
+        raise too_deep(path, raw.line) from None
 
 
 _ANY_RECORD = msgspec.json.Decoder(dict[str, object])
 
 
-def decode_whole(content: bytes, path: Location, line: int) -> dict[str, object]:
+def decode_whole(raw: RawRecord, path: Location) -> dict[str, object]:
     """Every field of a record, for the few cases where the fields are not known in advance."""
-    return decode_strictly(_ANY_RECORD, content) or decode_leniently(
-        _ANY_RECORD, content, path, line
-    )
+    return decode_strictly(_ANY_RECORD, raw.content) or decode_leniently(_ANY_RECORD, raw, path)
 
 
 _NULL = msgspec.Raw(b"null")
@@ -121,4 +121,5 @@ def record_decoder(metrics: tuple[str, ...]) -> "msgspec.json.Decoder[Record]":
 
 
 def scores_of(record: Record) -> tuple[object, ...]:
+    """In the order of the metrics that its decoder was made for."""
     return msgspec.structs.astuple(record)[_N_FIELDS:]

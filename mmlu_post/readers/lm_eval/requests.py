@@ -11,38 +11,53 @@ from mmlu_post.io.opening import decode_text
 from mmlu_post.readers.lm_eval.records import Record
 
 
-class _Request(msgspec.Struct, gc=False):
-    arg_1: Any = msgspec.UNSET
+class Request(msgspec.Struct, gc=False):
+    context: Any  # The prompt. For a chat API, a list that holds its messages as JSON.
+    continuation: Any  # The text that is scored, or else the settings for generating one.
 
 
-_REQUESTS = msgspec.json.Decoder(dict[str, _Request])
+class _WithoutContext(msgspec.Struct, gc=False):
+    continuation: Any = msgspec.field(default=msgspec.UNSET, name="arg_1")
+
+
+_WITHOUT_CONTEXTS = msgspec.json.Decoder(dict[str, _WithoutContext])
 
 
 def continuations(record: Record) -> list[Any]:
-    """The second half of each of its `requests`, without decoding the prompts where that works."""
+    """That of each of its `requests`, without decoding the prompts where that works."""
     try:
-        found = [request.arg_1 for request in _REQUESTS.decode(record.arguments).values()]
+        by_name = _WITHOUT_CONTEXTS.decode(record.arguments)
     except (UnicodeError, msgspec.DecodeError):
-        found = [msgspec.UNSET]
-    return [text for _, text in requests(record)] if msgspec.UNSET in found else found
+        pass  # Older versions log lists.
+    else:
+        logged = [request.continuation for request in by_name.values()]
+        if msgspec.UNSET not in logged:
+            return logged
+    return [request.continuation for request in requests(record)]
 
 
-def requests(record: Record) -> list[list[Any]]:
-    """Each request's [context, continuation or settings], from either way of logging them."""
+def requests(record: Record) -> list[Request]:
+    """From either way of logging them: as objects by name, or as lists."""
     try:
         arguments = msgspec.json.decode(record.arguments)
     except (UnicodeError, msgspec.DecodeError):  # Skipping a prompt checks less than reading it.
-        arguments = json.loads(decode_text(bytes(record.arguments))[0])
+        text, _ = decode_text(bytes(record.arguments))
+        arguments = json.loads(text)
     if isinstance(arguments, dict):
-        arguments = [list(r.values()) for r in arguments.values() if isinstance(r, dict)]
+        arguments = [list(pair.values()) for pair in arguments.values() if isinstance(pair, dict)]
     if not isinstance(arguments, list):
         return []
-    return [request[:2] for request in arguments if isinstance(request, list) and len(request) > 1]
+    return [Request(*pair[:2]) for pair in arguments if isinstance(pair, list) and len(pair) >= 2]
+
+
+def _first_context(record: Record) -> Any:
+    logged = requests(record)
+    return logged[0].context if logged else None
 
 
 def prompt_of(record: Record) -> str | None:
     """The first request's context. For a chat API, the texts of its messages."""
-    context = next((context for context, _ in requests(record)), None)
+    context = _first_context(record)
     if isinstance(context, list):
         with suppress(ValueError, LookupError, TypeError):
             return "\n".join(message["content"] for message in json.loads(context[0]))
@@ -51,5 +66,5 @@ def prompt_of(record: Record) -> str | None:
 
 def hash_prompt(record: Record) -> str | None:
     """The `prompt_hash` that lm-eval logs from 0.4.3 on, for the versions before."""
-    context = next((context for context, _ in requests(record)), None)
+    context = _first_context(record)
     return hashlib.sha256(context.encode()).hexdigest() if isinstance(context, str) else None

@@ -32,11 +32,23 @@ from mmlu_post.readers.lm_eval.wrappings import unwrapped
 Table = dict[str, dict[str, Any]]
 
 _NO_SCORES = ("samples", "sample_len", "sample_count", "alias", "name")
+_MAY_HOLD_SECRETS = ("model_args", "gen_kwargs", "metadata", "dataset_kwargs", "generation_kwargs")
+# That these two are null, not absent, is what tells that they were not used.
+_NULL_IS_AN_ANSWER = ("chat_template", "system_instruction")
 
 
 class Scoring(NamedTuple):
     metric: str
     filter: str | None
+
+    @property
+    def key(self) -> str:
+        """Under which a results file holds the score."""
+        return f"{self.metric},{self.filter}" if self.filter else self.metric
+
+    @property
+    def stderr_key(self) -> str:
+        return f"{self.metric}_stderr,{self.filter}" if self.filter else f"{self.metric}_stderr"
 
 
 class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples": "n-samples"}):
@@ -65,14 +77,18 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
     @cached_property
     def task_names(self) -> Collection[str]:
         """Every task, MMLU or not, without the groups."""
-        groups = {*self.groups, *filter(self.group_subtasks.get, self.group_subtasks)}
+        groups = set(self.groups)
+        groups.update(name for name, members in self.group_subtasks.items() if members)
         return dict.fromkeys(name for name in (*self.results, *self.configs) if name not in groups)
 
     @cached_property
     def members(self) -> dict[str, list[str]]:
         """Each group's tasks and subgroups."""
-        listed = self.group_subtasks.items()
-        return {group: list(map(str, names)) for group, names in listed if isinstance(names, list)}
+        return {
+            group: list(map(str, names))
+            for group, names in self.group_subtasks.items()
+            if isinstance(names, list)
+        }
 
     @cached_property
     def family_sizes(self) -> Counter[str | None]:
@@ -81,25 +97,37 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
     @cached_property
     def tasks(self) -> dict[str, Task]:
         """Without the groups."""
-        members = self.members
         groups = {
-            plain_name(group) for group in (*self.groups, *members) if group not in self.configs
+            plain_name(name) for name in (*self.groups, *self.members) if name not in self.configs
         }
-        tasks = {name: self._task(name, groups) for name in self.task_names}
-        families = {task.family for task in tasks.values() if task.known}
-        for name in [name for name, task in tasks.items() if not task.known]:
-            if name in families or (self.configs and name not in self.configs):
-                del tasks[name]  # A group that the file does not list as one.
-        wholes = (stock_group(name) for name in self.results if name not in families)
-        tasks |= {str(whole.name): whole for whole in wholes if whole and self._is_alone(whole)}
-        tasks = with_strays_joined(tasks, members, self.configs)
-        return out_of_umbrellas(tasks, members, self.configs)
+        listed = {name: self._task(name, groups) for name in self.task_names}
+        known_families = {task.family for task in listed.values() if task.known}
+        tasks = {}
+        for name, task in listed.items():
+            lacks_config = bool(self.configs) and name not in self.configs
+            is_unmarked_group = not task.known and (name in known_families or lacks_config)
+            if not is_unmarked_group:
+                tasks[name] = task
+        # A stock group whose tasks are not listed stands for them.
+        for name in self.results:
+            whole = None if name in known_families else stock_group(name)
+            if whole and self._is_alone(whole):
+                tasks[str(whole.name)] = whole
+        tasks = with_strays_joined(tasks, self.members, self.configs)
+        return out_of_umbrellas(tasks, self.members, self.configs)
 
     @cached_property
     def groups_by_leaves(self) -> dict[frozenset[str], str]:
         """Of groups with the same tasks, the one with a score and the shortest name."""
-        groups = sorted(self.members, key=lambda g: (bool(self.scorings(g)), -len(g)))
-        return {frozenset(leaves_of(g, self.members)): g for g in groups if self.members[g]}
+
+        def merit(group: str) -> tuple[bool, int]:
+            return bool(self.scorings(group)), -len(group)
+
+        by_leaves = {}
+        for group in sorted(self.members, key=merit):  # A better one replaces a worse.
+            if self.members[group]:
+                by_leaves[frozenset(leaves_of(group, self.members))] = group
+        return by_leaves
 
     def group_of(self, tasks: Sequence[Task]) -> str | None:
         """The group, or the one task, that these tasks are all of."""
@@ -108,7 +136,9 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
         if is_listed and len(tasks) >= self.family_sizes[family]:
             return family
         names = frozenset(str(task.name) for task in tasks)
-        return self.groups_by_leaves.get(names) if len(names) > 1 and not tasks[0].known else None
+        if len(names) < 2 or tasks[0].known:
+            return None
+        return self.groups_by_leaves.get(names)
 
     def _task(self, name: str, groups: Collection[str]) -> Task:
         config = self.configs.get(name, {})
@@ -137,39 +167,49 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
 
     @cached_property
     def holds_secret(self) -> bool:
-        sections = [self.config, *self.configs.values()]
-        keys = ("model_args", "gen_kwargs", "metadata", "dataset_kwargs", "generation_kwargs")
-        values = (section.get(key) for section in sections for key in keys)
-        distinct = {repr(value): value for value in values}  # Most repeat.
+        distinct = {}  # Most values repeat from task to task.
+        for config in (self.config, *self.configs.values()):
+            for value in map(config.get, _MAY_HOLD_SECRETS):
+                distinct[repr(value)] = value
         return any(map(holds_secret, distinct.values()))
 
     def rule(self, task: str, metric: str) -> Rule:
-        listed = self.configs.get(task, {}).get("metric_list")
-        entries = [e for e in listed if isinstance(e, dict)] if isinstance(listed, list) else []
-        entry = next((entry for entry in entries if entry.get("metric") == metric), None)
-        higher = self.higher_is_better.get(task)
-        return rule_for(metric, entry, higher.get(metric) if isinstance(higher, dict) else None)
+        directions = self.higher_is_better.get(task)
+        higher = directions.get(metric) if isinstance(directions, dict) else None
+        for entry in self._entries(task, "metric_list"):
+            if entry.get("metric") == metric:
+                return rule_for(metric, entry, higher)
+        return rule_for(metric, None, higher)
 
     def filters(self, task: str) -> list[str]:
         """In the order in which lm-eval logs their samples."""
-        listed = self.configs.get(task, {}).get("filter_list")
-        entries = listed if isinstance(listed, list) else []
-        return [str(entry.get("name")) for entry in entries if isinstance(entry, dict)]
+        return [str(entry.get("name")) for entry in self._entries(task, "filter_list")]
+
+    def _entries(self, task: str, key: str) -> list[dict[str, Any]]:
+        """Those of a list in the task's config."""
+        entries = self.configs.get(task, {}).get(key)
+        if not isinstance(entries, list):
+            return []
+        return [entry for entry in entries if isinstance(entry, dict)]
 
     def scorings(self, task: str) -> list[Scoring]:
-        found = []
+        """In the order of the task's filters."""
+        scorings = []
         for key, value in self.results.get(task, {}).items():
             metric, comma, filter_name = key.partition(",")
             # Version 0.3 has no filters.
             is_score = comma or (key not in _NO_SCORES and number(value) is not None)
             if is_score and not metric.endswith("_stderr"):
-                found.append(Scoring(metric, filter_name or None))
+                scorings.append(Scoring(metric, filter_name or None))
         order = {name: place for place, name in enumerate(self.filters(task))}
-        return sorted(found, key=lambda scoring: order.get(str(scoring.filter), len(order)))
+        return sorted(scorings, key=lambda scoring: order.get(str(scoring.filter), len(order)))
 
-    def score(self, name: str, scoring: Scoring, suffix: str = "") -> float | None:
-        key = scoring.metric + suffix + (f",{scoring.filter}" if scoring.filter else "")
-        return number(self.results.get(name, {}).get(key))
+    def score(self, name: str, scoring: Scoring) -> float | None:
+        """Of a task or a group."""
+        return number(self.results.get(name, {}).get(scoring.key))
+
+    def stderr(self, name: str, scoring: Scoring) -> float | None:
+        return number(self.results.get(name, {}).get(scoring.stderr_key))
 
 
 def number(value: object) -> float | None:
@@ -186,26 +226,26 @@ def read_results(path: Location) -> Results | None:
         if stream.peek() == "[":
             return None
         for name in stream.members():
-            embedded = name == "samples" and stream.peek() == "{"
-            fields[name] = _skip_samples(stream) if embedded else stream.value()
+            holds_samples = name == "samples" and stream.peek() == "{"
+            fields[name] = _skip_samples(stream) if holds_samples else stream.value()
     fields = unwrapped(fields, path)
-    is_ours = "configs" in fields or fields.keys() >= {"results", "versions", "config"}
-    if not is_ours and not re.search("mmlu|hendrycksTest", str(fields.get("results"))):
+    has_the_layout = "configs" in fields or fields.keys() >= {"results", "versions", "config"}
+    if not has_the_layout and not re.search("mmlu|hendrycksTest", str(fields.get("results"))):
         return None
-    # That these two are null, not absent, is what tells that they were not used.
-    kept = {k: v for k, v in fields.items() if v is not None or k in _NULL_IS_AN_ANSWER}
+    recorded = {
+        name: value
+        for name, value in fields.items()
+        if value is not None or name in _NULL_IS_AN_ANSWER
+    }
     try:
-        return msgspec.convert(kept, Results)
+        return msgspec.convert(recorded, Results)
     except msgspec.ValidationError as error:
-        raise bad_file(
-            path, f"this is not a results file as lm-eval writes it ({error})"
-        ) from error
-
-
-_NULL_IS_AN_ANSWER = ("chat_template", "system_instruction")
+        problem = f"this is not a results file as lm-eval writes it ({error})"
+        raise bad_file(path, problem) from error
 
 
 def _skip_samples(stream: JsonStream) -> list[str]:
+    """Gives the names of their tasks."""
     tasks = []
     for task in stream.members():
         tasks.append(task)

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,11 +17,12 @@ from mmlu_post.errors import COPY_AGAIN, bad_file
 from mmlu_post.io.location import Location
 from mmlu_post.io.opening import decode_text
 from mmlu_post.readers.ancestry import ancestry
-from mmlu_post.readers.lm_eval.aggregation import Rule
-from mmlu_post.readers.lm_eval.answers import read_answer, target_differs
+from mmlu_post.readers.lm_eval.aggregation import Rule, ScoreParts
+from mmlu_post.readers.lm_eval.answers import NO_ANSWER, Answer, read_answer, target_differs
 from mmlu_post.readers.lm_eval.any_task import Asked, read_any
 from mmlu_post.readers.lm_eval.bulk import read_in_bulk
 from mmlu_post.readers.lm_eval.records import (
+    RawRecord,
     Record,
     decode_leniently,
     decode_strictly,
@@ -48,6 +50,21 @@ class SamplesFile(NamedTuple):
     tasks: dict[str | None, Task]  # By the name that the file gives each; under None if it doesn't.
     inside_results: bool = False
 
+    @property
+    def only_task_name(self) -> str | None:
+        """None if the file holds several tasks, or does not tell which."""
+        if len(self.tasks) != 1:
+            return None
+        (task,) = self.tasks.values()
+        return task.name
+
+    def records(self) -> Generator[RawRecord, None, None]:
+        """Those of its `tasks`."""
+        with closing(records(self.path, inside_results=self.inside_results)) as raw_records:
+            for raw in raw_records:
+                if raw.section in self.tasks:
+                    yield raw
+
 
 Tallies = dict[str | None, Tally | None]  # By task; None where the scores do not add up.
 
@@ -55,6 +72,13 @@ Tallies = dict[str | None, Tally | None]  # By task; None where the scores do no
 class Scorings(NamedTuple):
     chosen: Scoring
     rules: dict[Scoring, Rule]  # Of all that are logged, in their order.
+
+
+class Overlong(NamedTuple):
+    """A sample whose prompt does not fit the model."""
+
+    subject: str
+    correct: bool
 
 
 class Harvest(Struct):
@@ -65,20 +89,24 @@ class Harvest(Struct):
     repeats: int = 0  # Rows that repeat another exactly, and count once.
     not_utf8: bool = False
     reordered: bool = False  # Whether the task showed the options in another order.
-    too_long: list[tuple[str, bool]] = []  # The subject and hit of each overlong prompt.
+    too_long: list[Overlong] = []
     picks_unknown: bool = False  # Some question has no options, or a pick that was not scored.
     uneven: Location | None = None  # A file whose filters have different numbers of samples.
 
 
 def independent_groups(files: Sequence[SamplesFile]) -> list[list[SamplesFile]]:
     """The files in groups that can be read apart, since no row can repeat one of another group."""
-    if any(len(file.tasks) > 1 or not all(t.name for t in file.tasks.values()) for file in files):
+    if not all(file.only_task_name for file in files):
         return [list(files)]
     groups: dict[str | None, list[SamplesFile]] = defaultdict(list)
     for file in files:
-        groups[next(iter(file.tasks.values())).name].append(file)
+        groups[file.only_task_name].append(file)
     # The largest go first, so that no worker is left with one at the end.
-    return sorted(groups.values(), key=lambda group: -sum(file.path.size() for file in group))
+    return sorted(groups.values(), key=total_size, reverse=True)
+
+
+def total_size(files: Sequence[SamplesFile]) -> int:
+    return sum(file.path.size() for file in files)
 
 
 def read_samples(
@@ -88,16 +116,24 @@ def read_samples(
     files: Sequence[SamplesFile],
 ) -> Harvest:
     """`longest_prompt` is in characters, and None if any prompt fits."""
-    task = files[0].tasks.get(None)
-    # A task of somebody's own may reorder the options, which only the general reader notices.
-    ordinary = len(files) == 1 and list(scorings.rules) == [_PLAIN] and not longest_prompt
-    is_stock = task and task.benchmark.dataset and not task.benchmark.why_no_redux
-    if ordinary and task and is_stock and (bulk := read_in_bulk(files[0].path, task)):
-        return Harvest(bulk, {_PLAIN: {task.name: bulk.outcomes("share").tally()}})
+    is_ordinary = len(files) == 1 and list(scorings.rules) == [_PLAIN] and not longest_prompt
+    if is_ordinary and (harvest := _harvest_in_bulk(files[0])):
+        return harvest
     reader = _SampleReader(scorings, tasks, longest_prompt)
     for file in files:
         reader.read(file)
     return reader.harvest()
+
+
+def _harvest_in_bulk(file: SamplesFile) -> Harvest | None:
+    task = file.tasks.get(None)
+    # A task of somebody's own may reorder the options, which only the general reader notices.
+    if task is None or not task.benchmark.dataset or task.benchmark.why_no_redux:
+        return None
+    samples = read_in_bulk(file.path, task)
+    if not samples:
+        return None
+    return Harvest(samples, tallies={_PLAIN: {task.name: samples.outcomes("share").tally()}})
 
 
 class _SampleReader:
@@ -107,143 +143,174 @@ class _SampleReader:
         self, scorings: Scorings, tasks: Sequence[Task], longest_prompt: float | None
     ) -> None:
         self._longest_prompt = longest_prompt
-        self._chosen, self._rules = scorings
-        self._rule = self._rules[self._chosen]
-        self._metrics = tuple(
-            dict.fromkeys(scoring.metric for scoring in (self._chosen, *self._rules))
-        )
-        self._task_of = {task.subject: task for task in tasks}
-        # By filter, then by task.
+        self._chosen = scorings.chosen
+        self._rules = scorings.rules
+        self._rule = scorings.rules[scorings.chosen]
+        metrics = [scoring.metric for scoring in (scorings.chosen, *scorings.rules)]
+        self._metrics = tuple(dict.fromkeys(metrics))  # The chosen one first.
+        self._filters = tuple(dict.fromkeys(scoring.filter for scoring in scorings.rules))
+        self._task_by_subject = {task.subject: task for task in tasks}
+        # By filter, then by task: each sample's scores, in the order of the metrics.
         self._scores: dict[str | None, dict[str | None, list[tuple[object, ...]]]] = {
-            scoring.filter: defaultdict(list) for scoring in self._rules
+            name: defaultdict(list) for name in self._filters
         }
-        self._repeats = {name: Repeats() for name in self._scores}
-        self._buffer, self._found = SampleBuffer(), Harvest()
+        self._repeats = {name: Repeats() for name in self._filters}
+        self._buffer = SampleBuffer()
+        self._harvest = Harvest()
 
     def read(self, file: SamplesFile) -> None:
         decoder = record_decoder(self._metrics)
-        times_seen: Counter[object] = Counter()
-        for section, line, content in records(file.path, inside_results=file.inside_results):
-            if (task := file.tasks.get(section)) is None:
-                continue
-            record = decode_strictly(decoder, content)
+        times_seen: Counter[RowId] = Counter()
+        for raw in file.records():
+            task = file.tasks[raw.section]
+            record = decode_strictly(decoder, raw.content)
             if record is None:
-                record = decode_leniently(decoder, content, file.path, line)
-                self._found.not_utf8 |= decode_text(content)[1]
+                record = decode_leniently(decoder, raw, file.path)
+                _, is_not_utf8 = decode_text(raw.content)
+                self._harvest.not_utf8 |= is_not_utf8
             try:
-                self._add(record, task, times_seen, file.path, line)
+                self._add(record, task, times_seen, file.path, raw.line)
             except (ValueError, RecursionError) as error:
-                fix = _FIX if task.known else COPY_AGAIN
-                fix = _NOT_FINITE if re.search(r"is \W*(?:nan|inf)\b", str(error)) else fix
-                raise bad_file(file.path, f"the sample is unusable: {error}", fix, line) from error
-        if len({sum(map(len, kept.values())) for kept in self._scores.values()}) > 1:
-            self._found.uneven = self._found.uneven or file.path
+                problem = f"the sample is unusable: {error}"
+                raise bad_file(file.path, problem, _fix_for(error, task), raw.line) from error
+        if self._harvest.uneven is None and self._are_filters_uneven():
+            self._harvest.uneven = file.path
 
     def harvest(self) -> Harvest:
-        found = self._found
-        found.samples = self._buffer.samples().ordered()
-        found.repeats = self._repeats[self._chosen.filter].count
-        for scoring, rule in self._rules.items():
-            column = self._metrics.index(scoring.metric)
-            found.tallies[scoring] = {
-                task: rule.tally([row[column] for row in rows])
-                for task, rows in self._scores[scoring.filter].items()
-            }
-        return found
+        self._harvest.samples = self._buffer.samples().ordered()
+        self._harvest.repeats = self._repeats[self._chosen.filter].count
+        self._harvest.tallies = {scoring: self._tallies(scoring) for scoring in self._rules}
+        return self._harvest
+
+    def _tallies(self, scoring: Scoring) -> Tallies:
+        column = self._metrics.index(scoring.metric)
+        tallies = {}
+        for task, rows in self._scores[scoring.filter].items():
+            tallies[task] = self._rules[scoring].tally([row[column] for row in rows])
+        return tallies
+
+    def _are_filters_uneven(self) -> bool:
+        sizes = {sum(map(len, by_task.values())) for by_task in self._scores.values()}
+        return len(sizes) > 1
 
     def _add(
-        self, record: Record, task: Task, times_seen: Counter[object], path: Location, line: int
+        self, record: Record, task: Task, times_seen: Counter[RowId], path: Location, line: int
     ) -> None:
-        task, asked = self._asked(record, task)
-        identity = RowId(task.name or asked.subject, record.doc_id, asked.question_id)
+        task, asked = self._task_and_question(record, task)
+        row = RowId(task.name or asked.subject, record.doc_id, asked.question_id)
         filter_name = record.filter
         if filter_name is None:
             # Before 0.4.7 each filter logs every question again, in order and unlabelled.
-            filter_name = list(self._scores)[min(times_seen[identity], len(self._scores) - 1)]
-            times_seen[identity] += 1
-        elif filter_name not in self._scores:
+            filter_name = self._filters[min(times_seen[row], len(self._filters) - 1)]
+            times_seen[row] += 1
+        elif filter_name not in self._filters:
             raise ValueError(f"its filter, '{filter_name}', is not one of the run's")
         scores = scores_of(record)
         sample = None
         if filter_name == self._chosen.filter:
-            sample = self._sample(record, task, asked, scores[0])
-        if not self._repeats[filter_name].is_new(identity, (scores, sample), path, line):
+            sample = self._sample(record, task, asked, score=scores[0])
+        if not self._repeats[filter_name].is_new(row, (scores, sample), path, line):
             return
         self._scores[filter_name][task.name].append(scores)
         if sample:
             self._buffer.append(sample)
             if self._is_too_long(record):
-                self._found.too_long.append((asked.subject, bool(sample.correct)))
+                self._harvest.too_long.append(Overlong(asked.subject, bool(sample.correct)))
 
-    def _sample(self, record: Record, task: Task, asked: Asked, score: object) -> Sample:
-        metric, key, choices, found = self._chosen.metric, asked.key, asked.choices, self._found
-        pick = loglikelihoods = reply = reextracted = repeats = None
-        value, denominator = self._outcome(score, task)
-        if choices or (asked.generated and self._rule.metric.kind != "ratio"):
-            answer = read_answer(record, choices, metric, asked.continuations)
-            pick, loglikelihoods, reply, reextracted, repeats = answer
-        if key is None:
-            found.picks_unknown = True
-        elif not task.known:
-            found.picks_unknown |= bool(loglikelihoods) and score == (pick != key)
-        elif task.benchmark.dataset is None and str(record.target) not in choices:
-            found.reordered |= target_differs(record, key, len(choices))
-        if metric == UNSCORED:
-            pick = pick if reply is None else reextracted
-        elif pick is None and score == 1:  # Whatever the filter extracted, it matched the key.
-            pick = key
-        return Sample(
-            asked.subject,
-            record.doc_id,
-            asked.question_id,
-            task.name,
-            asked.question,
-            choices,
-            key,
-            pick,
-            pick == key if metric == UNSCORED else score == 1,
-            record.prompt_hash or hash_prompt(record),
-            loglikelihoods,
-            reply,
-            reextracted,
-            None,
-            *ancestry(record.doc),
-            repeats,
-            asked.other_id,
-            value,
-            denominator,
-        )
-
-    def _outcome(self, score: object, task: Task) -> tuple[float | None, float | None]:
-        """The numerator and the denominator, unless the score is right or wrong."""
-        metric, rule = self._chosen.metric, self._rule
-        if metric == UNSCORED or (rule.metric.unit == "share" and score in (0, 1)):
-            return None, None
-        must_be_a_hit = task.known and metric in ACCURACIES
-        if not must_be_a_hit and ((parts := rule.parts(score)) or rule.is_guess):
-            return parts or (None, None)
-        shown = "missing" if score is None else repr(score)[:20]
-        wanted = "only 0 and 1 make an accuracy" if must_be_a_hit else "the task adds up numbers"
-        raise ValueError(f"its {metric} is {shown}, where {wanted}")
-
-    def _asked(self, record: Record, task: Task) -> tuple[Task, Asked]:
+    def _task_and_question(self, record: Record, task: Task) -> tuple[Task, Asked]:
         if not task.known:
             return task, read_any(record, task)
         document = read_document(record.doc)
         if task.name is None:
-            task = self._place(task, document, record)
+            task = self._task_of_row(task, document, record)
         subject = document.subject or task.subject
         if subject is None:
             raise ValueError("neither its document nor its task names a subject")
         identity = question_id(subject, document.question, document.choices)
         return task, Asked(subject, identity, document.question, document.choices, document.key)
 
-    def _is_too_long(self, record: Record) -> bool:
-        most = self._longest_prompt
-        return bool(most and len(record.arguments) > most and len(prompt_of(record) or "") > most)
-
-    def _place(self, unnamed: Task, document: Document, record: Record) -> Task:
-        """The task of a row in a file whose name does not tell."""
+    def _task_of_row(self, unnamed: Task, document: Document, record: Record) -> Task:
+        """In a file whose name does not tell."""
         category = subject_id(str(record.doc.get("subject_category")))
-        places = (document.subject or unnamed.subject, category, None)
-        return next((self._task_of[p] for p in places if p in self._task_of), unnamed)
+        for subject in (document.subject or unnamed.subject, category, None):
+            if subject in self._task_by_subject:
+                return self._task_by_subject[subject]
+        return unnamed
+
+    def _sample(self, record: Record, task: Task, asked: Asked, score: object) -> Sample:
+        metric = self._chosen.metric
+        parts = self._score_parts(score, task)
+        answer = NO_ANSWER
+        if asked.choices or (asked.generated and self._rule.metric.kind != "ratio"):
+            answer = read_answer(record, asked.choices, metric, asked.continuations)
+        self._note_doubts_on_pick(record, task, asked, answer, score)
+        if metric == UNSCORED:
+            pick = answer.pick if answer.reply is None else answer.reextracted_pick
+            correct = pick == asked.key
+        else:
+            correct = score == 1
+            # Whatever the filter extracted from a right answer, it matched the key.
+            pick = asked.key if answer.pick is None and correct else answer.pick
+        origin = ancestry(record.doc)
+        return Sample(
+            subject=asked.subject,
+            doc_id=record.doc_id,
+            question_id=asked.question_id,
+            task=task.name,
+            question=asked.question,
+            choices=asked.choices,
+            key=asked.key,
+            pick=pick,
+            correct=correct,
+            prompt_hash=record.prompt_hash or hash_prompt(record),
+            loglikelihoods=answer.loglikelihoods,
+            reply=answer.reply,
+            reextracted_pick=answer.reextracted_pick,
+            mmlu_subject=origin.mmlu_subject,
+            mmlu_row=origin.mmlu_row,
+            culturally_sensitive=origin.culturally_sensitive,
+            repeat_picks=answer.repeat_picks,
+            other_question_id=asked.other_id,
+            value=parts.numerator if parts else None,
+            denominator=parts.denominator if parts else None,
+        )
+
+    def _score_parts(self, score: object, task: Task) -> ScoreParts | None:
+        """None if the score is right or wrong, or is added up by the task's own code."""
+        metric = self._chosen.metric
+        if metric == UNSCORED or (self._rule.metric.unit == "share" and score in (0, 1)):
+            return None
+        if task.known and metric in ACCURACIES:
+            expectation = "only 0 and 1 make an accuracy"
+        else:
+            parts = self._rule.parts(score)
+            if parts or self._rule.is_guess:
+                return parts
+            expectation = "the task adds up numbers"
+        shown = "missing" if score is None else repr(score)[:20]
+        raise ValueError(f"its {metric} is {shown}, where {expectation}")
+
+    def _note_doubts_on_pick(
+        self, record: Record, task: Task, asked: Asked, answer: Answer, score: object
+    ) -> None:
+        if asked.key is None:
+            self._harvest.picks_unknown = True
+        elif not task.known:
+            opposite_score = 0 if answer.pick == asked.key else 1
+            if answer.loglikelihoods and score == opposite_score:
+                self._harvest.picks_unknown = True
+        elif task.benchmark.dataset is None and str(record.target) not in asked.choices:
+            self._harvest.reordered |= target_differs(record, asked.key, len(asked.choices))
+
+    def _is_too_long(self, record: Record) -> bool:
+        longest = self._longest_prompt
+        # The undecoded requests hold the prompt, and their length costs nothing to take.
+        if not longest or len(record.arguments) <= longest:
+            return False
+        return len(prompt_of(record) or "") > longest
+
+
+def _fix_for(error: Exception, task: Task) -> str:
+    if re.search(r"is \W*(?:nan|inf)\b", str(error)):
+        return _NOT_FINITE
+    return _FIX if task.known else COPY_AGAIN

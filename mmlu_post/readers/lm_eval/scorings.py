@@ -1,16 +1,18 @@
-"""Which metric and filter a run is read under."""
+"""Which metrics and filters a run has, and which of them it is read under."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from mmlu_post.catalogue.metrics import ACCURACIES, published_metric
+from mmlu_post.catalogue.metrics import ACCURACIES, filter_rank, published_metric
 from mmlu_post.errors import InputError
 from mmlu_post.readers.lm_eval.aggregation import rule_for
-from mmlu_post.readers.lm_eval.records import Record, decode_whole, records
+from mmlu_post.readers.lm_eval.records import Record, decode_whole
 from mmlu_post.readers.lm_eval.results_file import Scoring
 from mmlu_post.readers.lm_eval.samples_file import UNSCORED, SamplesFile
 from mmlu_post.readers.source import Wanted, not_offered
+
+_NOT_SCORES = {*Record.__struct_fields__, "metrics", "doc_hash", "target_hash"}
 
 
 def choose_scoring(
@@ -24,63 +26,83 @@ def choose_scoring(
         raise InputError(
             "This run has neither scores nor samples.\nRun lm_eval again with --log_samples."
         )
-    fitting = [s for s in offered if wanted.filter in (None, s.filter or "none")]
-    if not fitting and not wanted.lenient:
-        raise not_offered("filter", str(wanted.filter), [s.filter for s in offered])
-    fitting = fitting or list(offered)
-    names = [s.metric.replace(UNSCORED, "acc") for s in fitting]
-    if wanted.metric in names:
-        return fitting[names.index(str(wanted.metric))]
+    fitting = _under_wanted_filter(offered, wanted)
+    metrics = [scoring.metric.replace(UNSCORED, "acc") for scoring in fitting]
+    if wanted.metric in metrics:
+        return fitting[metrics.index(str(wanted.metric))]
     if wanted.metric and not wanted.lenient:
-        raise not_offered("metric", wanted.metric, names)
-    first = [s for s in fitting if s.filter == fitting[0].filter]
+        raise not_offered("metric", wanted.metric, metrics)
+    chosen_filter = fitting[0].filter
+    candidates = [scoring.metric for scoring in fitting if scoring.filter == chosen_filter]
     if not wanted.published:
-        plainest = [s for metric in (*ACCURACIES, UNSCORED) for s in first if s.metric == metric]
-        if hits := plainest or right_or_wrong(fitting):
-            return hits[0]
-    return Scoring(published_metric(task, [s.metric for s in first]), first[0].filter)
+        for plain_metric in (*ACCURACIES, UNSCORED):
+            if plain_metric in candidates:
+                return Scoring(plain_metric, chosen_filter)
+        if counting_hits := right_or_wrong(fitting):
+            return counting_hits[0]
+    return Scoring(published_metric(task, candidates), chosen_filter)
 
 
-_NOT_SCORES = {*Record.__struct_fields__, "metrics", "doc_hash", "target_hash"}
+def _under_wanted_filter(offered: Sequence[Scoring], wanted: Wanted) -> list[Scoring]:
+    fitting = [scoring for scoring in offered if wanted.filter in (None, scoring.filter or "none")]
+    if fitting:
+        return fitting
+    if wanted.lenient:
+        return list(offered)
+    raise not_offered("filter", str(wanted.filter), [scoring.filter for scoring in offered])
 
 
 def logged_scorings(file: SamplesFile, known_filters: Sequence[str]) -> list[Scoring]:
     """The metrics and filters in a file, for when no results file lists them."""
-    found: dict[Scoring, None] = {}
-    unlabelled: Counter[str] = Counter()
-    for section, line, content in records(file.path, inside_results=file.inside_results):
-        if section in file.tasks:
-            record = decode_whole(content, file.path, line)
-            label = record.get("filter")
-            if label is None:
-                unlabelled[repr((section, record.get("doc_id"), record.get("doc")))] += 1
-            for metric in _metrics_of(record):
-                found[Scoring(metric, None if label is None else str(label))] = None
-    if any(scoring.metric != UNSCORED for scoring in found):
-        found = {scoring: None for scoring in found if scoring.metric != UNSCORED}
-    if any(scoring.filter for scoring in found):
-        return sorted(
-            (s for s in found if s.filter), key=lambda s: ("strict" not in str(s.filter), s)
-        )
-    blocks = min(unlabelled.values(), default=1)
-    numbered = [f"filter-{block + 1}" if blocks > 1 else None for block in range(blocks)]
-    return [Scoring(s.metric, name) for name in known_filters or numbered for s in found]
+    in_order: dict[Scoring, None] = {}
+    times_unlabelled: Counter[str] = Counter()  # By question.
+    for raw in file.records():
+        record = decode_whole(raw, file.path)
+        label = record.get("filter")
+        filter_name = None if label is None else str(label)
+        if filter_name is None:
+            times_unlabelled[repr((raw.section, record.get("doc_id"), record.get("doc")))] += 1
+        for metric in _metrics_of(record):
+            in_order[Scoring(metric, filter_name)] = None
+    scorings = [scoring for scoring in in_order if scoring.metric != UNSCORED] or list(in_order)
+    if labelled := [scoring for scoring in scorings if scoring.filter]:
+        return sorted(labelled, key=lambda scoring: (filter_rank(scoring.filter), scoring))
+    # Before 0.4.7 each filter logs every question again, unlabelled.
+    n_filters = min(times_unlabelled.values(), default=1)
+    filters = known_filters or _numbered_filters(n_filters)
+    return [Scoring(scoring.metric, name) for name in filters for scoring in scorings]
 
 
-def right_or_wrong(file: SamplesFile, offered: Sequence[Scoring]) -> list[Scoring]:
-    """Those under which the first sample scores 0 or 1."""
-    with closing(records(file.path, inside_results=file.inside_results)) as rows:
-        first = next((decode_whole(c, file.path, n) for s, n, c in rows if s in file.tasks), {})
-    return [scoring for scoring in offered if first.get(scoring.metric) in (0, 1)]
+def _numbered_filters(n_filters: int) -> list[str | None]:
+    if n_filters == 1:
+        return [None]
+    return [f"filter-{number}" for number in range(1, n_filters + 1)]
 
 
 def _metrics_of(record: dict[str, object]) -> list[str]:
-    listed = record.get("metrics")
-    named = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
-    numbers = [
+    usual = [name for name in ("acc", "acc_norm", "exact_match") if name in record]
+    further = _listed_metrics(record) or _fields_like_scores(record)
+    return [name for name in usual + further if name not in _NOT_SCORES] or [UNSCORED]
+
+
+def _listed_metrics(record: dict[str, object]) -> list[str]:
+    names = record.get("metrics")
+    if not isinstance(names, list):
+        return []
+    return [name for name in names if isinstance(name, str)]
+
+
+def _fields_like_scores(record: dict[str, object]) -> list[str]:
+    return [
         name
         for name, value in record.items()
         if isinstance(value, int | float) or rule_for(name).metric.kind == "ratio"
     ]
-    usual = [name for name in ("acc", "acc_norm", "exact_match") if name in record]
-    return [name for name in usual + (named or numbers) if name not in _NOT_SCORES] or [UNSCORED]
+
+
+def right_or_wrong(file: SamplesFile, offered: Sequence[Scoring]) -> list[Scoring]:
+    """Those under which the first sample scores 0 or 1."""
+    with closing(file.records()) as raw_records:
+        raw = next(raw_records, None)
+        first = {} if raw is None else decode_whole(raw, file.path)
+    return [scoring for scoring in offered if first.get(scoring.metric) in (0, 1)]

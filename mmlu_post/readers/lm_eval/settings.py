@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.ids import digest
@@ -22,45 +23,55 @@ _SEEDS = ("random", "numpy", "torch", "fewshot")
 
 
 def run_settings(results: Results, tasks: Sequence[Task]) -> Settings:
-    config, names = results.config, sorted(str(task.name) for task in tasks)
+    config = results.config
+    names = sorted(str(task.name) for task in tasks)
     arguments = parse_arguments(config.get("model_args"))
-    model = model_settings(arguments)
     overrides = parse_arguments(config.get("gen_kwargs"))
     instruction = results.system_instruction
-    dtype = _text(config.get("model_dtype"))
-    backend, is_object = _text(config.get("model")), _is_model_object(config)
-    chat = _uses_chat_template(results)
-    return msgspec.structs.replace(
-        model,
-        model=model.model or (backend if is_object else _text(results.model_name)),
-        backend=LM_OBJECT if is_object else backend,
-        revision=model.revision or _text(config.get("model_revision")),
-        commit=_text(config.get("model_sha")),
-        dtype=dtype.removeprefix("torch.") if dtype else model.dtype,
+    uses_chat_template = _uses_chat_template(results)
+    return replace(
+        _of_model(results, arguments),
         harness_version=results.lm_eval_version,
         task=tasks[0].family,
         group_version=_version(results.versions.get(str(tasks[0].family))),
         task_versions={name: _task_version(results, name) for name in names},
         num_fewshot=_shared(_shots(results, name) for name in names),
         split=_shared(_split(results.configs.get(name, {})) for name in names) or tasks[0].split,
-        chat_template=chat,
+        chat_template=uses_chat_template,
         chat_template_sha=results.chat_template_sha or None,
-        fewshot_as_multiturn=results.fewshot_as_multiturn and chat,
+        fewshot_as_multiturn=results.fewshot_as_multiturn and uses_chat_template,
         system_instruction=None if instruction is msgspec.UNSET else bool(instruction),
         system_instruction_sha=digest(instruction) if instruction else None,
         generation=generation_settings(results.configs.get(names[0]), arguments, overrides),
         generation_overrides=allowed_generation(overrides),
         limit=number(config.get("limit")),
-        seeds={
-            name: seed if isinstance(seed := config[f"{name}_seed"], int) else None
-            for name in _SEEDS
-            if f"{name}_seed" in config
-        },
+        seeds=_seeds(config),
         batch_size=_text(config.get("batch_size")),
         date=_date(results.date),
         gpus=_gpus(str(results.pretty_env_info)),
         libraries=_libraries(str(results.pretty_env_info), str(results.transformers_version)),
         used_cache=bool(config.get("use_cache")),
+    )
+
+
+def _of_model(results: Results, arguments: dict[str, Any]) -> Settings:
+    """What its arguments say, and what the harness found on loading it."""
+    config = results.config
+    given = model_settings(arguments)
+    if _is_model_object(config):
+        name = _text(config.get("model"))
+        backend: str | None = LM_OBJECT
+    else:
+        name = _text(results.model_name)
+        backend = _text(config.get("model"))
+    dtype = _text(config.get("model_dtype"))
+    return replace(
+        given,
+        model=given.model or name,
+        backend=backend,
+        revision=given.revision or _text(config.get("model_revision")),
+        commit=_text(config.get("model_sha")),
+        dtype=dtype.removeprefix("torch.") if dtype else given.dtype,
     )
 
 
@@ -70,18 +81,27 @@ def _is_model_object(config: dict[str, Any]) -> bool:
     return loaded_itself or re.search("[A-Z/]", str(config.get("model") or "")) is not None
 
 
+def _seeds(config: dict[str, Any]) -> dict[str, int | None]:
+    seeds = {}
+    for name in _SEEDS:
+        if f"{name}_seed" in config:
+            seed = config[f"{name}_seed"]
+            seeds[name] = seed if isinstance(seed, int) else None
+    return seeds
+
+
 @lru_cache(8)  # Each task of a call asks.
 def _gpus(environment: str) -> str | None:
     names = re.findall(r"(?m)^GPU (?:\d+|models and configuration): (\w[\w -]{0,60})$", environment)
-    found = Counter(name for name in names if name != "Could not collect")
-    return ", ".join(f"{count} × {name}" for name, count in found.items()) or None
+    counts = Counter(name for name in names if name != "Could not collect")
+    return ", ".join(f"{count} × {name}" for name, count in counts.items()) or None
 
 
 @lru_cache(8)
 def _libraries(environment: str, transformers: str) -> str | None:
     text = f"transformers version: {transformers}\n{environment}"
-    found = re.findall(r"(?m)^(transformers|PyTorch) version: (\d[\w.+]{0,30})", text)
-    return ", ".join(map(" ".join, found)) or None
+    versions = re.findall(r"(?m)^(transformers|PyTorch) version: (\d[\w.+]{0,30})", text)
+    return ", ".join(f"{library} {version}" for library, version in versions) or None
 
 
 def _text(value: object) -> str | None:
@@ -90,7 +110,9 @@ def _text(value: object) -> str | None:
 
 def _shared(values: Iterable[Any]) -> Any:
     known = set(values) - {None}
-    return "mixed" if len(known) > 1 else next(iter(known), None)
+    if len(known) > 1:
+        return "mixed"
+    return known.pop() if known else None
 
 
 def _version(value: object) -> str | None:
@@ -108,9 +130,15 @@ def _task_version(results: Results, task: str) -> str | None:
 
 def _shots(results: Results, task: str) -> int | None:
     # A group's own entry says 0 whatever its tasks used, so only tasks are asked.
-    places = (results.n_shot.get(task), results.configs.get(task, {}).get("num_fewshot"))
-    counts = map(number, (*places, results.config.get("num_fewshot")))
-    return next((int(count) for count in counts if count is not None), None)
+    for stated in (
+        results.n_shot.get(task),
+        results.configs.get(task, {}).get("num_fewshot"),
+        results.config.get("num_fewshot"),
+    ):
+        count = number(stated)
+        if count is not None:
+            return int(count)
+    return None
 
 
 def _split(config: dict[str, Any]) -> str | None:
@@ -124,14 +152,15 @@ def _uses_chat_template(results: Results) -> bool | None:
     if results.chat_template == "":
         # A server applies its own. Only 0.4.4 and 0.4.5 log this whether it was asked to or not,
         # and they have neither a version nor `unsafe_code`, which came with 0.4.8.
-        is_later = results.lm_eval_version or "unsafe_code" in next(
-            iter(results.configs.values()), {}
-        )
+        first_config = next(iter(results.configs.values()), {})
+        is_later = results.lm_eval_version or "unsafe_code" in first_config
         if is_later or results.fewshot_as_multiturn:
             return True
         return False if backend == "dummy" else None  # It has no template to apply.
     # SGLang logs null either way. Multiturn proves nothing: `simple_evaluate` has it on by default.
-    return None if results.chat_template is msgspec.UNSET or backend == "sglang" else False
+    if results.chat_template is msgspec.UNSET or backend == "sglang":
+        return None
+    return False
 
 
 def _date(value: float | str | None) -> str | None:

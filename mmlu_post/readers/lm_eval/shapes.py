@@ -29,6 +29,15 @@ def _answer(doc: Doc) -> Any:
     return doc["gold"] if "answer" not in doc and "gold" in doc else doc["answer"]
 
 
+def _llama_choices(doc: Doc) -> list[Any]:
+    by_letter = dict(doc["input_choice_list"])
+    return [text for _, text in sorted(by_letter.items()) if text]
+
+
+def _llama_answer(doc: Doc) -> Any:
+    return doc["gold"] if "gold" in doc else doc["input_correct_responses"][0]
+
+
 _SHAPES = (
     Shape("choices", "question", itemgetter("choices"), _answer, "subject", MMLU),
     Shape("choices", "query", itemgetter("choices"), _answer, "subject", MMLU),
@@ -45,8 +54,8 @@ _SHAPES = (
     Shape(
         "input_question",
         "input_question",
-        lambda doc: [text for _, text in sorted(dict(doc["input_choice_list"]).items()) if text],
-        lambda doc: doc["gold"] if "gold" in doc else doc["input_correct_responses"][0],
+        _llama_choices,
+        _llama_answer,
         "subtask_name",
         MMMLU,
     ),
@@ -69,7 +78,9 @@ def read_document(doc: Doc) -> Document:
     else:
         raise ValueError("its document lacks a question or its options")
     try:
-        question, choices, key = doc[shape.question], shape.choices(doc), shape.key(doc)
+        question = doc[shape.question]
+        choices = shape.choices(doc)
+        key = shape.key(doc)
     except (LookupError, TypeError) as error:
         raise ValueError(f"its document lacks a field ({error})") from error
     subject = doc.get(shape.subject)

@@ -11,6 +11,7 @@ from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.findings import Finding, note
 from mmlu_post.core.metric import Metric, same_score
 from mmlu_post.core.run import TaskReport
+from mmlu_post.phrases import points
 from mmlu_post.readers.lm_eval.aggregation import Rule
 from mmlu_post.readers.lm_eval.reports import task_reports
 from mmlu_post.readers.lm_eval.results_file import Results, Scoring
@@ -47,15 +48,30 @@ def as_stated(
         return Stated(rule.metric, reports)
     overall = results.score(group, scoring) if group and len(tasks) > 1 else None
     alike = weighs_alike(overall, reports)
+    # Where the group's score is no mean of its tasks', it is all that we can give.
     if overall is not None and (alike is None or rule.metric.unit == "perplexity"):
-        n, size = (_sum_if_known([getattr(r, field) for r in reports]) for field in ("n", "size"))
-        stderr = results.score(str(group), scoring, "_stderr")
-        reports, are_counts = [TaskReport(str(group), None, overall, n, size, stderr)], False
+        reports = [_report_of_group(results, str(group), scoring, reports)]
+        are_counts = False
     values = [report.accuracy for report in reports if report.accuracy is not None]
     if len(values) < len(reports) or (rule.metric.scale == "log" and min(values) <= 0):
         return None
-    metric = replace(rule.within(0 <= min(values) <= max(values) <= 1), kind="reported")
-    return Stated(rule.metric if are_counts else metric, reports, bool(alike))
+    if are_counts:
+        return Stated(rule.metric, reports, bool(alike))
+    metric = rule.within(all(0 <= value <= 1 for value in values))
+    return Stated(replace(metric, kind="reported"), reports, bool(alike))
+
+
+def _report_of_group(
+    results: Results, group: str, scoring: Scoring, of_tasks: Sequence[TaskReport]
+) -> TaskReport:
+    return TaskReport(
+        task=group,
+        subject=None,
+        accuracy=results.score(group, scoring),
+        n=_sum_if_known([report.n for report in of_tasks]),
+        size=_sum_if_known([report.size for report in of_tasks]),
+        stderr=results.stderr(group, scoring),
+    )
 
 
 def _sum_if_known(counts: Sequence[int | None]) -> int | None:
@@ -65,14 +81,18 @@ def _sum_if_known(counts: Sequence[int | None]) -> int | None:
 def is_a_count(report: TaskReport, rule: Rule, *, known: bool) -> bool:
     """Of right answers, give or take rounding. Many F1 scores are one by chance, so the standard
     error must fit too; only for MMLU is it beyond doubt."""
-    p, n, stderr = report.accuracy, report.n, report.stderr
-    if p is None or not n or not 0 <= p <= 1 or abs(round(p * n) / n - p) > 1e-4:
+    share = report.accuracy
+    n = report.n
+    if rule.metric.kind != "mean" or rule.metric.unit != "share":
         return False
-    if (rule.metric.kind, rule.metric.unit) != ("mean", "share"):
+    if share is None or not n or not 0 <= share <= 1 or abs(round(share * n) / n - share) > 1e-4:
         return False
-    if known or stderr is None or n < 2:
-        return known or not rule.is_guess
-    return math.isclose(stderr, math.sqrt(p * (1 - p) / (n - 1)), rel_tol=0.01, abs_tol=1e-4)
+    if known:
+        return True
+    if report.stderr is None or n < 2:
+        return not rule.is_guess
+    stderr_of_count = math.sqrt(share * (1 - share) / (n - 1))
+    return math.isclose(report.stderr, stderr_of_count, rel_tol=0.01, abs_tol=1e-4)
 
 
 def weighs_alike(overall: float | None, reports: Sequence[TaskReport]) -> bool | None:
@@ -82,27 +102,34 @@ def weighs_alike(overall: float | None, reports: Sequence[TaskReport]) -> bool |
     sizes = [report.n for report in reports if report.n]
     if overall is None or not len(values) == len(sizes) == len(reports):
         return None
-    weighted = math.fsum(value * n for value, n in zip(values, sizes, strict=True)) / sum(sizes)
-    means = ((False, weighted), (True, fmean(values)))
-    return next((alike for alike, mean in means if same_score(overall, mean)), None)
+    by_size = math.fsum(value * n for value, n in zip(values, sizes, strict=True)) / sum(sizes)
+    if same_score(overall, by_size):
+        return False
+    if same_score(overall, fmean(values)):
+        return True
+    return None
 
 
 def differing(reports: Sequence[TaskReport], ours: Mapping[str | None, Tally]) -> list[TaskReport]:
     """Those that all of their samples do not add up to."""
-    return [
-        report
-        for report in reports
-        if report.accuracy is not None
-        and (tally := ours.get(report.task))
-        and tally.n == (report.n or tally.n)
-        and not same_score(tally.value, report.accuracy)
-    ]
+    mismatches = []
+    for report in reports:
+        tally = ours.get(report.task)
+        if report.accuracy is None or not tally:
+            continue
+        has_all_samples = not report.n or tally.n == report.n
+        if has_all_samples and not same_score(tally.value, report.accuracy):
+            mismatches.append(report)
+    return mismatches
 
 
 def is_confirmed(reports: Sequence[TaskReport], ours: Mapping[str | None, Tally]) -> bool:
     """Whether the samples give each score that is stated."""
-    stated = ((r.accuracy, ours.get(r.task)) for r in reports if r.accuracy is not None)
-    return all(tally and same_score(tally.value, value) for value, tally in stated)
+    for report in reports:
+        tally = ours.get(report.task)
+        if report.accuracy is not None and not (tally and same_score(tally.value, report.accuracy)):
+            return False
+    return True
 
 
 def inflated_stderr(
@@ -113,10 +140,15 @@ def inflated_stderr(
     if results.group_subtasks or not n or not reported[0].task.startswith("mmlu"):
         return
     group = min((name for name in results.groups if name.startswith("mmlu")), key=len, default="")
-    p, stderr = results.score(group, scoring), results.score(group, scoring, "_stderr")
-    if p and stderr and 0 < p < 1 and stderr > 1.5 * (plain := math.sqrt(p * (1 - p) / n)):
+    accuracy = results.score(group, scoring)
+    stderr = results.stderr(group, scoring)
+    if not (accuracy and stderr and 0 < accuracy < 1):
+        return
+    right_stderr = math.sqrt(accuracy * (1 - accuracy) / n)
+    if stderr > 1.5 * right_stderr:
         yield note(
             "inflated_stderr",
-            f"The results file gives {group} a stderr of {100 * stderr:.1f} points, where "
-            f"{100 * plain:.1f} is right: lm-eval 0.4.0 and 0.4.1 inflate it. Quote our margin.",
+            f"The results file gives {group} a stderr of {points(stderr)} points, where "
+            f"{points(right_stderr)} is right: lm-eval 0.4.0 and 0.4.1 inflate it. "
+            "Quote our margin.",
         )

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from mmlu_post.catalogue.subjects import SIZES
 from mmlu_post.catalogue.variants import stock_group
 from mmlu_post.io.location import Location
 
@@ -10,65 +11,81 @@ Fields = dict[str, Any]
 
 BARE_START = rb'\A\s*\{\s*"[^"]+"\s*:\s*\{[^{}]{0,400}"[\w@]+,[\w-]+"\s*:'
 _OTHER_NAMES = {"params": "config", "tasks": "configs", "n_samples": "n-samples"}
-_LEADERBOARD_KEY = re.compile(r"(?:harness|leaderboard)\|(.+)\|(\d{1,3})")
-_MLX_NAME = re.compile(r"eval_(.+?)_(\d+\.\d+\.\d+[a-z0-9.]*)_.+")
-_CATEGORY = re.compile(r"(.+?)(?:_|::)(?:stem|humanities|social[_ ]sciences|other)(_generative)?")
+_LEADERBOARD_KEY = re.compile(r"(?:harness|leaderboard)\|(?P<task>.+)\|(?P<shots>\d{1,3})")
+_MLX_NAME = re.compile(r"eval_(?P<model>.+?)_(?P<version>\d+\.\d+\.\d+[a-z0-9.]*)_.+")
+_CATEGORY = re.compile(
+    r"(?P<group>.+?)(?:_|::)(?:stem|humanities|social[_ ]sciences|other)(?:_generative)?"
+)
 
 
 def unwrapped(fields: Fields, path: Location) -> Fields:
-    if "results" not in fields and fields and all(isinstance(v, dict) for v in fields.values()):
+    only_tables = all(isinstance(value, dict) for value in fields.values())
+    if fields and only_tables and "results" not in fields:
         return _bare(fields, path)
     if not isinstance(fields.get("results"), dict):
         return fields
     if any(map(_LEADERBOARD_KEY.fullmatch, fields["results"])):
         return _leaderboard(fields)
-    return _by_request(fields) if "params" in fields and "config" not in fields else fields
+    if "params" in fields and "config" not in fields:
+        return _by_request(fields)
+    return fields
 
 
 def _bare(results: Fields, path: Location) -> Fields:
     """Only the inner dictionary, in which nothing but their names marks the groups."""
-    heads = {name[: gap.start()] for name in results for gap in re.finditer("_", name)}
+    beginnings = {name[: gap.start()] for name in results for gap in re.finditer("_", name)}
     groups = {
         name: scores
         for name, scores in results.items()
-        if name in heads
-        or stock_group(name)
-        or ((category := _CATEGORY.fullmatch(name)) and _is_subgroup(category))
+        if name in beginnings or stock_group(name) or _is_category_of_mmlu(name)
     }
     mlx = _MLX_NAME.fullmatch(path.plain_name)
-    stem = path.plain_name.removesuffix(".json")
-    model = mlx[1] if mlx else path.parent.folder_name if stem.startswith("result") else stem
     return {
         "results": results,
         "groups": groups,
         "configs": {},
-        "model_name": model or None,
-        "lm_eval_version": mlx and mlx[2],
+        "model_name": mlx["model"] if mlx else _model_in_path(path),
+        "lm_eval_version": mlx["version"] if mlx else None,
     }
 
 
-def _is_subgroup(category: re.Match[str]) -> bool:
-    group = stock_group(category[1])
-    return group is not None and group.benchmark.n_subjects == 57
+def _model_in_path(path: Location) -> str | None:
+    stem = path.plain_name.removesuffix(".json")
+    name = path.parent.folder_name if stem.startswith("result") else stem
+    return name or None
+
+
+def _is_category_of_mmlu(name: str) -> bool:
+    category = _CATEGORY.fullmatch(name)
+    group = stock_group(category["group"]) if category else None
+    return group is not None and group.benchmark.n_subjects == len(SIZES)
 
 
 def _leaderboard(fields: Fields) -> Fields:
     """The first Open LLM Leaderboard, whose keys end in the number of shots."""
     general = fields.get("config_general") or fields.get("config")
-    general = general if isinstance(general, dict) else {}
-    keys = [match for match in map(_LEADERBOARD_KEY.fullmatch, fields["results"]) if match]
-    versions = fields.get("versions")
+    if not isinstance(general, dict):
+        general = {}
+    results = {}
+    shots = {}
+    versions = {}
+    for key, scores in fields["results"].items():
+        if match := _LEADERBOARD_KEY.fullmatch(key):
+            task = match["task"]
+            results[task] = scores
+            shots[task] = int(match["shots"])
+            if isinstance(fields.get("versions"), dict):
+                versions[task] = fields["versions"].get(key)
     return {
-        "results": {key[1]: fields["results"][key[0]] for key in keys},
-        "versions": {key[1]: versions.get(key[0]) for key in keys}
-        if isinstance(versions, dict)
-        else {},
-        "n-shot": {key[1]: int(key[2]) for key in keys},
+        "results": results,
+        "versions": versions,
+        "n-shot": shots,
         "configs": {},
         "model_name": general.get("model_name"),
         "config": {
             "limit": general.get("max_samples"),
-            **{name: general.get(name) for name in ("model_sha", "model_dtype")},
+            "model_sha": general.get("model_sha"),
+            "model_dtype": general.get("model_dtype"),
         },
     }
 
@@ -76,15 +93,23 @@ def _leaderboard(fields: Fields) -> Fields:
 def _by_request(fields: Fields) -> Fields:
     """Other names for the sections, with a group's tasks nested under it."""
     renamed = {_OTHER_NAMES.get(name, name): value for name, value in fields.items()}
-    nested = {
-        name: list(scores)
-        for name, scores in fields["results"].items()
-        if isinstance(scores, dict) and any(isinstance(inner, dict) for inner in scores.values())
-    }
+    nested = {name: list(entry) for name, entry in fields["results"].items() if _is_nested(entry)}
     for section in ("results", "configs", "n-samples", "versions", "task_hashes"):
-        table = renamed.get(section)
-        for group, members in nested.items() if isinstance(table, dict) else ():
-            if isinstance(table, dict) and isinstance(inner := table.pop(group, None), dict):
-                table |= {name: inner[name] for name in members if name in inner}
-    subtasks = {group: [m for m in members if m != group] for group, members in nested.items()}
+        if isinstance(renamed.get(section), dict):
+            _lift_members(renamed[section], nested)
+    subtasks = {}
+    for group, members in nested.items():
+        subtasks[group] = [name for name in members if name != group]
     return renamed | {"group_subtasks": subtasks}
+
+
+def _is_nested(entry: object) -> bool:
+    return isinstance(entry, dict) and any(isinstance(inner, dict) for inner in entry.values())
+
+
+def _lift_members(section: Fields, groups: dict[str, list[str]]) -> None:
+    """Put the entries of each group's members in place of the group's."""
+    for group, members in groups.items():
+        inner = section.pop(group, None)
+        if isinstance(inner, dict):
+            section.update({name: inner[name] for name in members if name in inner})
