@@ -48,9 +48,6 @@ if TYPE_CHECKING:
     from mmlu_post.cards.make import CardResult
 
 
-Difference = Estimate  # Its name in releases up to 0.2.0.
-
-
 class _Result:
     _result: Any
 
