@@ -110,8 +110,6 @@ def _deliver(bundle: Bundle, options: Options, inputs: Iterable[Run]) -> None:
         console.write_json(json_text(bundle.document))
     elif options.table_format:
         console.write(formatted(view, options.table_format))
-        if options.table_format == "csv" and view.exports[1:] and not options.quiet:
-            say("The CSV has the leading task alone; --task all gives a row to every task.")
         for remark in view.remarks:
             if remark.severity == "warning" and not options.quiet:
                 say(f"Warning {remark.code}: {remark.text}")

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 
+import calls
 import logs
 import pytest
 from logs import write_run
@@ -81,3 +82,14 @@ def test_metrics_are_flat_and_safely_named(runs):
     ranked = rank(runs, False, name=NAMES).metrics
     assert ranked["run/3-4/accuracy"] == 0.55
     assert all(re.fullmatch(r"[\w./-]+", name) for name in ranked)
+
+
+@pytest.mark.parametrize("arguments", ["audit base", "compare base copy", "rank base copy"])
+def test_csv_holds_every_task(command, arguments):
+    for name, wrong in (("base", range(40)), ("copy", range(60))):
+        sums = calls.Task("gsm8k", {"exact_match": calls.hits(200, wrong)})
+        calls.write_call(name, calls.mmlu(wrong=wrong), sums, model=f"org/{name}")
+    table = command(*arguments.split(), "--no-labels", "--format", "csv").stdout
+    assert "MMLU" in table
+    assert "gsm8k" in table
+    assert "80.0" in table

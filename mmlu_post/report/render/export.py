@@ -37,8 +37,9 @@ def exported(tables: Sequence[Export], style: str) -> str:
         raise InputError(
             f"There is no format '{style}'.\nChoose from: {', '.join(_STYLES)}, methods."
         )
-    # A CSV file holds one table.
-    return "\n".join(_exported(table, style) for table in tables[: 1 if style == "csv" else None])
+    if style == "csv":  # A file holds one table, and the last has every task.
+        tables = tables[-1:]
+    return "\n".join(_exported(table, style) for table in tables)
 
 
 def _exported(table: Export, style: str) -> str:
