@@ -19,8 +19,8 @@ def _run(module: str, given: dict[str, Any]) -> None:
     repeated = context.meta[options.REPEATED]
     shared = options.Options(repeated=repeated, **{name: given.pop(name) for name in names})
     show_notices(quiet=shared.quiet)
-    for said in repeated:
-        _log.warning("%s", said)
+    for notice in repeated:
+        _log.warning("%s", notice)
     # Imported only now, so that `--help` and usage errors do not wait for NumPy and Arrow.
     getattr(import_module(f"mmlu_post.cli.{module}"), str(context.command.name))(shared, **given)
 

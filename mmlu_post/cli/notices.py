@@ -13,11 +13,11 @@ class _Notices(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self._said: set[str] = set()
+        self._told: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._said:
-            self._said.add(message)
+        if (message := record.getMessage()) not in self._told:
+            self._told.add(message)
             say(message)
 
 

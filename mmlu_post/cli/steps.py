@@ -29,7 +29,7 @@ def request(options: Options) -> Request:
         metric=options.metric,
         pool=options.pool,
     )
-    repeated = [note("option_repeated", said) for said in options.repeated]
+    repeated = [note("option_repeated", notice) for notice in options.repeated]
     return Request(
         labels=False if options.no_labels else options.labels,
         add_labels=options.add_labels,

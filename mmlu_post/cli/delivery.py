@@ -1,0 +1,63 @@
+"""Write a report's files, and print what the user asked for of it."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from mmlu_post.cli import console
+from mmlu_post.cli.exits import say
+from mmlu_post.cli.options import Options
+from mmlu_post.core.run import Run
+from mmlu_post.errors import InputError
+from mmlu_post.phrases import listed
+from mmlu_post.report.bundle import Bundle
+from mmlu_post.report.data.documents import json_text
+from mmlu_post.report.figure_file import figure_bytes, save_figure
+from mmlu_post.report.render.export import formatted
+from mmlu_post.report.render.terminal import view_screen
+from mmlu_post.report.views.view import View
+
+
+def deliver(bundle: Bundle, options: Options, inputs: Iterable[Run]) -> None:
+    view, folder = bundle.view, _folder_for(bundle, options, inputs)
+    # Drawn first, since a result that has no figure must leave no file.
+    figures = {path: figure_bytes(view, path) for path in options.figures}
+    sheets = bundle.save(folder)
+    for path, data in figures.items():
+        save_figure(data, path)
+    if not (options.as_json or options.table_format or options.quiet):
+        _show(view, folder, sheets)
+        return
+    if options.as_json:
+        console.write_json(json_text(bundle.document))
+    elif options.table_format:
+        console.write(formatted(view, options.table_format))
+        if not options.quiet:
+            _warn(view)
+    if view.gate and not view.gate.passed:
+        say(view.gate.text)
+
+
+def _folder_for(bundle: Bundle, options: Options, inputs: Iterable[Run]) -> Path:
+    """Never one that holds an audit which is being read."""
+    folder = options.output or Path("mmlu-report") / bundle.folder_name
+    being_read = {Path(run.stored_at.path).resolve().parent for run in inputs if run.stored_at}
+    if folder.resolve() not in being_read:
+        return folder
+    if options.output:
+        raise InputError(f"{folder} holds an audit that is being read.\nChoose another -o.")
+    return folder.with_name(f"{folder.name}-again")
+
+
+def _show(view: View, folder: Path, sheets: Sequence[Path]) -> None:
+    places = ["", f"The rest is in {folder / 'report.html'}"]
+    if sheets:
+        names = listed(map(str, sheets), conjunction="or")
+        places.append(f"To review them, fill in {names}, and pass it to --add-labels.")
+    console.show(partial(view_screen, view), places)
+
+
+def _warn(view: View) -> None:
+    for remark in view.remarks:
+        if remark.severity == "warning":
+            say(f"Warning {remark.code}: {remark.text}")
