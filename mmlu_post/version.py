@@ -1,4 +1,4 @@
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Of every JSON and parquet file that we write. Raise it only with a migration in readers/stored.py.
 SCHEMA_VERSION = 1
