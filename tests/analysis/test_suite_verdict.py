@@ -193,3 +193,18 @@ def test_trend_sees_a_task_fall_beside_a_level_lead():
     assert verdicts["gsm8k"] == "falling"
     assert result.verdict != "falling"
     assert result.tasks.query("task == 'gsm8k'").value.tolist() == [0.9, 0.8, 0.7, 0.6, 0.5]
+
+
+def test_verdicts_on_suites_allow_for_the_number_of_candidates(command):
+    write_call("base", sums(160), sums(100, name="math"))
+    for number in range(6):
+        # Seven flips, all one way: p = 2 / 2⁷ = 0.016, which holds among 2 tests but not among 12.
+        right = 153 if number == 0 else 160
+        write_call(f"copies/{number}", sums(right), sums(100, name="math"), model=f"org/c{number}")
+    assert "c0 is worse than model on gsm8k" in command("compare", "base", "copies/0").said
+    together = command("compare", "base", "copies", "-o", "out").said
+    assert "c0 looks worse, which could be chance" in together
+    assert "76.5% ▼" not in together
+    table = command("compare", "base", "copies", "--format", "markdown").stdout
+    assert table.count("worse, or chance") == 2  # On gsm8k, and on the mean.
+    assert pd.read_parquet("out/tasks.parquet").verdict[0] == "worse"
