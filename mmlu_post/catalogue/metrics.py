@@ -2,16 +2,42 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 ACCURACIES = ("acc", "exact_match", "acc_norm")
-_PUBLISHED = (
-    *ACCURACIES,
-    *("prompt_level_strict_acc", "word_perplexity", "f1", "bleu_acc", "pass@1", "pass_at_1"),
-    "bleu",
+
+
+class MainScore(NamedTuple):
+    tasks: str  # A pattern that is searched for in a task's name, whatever its case.
+    metric: str
+
+
+def _word(pattern: str) -> str:
+    """So that "arc" fits arc_easy, and not research."""
+    return f"(?<![a-z])(?:{pattern})(?![a-z])"
+
+
+# The first row that fits a task, and whose metric the task has, gives its main score.
+MAIN_SCORES = (
+    # Their options are texts of unequal length, so their scores are quoted per character.
+    MainScore("hellaswag", "acc_norm"),
+    MainScore(_word("arc"), "acc_norm"),
+    MainScore(_word("piqa"), "acc_norm"),
+    MainScore(_word("openbookqa"), "acc_norm"),
+    MainScore(_word("mathqa"), "acc_norm"),
+    MainScore(_word("logiqa2?"), "acc_norm"),
+    MainScore(_word("leaderboard"), "acc_norm"),
 )
-# Their options are texts of unequal length, so their scores are quoted per character.
-_BY_LENGTH = re.compile(
-    r"(?i)hellaswag|(?<![a-z])(?:arc|piqa|openbookqa|mathqa|logiqa2?|leaderboard)(?![a-z])"
+# For a task without a row, the first of these that it has.
+_USUAL_METRICS = (
+    *ACCURACIES,
+    "prompt_level_strict_acc",
+    "word_perplexity",
+    "f1",
+    "bleu_acc",
+    "pass@1",
+    "pass_at_1",
+    "bleu",
 )
 _NO_SHARE = re.compile(
     r"mcc|bleu(?!_acc)|chrf|^ter$|bits|brier|loss|likelihood|diff|_max$|pearson|spearman|perplex"
@@ -20,8 +46,14 @@ _LOWER_IS_BETTER = re.compile(r"perplexity|^ppl$|bits_per|brier|loss|^(?:ter|wer
 
 
 def published_metric(task: str, offered: Sequence[str]) -> str:
-    order = ("acc_norm", *_PUBLISHED) if _BY_LENGTH.search(task) else _PUBLISHED
-    return next((name for name in order if name in offered), offered[0])
+    """Which of the metrics that a task offers is its main score."""
+    for row in MAIN_SCORES:
+        if row.metric in offered and re.search(row.tasks, task, re.IGNORECASE):
+            return row.metric
+    for metric in _USUAL_METRICS:
+        if metric in offered:
+            return metric
+    return offered[0]
 
 
 def may_be_a_share(metric: str) -> bool:
