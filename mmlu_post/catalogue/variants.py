@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from mmlu_post.catalogue.subjects import PRO_CATEGORIES, PRO_SIZE, SIZES, TEST_SIZE, VALIDATION_SIZE
@@ -11,7 +12,13 @@ from mmlu_post.core.run import Benchmark, Settings
 
 MMLU = Benchmark("MMLU", TEST_SIZE, len(SIZES), "cais/mmlu")
 PRO = Benchmark(
-    "MMLU-Pro", PRO_SIZE, 14, "TIGER-Lab/MMLU-Pro", "MMLU-Pro has its own questions", options=10
+    "MMLU-Pro",
+    PRO_SIZE,
+    len(PRO_CATEGORIES),
+    "TIGER-Lab/MMLU-Pro",
+    why_no_redux="MMLU-Pro has its own questions",
+    options=10,
+    made_from_mmlu="reworked",
 )
 _REDUX = Benchmark("MMLU-Redux", 5330, len(SIZES), "edinburgh-dawg/mmlu-redux-2.0")
 _SAMPLE = Benchmark(
@@ -33,12 +40,18 @@ _CORRECTED = Benchmark(
 
 def _translation(title: str, dataset: str | None, size: int | None = TEST_SIZE) -> Benchmark:
     n_subjects = len(SIZES) if size == TEST_SIZE else None
-    return Benchmark(title, size, n_subjects, dataset, f"{title} has its own text of them")
+    why_no_redux = f"{title} has its own text of them"
+    return Benchmark(title, size, n_subjects, dataset, why_no_redux)
 
 
-MMMLU = _translation("MMMLU", "openai/MMMLU")
-GLOBAL = _translation("Global-MMLU", "CohereLabs/Global-MMLU")
-GLOBAL_LITE = _translation("Global-MMLU-Lite", "CohereLabs/Global-MMLU-Lite", 400)
+def _translation_by_row(title: str, dataset: str, size: int = TEST_SIZE) -> Benchmark:
+    """One whose questions lead back to their rows in MMLU, and so inherit its labels."""
+    return replace(_translation(title, dataset, size), made_from_mmlu="translated")
+
+
+MMMLU = _translation_by_row("MMMLU", "openai/MMMLU")
+GLOBAL = _translation_by_row("Global-MMLU", "CohereLabs/Global-MMLU")
+GLOBAL_LITE = _translation_by_row("Global-MMLU-Lite", "CohereLabs/Global-MMLU-Lite", 400)
 
 # Stands in for the subject in a name: patterns that list all 57 are slow to compile.
 _SUBJECT = "(?P<subject>@)"
@@ -158,6 +171,7 @@ def on_split(benchmark: Benchmark, split: str | None) -> Benchmark:
         size=VALIDATION_SIZE if known_size else None,
         dataset=None,
         why_no_redux=f"the run is on the {split} split",
+        made_from_mmlu=UNSET,
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.ids import run_id
@@ -67,6 +67,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     used_cache: bool = False
 
 
+# How a benchmark was made from MMLU's questions, which decides how it inherits their labels.
+Kinship = Literal["reworked", "translated"]
+
+
 class Benchmark(Struct, frozen=True):
     """The set of questions that a run set out to answer."""
 
@@ -77,6 +81,11 @@ class Benchmark(Struct, frozen=True):
     why_no_redux: str | None = None  # None where MMLU-Redux's labels apply.
     caveat: str | None = None  # Said with every score that could be taken for MMLU's.
     options: int = 4  # 0 if there are none, or their number is unknown.
+    made_from_mmlu: Kinship | UnsetType = UNSET  # Unset, and so not stored, for all the others.
+
+    @property
+    def kinship(self) -> Kinship | None:
+        return None if self.made_from_mmlu is UNSET else self.made_from_mmlu
 
 
 class TaskReport(Struct, frozen=True):

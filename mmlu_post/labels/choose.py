@@ -11,7 +11,6 @@ from mmlu_post.core.run import Benchmark
 from mmlu_post.errors import LabelsUnavailableError
 from mmlu_post.io.download import Progress
 from mmlu_post.labels.hub import cached_redux_labels, redux_labels
-from mmlu_post.labels.inherit import kinship
 from mmlu_post.labels.label import Labels
 from mmlu_post.labels.parse import labels_at
 
@@ -84,11 +83,12 @@ def labelling_for(
         return Labelling("disabled", reason="Labels are turned off.")
     loaded = at_hand(labels) or None
     # Runs are only compared on questions that all share, so one of MMLU's own is enough.
-    obstacles = [not kinship(benchmark) and benchmark.why_no_redux for benchmark in benchmarks]
-    if all(obstacles) and (loaded is None or loaded.official):
+    redux_applies = any(benchmark.kinship or not benchmark.why_no_redux for benchmark in benchmarks)
+    if not redux_applies and (loaded is None or loaded.official):
         if loaded and loaded.added:
             return Labelling("used", Labels((), loaded.added))
-        reason = f"MMLU-Redux covers only MMLU's own test questions, and {obstacles[0]}."
+        obstacle = benchmarks[0].why_no_redux
+        reason = f"MMLU-Redux covers only MMLU's own test questions, and {obstacle}."
         return Labelling("not_applicable", reason=reason)
     try:
         return Labelling("used", loaded or redux_labels(progress))

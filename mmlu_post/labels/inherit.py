@@ -2,29 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Literal
 
 from msgspec.structs import replace
 
-from mmlu_post.catalogue.variants import GLOBAL, GLOBAL_LITE, MMMLU, PRO
 from mmlu_post.core.ids import question_id
-from mmlu_post.core.run import Benchmark
 from mmlu_post.core.samples import LETTERS, Samples
 from mmlu_post.labels.join import without_fragile
 from mmlu_post.labels.label import Label, Labels
 from mmlu_post.labels.redux_rows import by_mmlu_row
-
-Kinship = Literal["reworked", "translated"]
-
-# Custom tasks and languages change a benchmark's title, and only another split changes this.
-_KINSHIP: dict[str | None, Kinship] = {
-    PRO.why_no_redux: "reworked",
-    **{benchmark.why_no_redux: "translated" for benchmark in (MMMLU, GLOBAL, GLOBAL_LITE)},
-}
-
-
-def kinship(benchmark: Benchmark) -> Kinship | None:
-    return _KINSHIP.get(benchmark.why_no_redux)
 
 
 def inherit_by_text(samples: Samples, labels: Labels) -> list[Label | None]:

@@ -18,6 +18,7 @@ from mmlu_post.io.location import Location
 from mmlu_post.io.opening import open_input
 from mmlu_post.readers import baseline_file
 from mmlu_post.readers.baseline_file import StoredRows
+from mmlu_post.readers.migrations import with_kinship
 from mmlu_post.readers.scan import FileKind, Listing
 from mmlu_post.readers.source import Format, Source, Wanted, check_already_read, in_suite, source_of
 from mmlu_post.version import SCHEMA_VERSION
@@ -41,6 +42,9 @@ class _Header(msgspec.Struct):
 class _Provenance(msgspec.Struct):
     run: RunInfo
     answers_digest: str
+
+    def __post_init__(self) -> None:
+        self.run = with_kinship(self.run)
 
 
 class _OtherTask(_Provenance):

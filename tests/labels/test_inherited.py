@@ -1,9 +1,14 @@
+import json
+
 import logs
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from logs import codes, label_rows, write_labels, write_run
 
-from mmlu_post import audit
+from mmlu_post import audit, load_run
+from mmlu_post.catalogue.variants import PRO, on_split
+from mmlu_post.core.run import METADATA_KEY
 from mmlu_post.labels.redux_rows import ROWS_FILE
 from tools.make_tables import mmlu_questions, redux_rows
 
@@ -56,6 +61,45 @@ def test_mmlu_pro_inherits_a_label_only_if_the_question_is_unchanged(command, tm
     assert "inherited" in result.summary["omitted_scores"]["adjusted"]
     assert audit(result.save("out"), labels).summary == result.summary
     assert "do not cover the options" in command("card", "out", "--labels", labels).stdout
+
+
+def stored_audit(folder, change):
+    """An audit of MMLU-Pro, whose stored benchmark is then changed."""
+    logs.write_rows(folder / "model_outputs_m_5shots.json", [reworked(doc) for doc in OLD])
+    audit(folder / "model_outputs_m_5shots.json", False).save(folder / "out")
+    path = folder / "out/samples.parquet"
+    table = pq.read_table(path)
+    provenance = json.loads(table.schema.metadata[METADATA_KEY])
+    change(provenance["run"]["benchmark"])
+    pq.write_table(table.replace_schema_metadata({METADATA_KEY: json.dumps(provenance)}), path)
+    return path
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param(lambda benchmark: benchmark.pop("made_from_mmlu"), id="as 0.3.0 wrote it"),
+        pytest.param(lambda benchmark: benchmark.update(why_no_redux="other words"), id="reworded"),
+    ],
+)
+def test_a_stored_audit_inherits(tmp_path, change):
+    labels = write_labels("labels.csv", label_rows(OLD, {}))
+    result = audit(stored_audit(tmp_path, change), labels)
+    assert result.samples.label_origin.tolist() == ["inherited"] * len(OLD)
+
+
+@pytest.mark.parametrize("title", ["MMMLU", "Global-MMLU", "Global-MMLU-Lite"])
+def test_a_translation_that_0_3_stored_is_still_one(tmp_path, title):
+    def as_translation(benchmark):
+        del benchmark["made_from_mmlu"]
+        benchmark["why_no_redux"] = f"{title} has its own text of them"
+
+    assert load_run(stored_audit(tmp_path, as_translation)).info.benchmark.kinship == "translated"
+
+
+def test_another_split_inherits_nothing():
+    assert on_split(PRO, "test").kinship == "reworked"
+    assert on_split(PRO, "validation").kinship is None
 
 
 def test_a_translation_inherits_by_row_unless_its_keys_disagree(monkeypatch):

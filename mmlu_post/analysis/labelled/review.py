@@ -14,10 +14,10 @@ from mmlu_post.analysis.labelled.label_checks import (
 )
 from mmlu_post.catalogue.translations import ENGLISH
 from mmlu_post.core.findings import Finding, note, warning
-from mmlu_post.core.run import Benchmark
+from mmlu_post.core.run import Benchmark, Kinship
 from mmlu_post.core.samples import Groups, Samples
 from mmlu_post.labels.choose import Labelling
-from mmlu_post.labels.inherit import Kinship, inherit_by_row, inherit_by_text, kinship
+from mmlu_post.labels.inherit import inherit_by_row, inherit_by_text
 from mmlu_post.labels.join import join
 from mmlu_post.labels.label import Label, LabelOrigin, Labels
 from mmlu_post.phrases import counted, listed
@@ -94,7 +94,7 @@ def review(
         return Review(labelling.status, None, [None] * len(samples), strata, findings)
     findings += labels.findings
     joined = join(samples, labels, as_published=benchmark.dataset is not None)
-    kin = kinship(benchmark)
+    kin = benchmark.kinship
     # English rows join by their text, and so do labels that were made for this very benchmark.
     is_own = any(joined) and not labels.official
     if is_own or not labels.rows or benchmark.title.endswith(f"({ENGLISH})"):
