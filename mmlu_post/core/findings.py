@@ -25,6 +25,11 @@ def warning(code: str, message: str, *, voids_score: bool = False) -> Finding:
     return Finding(code, "warning", message, voids_score=voids_score)
 
 
+def graded(code: str, message: str, *, serious: bool, voids_score: bool = False) -> Finding:
+    """A warning if it is serious, and else a note, which voids nothing."""
+    return warning(code, message, voids_score=voids_score) if serious else note(code, message)
+
+
 def not_utf8(what: str) -> Finding:
     return note("not_utf8", f"{what} is not UTF-8, so it was read as Windows-1252.")
 

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Callable, Sequence
-from functools import reduce
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -31,9 +30,10 @@ LabelsFor = Callable[[list[Benchmark]], Labelling]
 
 
 def added_labels(paths: Sequence[str | os.PathLike[str]]) -> Labels:
-    return reduce(
-        _layered, (labels_at(Path(p).expanduser(), added=True) for p in paths), Labels(())
-    )
+    labels = Labels(())
+    for path in paths:
+        labels = _layered(labels, labels_at(Path(path).expanduser(), added=True))
+    return labels
 
 
 def _layered(base: Labels, over: Labels) -> Labels:
@@ -58,8 +58,10 @@ def load(
     add: Sequence[str | os.PathLike[str]] = (),
     progress: Progress | None = None,
 ) -> Labels:
-    given, added = given_path(path), added_labels(add)
-    labels = _layered(labels_at(given) if given else redux_labels(progress), added)
+    added = added_labels(add)  # First, so that a fault in these costs no download.
+    base_path = given_path(path)
+    base = labels_at(base_path) if base_path else redux_labels(progress)
+    labels = _layered(base, added)
     for finding in labels.findings:
         logging.getLogger(__name__).warning("%s", finding.message)
     return labels

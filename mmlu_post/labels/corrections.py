@@ -23,7 +23,7 @@ def corrected_keys(
     words = [correction] if single else _SEPARATOR.split(correction)
     parsed = {parse_option(word, n_options) for word in words if word}
     options = tuple(sorted(option for option in parsed if option is not None))
-    if len(options) < len(parsed):
+    if None in parsed:
         return None
     if error_type == SEVERAL_CORRECT:
         return options if len(options) > 1 else None
@@ -34,7 +34,8 @@ def why_unusable(label: Label) -> str | None:
     """Of a correction that should have named options, and does not."""
     if label.corrected_keys or not label.correction:
         return None
-    n_options, written = len(label.choices), f"'{label.correction[:20]}'"
+    n_options = len(label.choices)
+    written = f"'{label.correction[:20]}'"
     option = parse_option(label.correction, n_options)
     if label.error_type == OK and option not in (None, label.key):
         return f"{written} stands beside ok"

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -35,11 +34,14 @@ def snapshot_folder() -> Path:
 
 def cached_redux_labels() -> Labels | None:
     """None unless the cache holds the whole pinned revision, undamaged."""
-    if not _missing():
-        with suppress(InputError):
-            labels = parse_labels((snapshot_folder() / name, s) for s, name in _FILES.items())
-            return labels if labels.official else None
-    return None
+    if _missing():
+        return None
+    folder = snapshot_folder()
+    try:
+        labels = parse_labels((folder / name, subject) for subject, name in _FILES.items())
+    except InputError:
+        return None
+    return labels if labels.official else None
 
 
 def redux_labels(progress: Progress | None = None) -> Labels:
@@ -76,8 +78,12 @@ def _download(names: Sequence[str], progress: Progress | None) -> None:
         hub.hf_hub_url, REDUX_REPOSITORY, repo_type="dataset", revision=REDUX_REVISION
     )
     patience = max(hub.constants.HF_HUB_ETAG_TIMEOUT, hub.constants.HF_HUB_DOWNLOAD_TIMEOUT)
-    headers = (build_hf_headers(token=token) for token in (False, None))
-    client = Client(hub.get_session(), *headers, timeout=min(patience, _LONGEST_WAIT))
+    client = Client(
+        hub.get_session(),
+        anonymous=build_hf_headers(token=False),
+        signed_in=build_hf_headers(token=None),
+        timeout=min(patience, _LONGEST_WAIT),
+    )
     try:
         contents = client.fetch_all([address(name) for name in names], progress)
     except DownloadError as error:

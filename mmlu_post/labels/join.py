@@ -49,26 +49,28 @@ def join(samples: Samples, labels: Labels, *, as_published: bool = True) -> list
     for redux_id, mmlu_id in ERRATA.items():
         if redux_id in exact:
             exact.setdefault(mmlu_id, exact[redux_id])
-    ids, subjects = samples.values("question_id"), samples.subjects
-    found = list(map(exact.get, ids))
+    ids = samples.values("question_id")
+    subjects = samples.subjects
+    joined = [exact.get(sample_id) for sample_id in ids]
     # On a whole run of MMLU, that leaves few of Redux's labels to be looked for.
-    taken = {label.question_id for label in found if label} if labels.official else set()
-    left = [row for row in labels.index.values() if row.question_id not in taken]
-    lookalikes = _by_id_after(_ascii_only, left)
+    taken = {label.question_id for label in joined if label} if labels.official else set()
+    unused = [row for row in labels.index.values() if row.question_id not in taken]
+    lookalikes = _by_id_after(_ascii_only, unused)
     # Redux was never retyped, and MMLU has pairs of questions that differ only in this way.
-    retyped = _by_id_after(as_typed, () if labels.official and as_published else left)
-    places = np.flatnonzero(subjects.rows_of({row.subject for row in left}))
+    retyped = _by_id_after(as_typed, () if labels.official and as_published else unused)
+    places = np.flatnonzero(subjects.rows_of({row.subject for row in unused}))
     rest = samples.without("reply").take(places)
     texts = zip(places.tolist(), rest.values("question"), rest.values("choices"), strict=True)
     for place, text, options in texts:
-        if found[place] is not None or text is None:
+        if joined[place] is not None or text is None:
             continue
         question = _Question(subjects.names[subjects.index[place]], ids[place], text, options)
         twins = retyped.get(_id_after(as_typed, question), []) if retyped else []
-        found[place] = twins[0] if len(twins) == 1 else _despite_damage(question, lookalikes)
-        if not labels.official:
-            found[place] = found[place] or _as_saved(question, exact)
-    return found
+        label = twins[0] if len(twins) == 1 else _despite_damage(question, lookalikes)
+        if label is None and not labels.official:
+            label = _as_saved(question, exact)
+        joined[place] = label
+    return joined
 
 
 def _by_id_after(clean: Callable[[str], str], labels: Iterable[Label]) -> dict[str, list[Label]]:

@@ -31,6 +31,7 @@ ERROR_TYPES = {
     "bad_options_clarity": "unclear options",
     "expert": "needs an expert",
 }
+_NO_ERRORS = (OK, "expert")
 
 
 class Label(Struct, frozen=True, gc=False):
@@ -58,7 +59,7 @@ class Label(Struct, frozen=True, gc=False):
     @property
     def is_error(self) -> bool:
         """As in the Redux paper, a question that only needs an expert is flagged but no error."""
-        return self.error_type not in (OK, "expert")
+        return self.error_type not in _NO_ERRORS
 
 
 class Addition(Struct, frozen=True):
@@ -85,8 +86,10 @@ class Labels:
 
     @cached_property
     def labelled_by(self) -> str | None:
+        if self.official:
+            return REDUX_AUTHORS
         authors = {row.labelled_by for row in self.rows}
-        return REDUX_AUTHORS if self.official else authors.pop() if len(authors) == 1 else None
+        return authors.pop() if len(authors) == 1 else None
 
     @cached_property
     def digest(self) -> str:
@@ -107,17 +110,31 @@ class Labels:
     @property
     def origin(self) -> LabelOrigin:
         sources = Counter(str(row.labelled_by) for row in self.added)
-        added = tuple(Addition(*source) for source in sources.items())
+        added = tuple(Addition(labelled_by, n) for labelled_by, n in sources.items())
         if self.official:
-            return LabelOrigin(True, REDUX_REVISION, self.digest, len(self), None, added)
+            return LabelOrigin(
+                official=True,
+                revision=REDUX_REVISION,
+                digest=self.digest,
+                n=len(self),
+                labelled_by=None,
+                added=added,
+            )
         # An export that was edited is custom, and still mostly Redux's work.
         from_redux = any(row.labelled_by == REDUX_AUTHORS for row in self.rows)
         author = REDUX_AUTHORS if from_redux else self.labelled_by
-        return LabelOrigin(False, None, self.digest, len(self), author, added)
+        return LabelOrigin(
+            official=False,
+            revision=None,
+            digest=self.digest,
+            n=len(self),
+            labelled_by=author,
+            added=added,
+        )
 
     def counts(self) -> dict[str, int]:
-        found = Counter(row.error_type for row in self.rows)
-        return {error_type: found[error_type] for error_type in ERROR_TYPES}
+        counts = Counter(row.error_type for row in self.rows)
+        return {error_type: counts[error_type] for error_type in ERROR_TYPES}
 
     def weighted_error_rates(self) -> dict[str, float]:
         """Each error's share of the reviewed MMLU subjects, weighting each by its size."""
@@ -125,15 +142,15 @@ class Labels:
         if not reviewed or not reviewed.keys() <= SIZES.keys():
             return {}
         total = sum(SIZES[subject] for subject in reviewed)
-        errors = [row for row in self.rows if row.is_error]
-        return {
-            kind: math.fsum(
-                SIZES[r.subject] / reviewed[r.subject] for r in errors if r.error_type == kind
-            )
-            / total
-            for kind in ERROR_TYPES
-            if kind not in (OK, "expert")
-        }
+        stands_for = {subject: SIZES[subject] / n for subject, n in reviewed.items()}
+        rates = {}
+        for error_type in ERROR_TYPES:
+            if error_type not in _NO_ERRORS:
+                weights = [
+                    stands_for[row.subject] for row in self.rows if row.error_type == error_type
+                ]
+                rates[error_type] = math.fsum(weights) / total
+        return rates
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -5,7 +5,7 @@ its subject in MMLU's test split that ask it, from 0. `tools/make_tables.py` wri
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -21,7 +21,7 @@ def _lines() -> list[list[str]]:
 
 
 def by_mmlu_row(labels: Iterable[Label]) -> dict[tuple[str, int], Label]:
-    rows = {start: fields for start, *fields in _lines()}
+    rows = {start: mmlu_rows for start, *mmlu_rows in _lines()}
     return {
         (label.subject, int(row)): label
         for label in labels
@@ -29,12 +29,16 @@ def by_mmlu_row(labels: Iterable[Label]) -> dict[tuple[str, int], Label]:
     }
 
 
-def split_off_redux(labels: Iterable[Label]) -> tuple[list[Label], list[Label]]:
-    """The first labels on each of Redux's questions, as many as Redux has; and the others."""
-    room = Counter(line[0] for line in _lines())
-    redux: list[Label] = []
-    others: list[Label] = []
-    for label in labels:
-        room[start := label.question_id[:ID_DIGITS]] -= 1
-        (redux if room[start] >= 0 else others).append(label)
-    return redux, others
+def places_of_redux(labels: Sequence[Label]) -> list[int]:
+    """Those of the first labels on each of Redux's questions, as many as Redux has.
+
+    Labels that are marked as added come last.
+    """
+    room = Counter(start for start, *_ in _lines())
+    places = []
+    for place in sorted(range(len(labels)), key=lambda place: labels[place].origin == "added"):
+        start = labels[place].question_id[:ID_DIGITS]
+        if room[start] > 0:
+            room[start] -= 1
+            places.append(place)
+    return places

@@ -7,8 +7,8 @@ import numpy as np
 
 from mmlu_post.analysis.health.chance import is_near_chance, likely_cause
 from mmlu_post.analysis.health.check import Check, Code
-from mmlu_post.analysis.health.evidence import Evidence, graded
-from mmlu_post.core.findings import Finding, warning
+from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.core.findings import Finding, graded, warning
 
 MAX_DEAD_SCORES = 0.005
 MAX_TIES = 0.10  # bfloat16 alone ties 1 to 5%.

@@ -12,7 +12,6 @@ from mmlu_post.analysis.planning.seal import is_sealed
 from mmlu_post.analysis.scores import Score, score, tally_by_subject, tally_groups
 from mmlu_post.analysis.whole import real_sizes
 from mmlu_post.catalogue.subjects import categories_of
-from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.core.run import Run, TaskReport
 from mmlu_post.core.samples import NO_OPTION, Groups
 from mmlu_post.phrases import share_of
@@ -136,7 +135,3 @@ class Evidence(Struct, frozen=True, dict=True):
 
     def share(self, count: int) -> str:
         return share_of(count, self.overall.n)
-
-
-def graded(code: str, message: str, *, serious: bool, voids_score: bool = False) -> Finding:
-    return warning(code, message, voids_score=voids_score) if serious else note(code, message)

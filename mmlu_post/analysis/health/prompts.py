@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from mmlu_post.analysis.health.check import Check, Code
-from mmlu_post.analysis.health.evidence import Evidence, graded
+from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.scores import score
-from mmlu_post.core.findings import Finding, warning
+from mmlu_post.core.findings import Finding, graded, warning
 from mmlu_post.phrases import listed, percent, share_of
 from mmlu_post.stats.outcomes import Tally
 

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from mmlu_post.catalogue.subjects import SIZES, TEST_SIZE
-from mmlu_post.core.findings import Finding, note, warning
+from mmlu_post.core.findings import Finding, graded, note, warning
 from mmlu_post.core.run import Benchmark
 from mmlu_post.core.samples import Groups, Samples
 from mmlu_post.labels.label import Label, Labels
@@ -22,38 +22,62 @@ MAX_SELECTION_Z = 3.5  # A random review passes it once in 2,000 runs.
 def few_joined(
     samples: Samples, joined: Sequence[Label | None], labels: Labels, benchmark: Benchmark
 ) -> Iterator[Finding]:
-    asked = samples.subjects.count()
-    labelled = Counter([row.subject for row in labels.rows])
-    sizes = SIZES if benchmark.size == TEST_SIZE else {}
-    expected = sum(n * min(1, labelled[s] / max(n, sizes.get(s, 0))) for s, n in asked.items())
-    used = {label.question_id for label in joined if label}
-    found = sum(label is not None for label in joined)
-    too_few = expected >= _MIN_EXPECTED and found + 1 < _MIN_JOINED_SHARE * expected
-    # Where the run has a whole subject, every label of that subject must find its question.
-    whole = {subject for subject, n in asked.items() if n == sizes.get(subject)}
-    unused = [row for row in labels.rows if row.question_id not in used]
-    if not labels.official:
-        whole |= asked.keys() if len(samples) == benchmark.size else set()
-    near = set() if labels.official or not unused else _gists(samples, joined)
-    stray = [
-        row.subject
-        for row in unused
-        if row.subject in whole or (near and _gist(row.subject, row.question, row.choices) in near)
-    ]
-    if too_few or not found:
-        facts = f"{found:,} of {counted(len(samples), 'sample')} match a label"
-        facts += f", where about {expected:,.0f} should" if too_few else ""
+    n_joined = sum(label is not None for label in joined)
+    expected = _expected_joins(samples, labels, benchmark)
+    too_few = expected >= _MIN_EXPECTED and n_joined + 1 < _MIN_JOINED_SHARE * expected
+    stray = _stray_labels(samples, joined, labels, benchmark)
+    if too_few or not n_joined:
+        facts = f"{n_joined:,} of {counted(len(samples), 'sample')} match a label"
+        if too_few:
+            facts += f", where about {expected:,.0f} should"
     elif stray:
-        facts = (
-            f"No question matches {counted(len(stray), 'label')}, in {listed(dict.fromkeys(stray))}"
-        )
+        subjects = dict.fromkeys(label.subject for label in stray)
+        facts = f"No question matches {counted(len(stray), 'label')}, in {listed(subjects)}"
     else:
         return
-    yield (warning if too_few or stray else note)(
+    yield graded(
         "few_labels_joined",
         f"{facts}. Labels match by subject, question and options: check that they are for these "
         "questions and saved as UTF-8, and that the task does not reword or shuffle them.",
+        serious=too_few or bool(stray),
     )
+
+
+def _subject_sizes(benchmark: Benchmark) -> Mapping[str, int]:
+    """Only MMLU's are known."""
+    return SIZES if benchmark.size == TEST_SIZE else {}
+
+
+def _expected_joins(samples: Samples, labels: Labels, benchmark: Benchmark) -> float:
+    n_labelled = Counter([label.subject for label in labels.rows])
+    sizes = _subject_sizes(benchmark)
+    expected = 0.0
+    for subject, n_asked in samples.subjects.count().items():
+        size = max(n_asked, sizes.get(subject, 0))
+        expected += n_asked * min(1, n_labelled[subject] / size)
+    return expected
+
+
+def _stray_labels(
+    samples: Samples, joined: Sequence[Label | None], labels: Labels, benchmark: Benchmark
+) -> list[Label]:
+    """Those that should have found a question, and did not."""
+    used = {label.question_id for label in joined if label}
+    unused = [label for label in labels.rows if label.question_id not in used]
+    # Where the run has a whole subject, every label of that subject must find its question.
+    sizes = _subject_sizes(benchmark)
+    whole = {subject for subject, n in samples.subjects.count().items() if n == sizes.get(subject)}
+    if labels.official or not unused:
+        return [label for label in unused if label.subject in whole]
+    if len(samples) == benchmark.size:
+        whole.update(samples.subjects.names)
+    unlabelled = _gists(samples, joined)
+    return [
+        label
+        for label in unused
+        if label.subject in whole
+        or _gist(label.subject, label.question, label.choices) in unlabelled
+    ]
 
 
 def _gists(samples: Samples, joined: Sequence[Label | None]) -> set[str]:

@@ -61,64 +61,86 @@ class Review(Struct, frozen=True, dict=True):
         if not self.added:
             return self
         labels = list(self.labels)
-        for row in self.added:
-            labels[row] = self._ranked(row)[0]
+        for row, added in self.added.items():
+            if _overrules(added, labels[row]):
+                labels[row] = added
         return Review(self.status, self.origin, labels, self.strata, [], random=False)
 
     def dissent(self, row: int) -> Label | None:
         """The label that contradicts the one which marks this row."""
-        both = self._ranked(row) if row in self.added else []
-        return both[1] if len({label.verdict for label in both}) > 1 else None
-
-    def _ranked(self, row: int) -> list[Label]:
-        """The added one leads, unless it agrees or would hide a flag."""
-        base, added = self.labels[row], self.added[row]
-        if base is None:
-            return [added]
-        return [added, base] if added.flagged and added.verdict != base.verdict else [base, added]
+        base, added = self.labels[row], self.added.get(row)
+        if base is None or added is None or base.verdict == added.verdict:
+            return None
+        return base if _overrules(added, base) else added
 
     def of(self, rows: Mask) -> list[Label]:
         """The labels of those of these rows that have one."""
         return [label for row in np.flatnonzero(rows).tolist() if (label := self.labels[row])]
 
 
+def _overrules(added: Label, base: Label | None) -> bool:
+    """An added label marks its question, unless it agrees with the base or would hide a flag."""
+    return base is None or (added.flagged and added.verdict != base.verdict)
+
+
 def review(
     samples: Samples, hits: Iterable[Mask], benchmark: Benchmark, labelling: Labelling
 ) -> Review:
     """`hits` are those of each run that answered these samples' questions."""
-    labels, strata, findings = labelling.labels, samples.subjects, []
-    if samples and (labels is None or labelling.status == "unavailable"):
-        code = "labels_unavailable" if labelling.status == "unavailable" else "no_labels"
-        findings.append(note(code, f"No label audit. {labelling.reason}"))
+    labels = labelling.labels
+    strata = samples.subjects
+    findings = _why_no_audit(labelling) if samples else []
     if labels is None:
         return Review(labelling.status, None, [None] * len(samples), strata, findings)
     findings += labels.findings
     joined = join(samples, labels, as_published=benchmark.dataset is not None)
-    kin = benchmark.kinship
-    # English rows join by their text, and so do labels that were made for this very benchmark.
-    is_own = any(joined) and not labels.official
-    if is_own or not labels.rows or benchmark.title.endswith(f"({ENGLISH})"):
-        kin = None
-    if kin:
-        joined, said = _inherit(samples, labels, benchmark, kin)
-        findings += said
+    kinship = _kinship_to_inherit_by(benchmark, labels, joined)
+    if kinship:
+        joined, inheritance_findings = _inherit(samples, labels, benchmark, kinship)
+        findings += inheritance_findings
     elif labels.rows:
-        findings += [*few_joined(samples, joined, labels, benchmark), *other_keys(samples, joined)]
-    if kin == "reworked":
+        findings += few_joined(samples, joined, labels, benchmark)
+        findings += other_keys(samples, joined)
+    if kinship == "reworked":
         strata = Groups.of([subject or NOT_FROM_MMLU for subject in samples.values("mmlu_subject")])
     added = {}
     if labels.added:
         latest = Labels(tuple({label.question_id: label for label in labels.added}.values()))
         layer = join(samples, latest)
         added = {row: label for row, label in enumerate(layer) if label}
-        findings += [*added_astray(layer, latest), *other_keys(samples, layer)]
-    if kin and not any(joined) and not added:
+        findings += added_astray(layer, latest)
+        findings += other_keys(samples, layer)
+    if kinship and not any(joined) and not added:
         return Review("not_applicable", None, joined, strata, findings)
     bias = list(not_random(strata, hits, _has_label(joined)))
-    random = bool(labels.rows) and not bias
     return Review(
-        labelling.status, labels.origin, joined, strata, findings + bias, random, kin, added
+        status=labelling.status,
+        origin=labels.origin,
+        labels=joined,
+        strata=strata,
+        findings=findings + bias,
+        random=bool(labels.rows) and not bias,
+        inherited=kinship,
+        added=added,
     )
+
+
+def _why_no_audit(labelling: Labelling) -> list[Finding]:
+    message = f"No label audit. {labelling.reason}"
+    if labelling.status == "unavailable":
+        return [note("labels_unavailable", message)]
+    if labelling.labels is None:
+        return [note("no_labels", message)]
+    return []
+
+
+def _kinship_to_inherit_by(benchmark: Benchmark, labels: Labels, joined: Joined) -> Kinship | None:
+    """English rows join by their text, and so do labels that were made for this very benchmark."""
+    is_english = benchmark.title.endswith(f"({ENGLISH})")
+    are_made_for_it = any(joined) and not labels.official
+    if is_english or are_made_for_it or not labels.rows:
+        return None
+    return benchmark.kinship
 
 
 def _has_label(joined: Joined) -> Mask:
@@ -126,10 +148,10 @@ def _has_label(joined: Joined) -> Mask:
 
 
 def _inherit(
-    samples: Samples, labels: Labels, benchmark: Benchmark, kin: Kinship
+    samples: Samples, labels: Labels, benchmark: Benchmark, kinship: Kinship
 ) -> tuple[list[Label | None], list[Finding]]:
     findings = []
-    if kin == "reworked":
+    if kinship == "reworked":
         joined = inherit_by_text(samples, labels)
         limits = "They do not cover the options that MMLU-Pro added, nor its other questions."
     else:
@@ -143,9 +165,9 @@ def _inherit(
                 "those of the English questions. No label is carried over to them."
             )
             findings.append(warning("key_mismatch", message))
-    if count := sum(map(bool, joined)):
-        said = f"The labels of {counted(count, 'question')} are inherited from MMLU. {limits}"
-        return joined, [*findings, note("labels_inherited", said)]
+    if count := sum(label is not None for label in joined):
+        message = f"The labels of {counted(count, 'question')} are inherited from MMLU. {limits}"
+        return joined, [*findings, note("labels_inherited", message)]
     why = "None of these questions leads back to one of MMLU's that has a label."
     if not (samples.has("mmlu_subject") | samples.has("mmlu_row")).any():
         why = "These samples do not say which of MMLU's questions they come from, as logs may."
@@ -155,10 +177,10 @@ def _inherit(
 def picked_corrections(samples: Samples, joined: Review) -> list[bool | None]:
     """Whether each pick is right by its label's correction; None without a usable one."""
     # If the harness saw the key and still scored a miss, a correction does not overrule it.
-    open_to_it = (samples.correct | (samples.pick != samples.key)).tolist()
-    return [
-        (counts and pick in label.corrected_keys) if label and label.corrected_keys else None
-        for label, pick, counts in zip(
-            joined.labels, samples.pick.tolist(), open_to_it, strict=True
-        )
-    ]
+    can_be_corrected = (samples.correct | (samples.pick != samples.key)).tolist()
+    picks = samples.pick.tolist()
+    verdicts: list[bool | None] = [None] * len(samples)
+    for row, label in enumerate(joined.labels):
+        if label and label.corrected_keys:
+            verdicts[row] = can_be_corrected[row] and picks[row] in label.corrected_keys
+    return verdicts

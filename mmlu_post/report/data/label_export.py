@@ -7,7 +7,7 @@ from pathlib import Path
 from mmlu_post.errors import InputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
 from mmlu_post.labels.label import REDUX_AUTHORS, Label, Labels
-from mmlu_post.labels.parse import LOOKUP_PREFIX
+from mmlu_post.labels.rows import LOOKUP_PREFIX
 from mmlu_post.report.data.parquet import (
     INT,
     TEXT,

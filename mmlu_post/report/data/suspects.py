@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from mmlu_post.analysis.suspects.search import SuspectsResult
 from mmlu_post.core.samples import LETTERS, NO_OPTION
-from mmlu_post.labels.parse import LOOKUP_PREFIX
+from mmlu_post.labels.rows import LOOKUP_PREFIX
 from mmlu_post.report.data.answers import answers_tables
 from mmlu_post.report.data.documents import Document, document, paired_runs, pairing_fields
 from mmlu_post.report.data.parquet import FLOAT, INT, ArrowTable, with_provenance
