@@ -11,7 +11,8 @@ def percent(share: float, digits: int = 1) -> str:
 
 def share_of(count: int, n: int) -> str:
     """As in "4 of 12,032 (0.03%)": a few are not none, and nearly all are not all."""
-    digits = next((d for d in (1, 2, 3) if round(100 * count / n, d) not in (0, 100)), 1)
+    telling = [digits for digits in (1, 2, 3) if round(100 * count / n, digits) not in (0, 100)]
+    digits = min(telling, default=1)
     return f"{count:,} of {n:,} ({percent(count / n, digits)})"
 
 
@@ -28,11 +29,15 @@ def level(confidence: float) -> str:
 
 
 def p_value(p: float) -> str:
-    return "< 0.0001" if p < 0.0001 else f"{p:.4f}" if p < 0.1 else f"{p:.2f}"
+    if p < 0.0001:
+        return "< 0.0001"
+    return f"{p:.4f}" if p < 0.1 else f"{p:.2f}"
 
 
 def counted(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+    if n != 1:
+        noun = plural or f"{noun}s"
+    return f"{n:,} {noun}"
 
 
 def listed(items: Iterable[str], most: int = 3, conjunction: str = "and") -> str:
@@ -40,16 +45,25 @@ def listed(items: Iterable[str], most: int = 3, conjunction: str = "and") -> str
     names = list(items)
     if len(names) > most + 1:  # One more is as short by its name.
         names[most:] = [f"{len(names) - most:,} more"]
-    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if not names:
+        return ""
+    others = ", ".join(names[:-1])
+    last = names[-1]
+    if others and last:
+        return f"{others} {conjunction} {last}"
+    return others or last
 
 
 def in_points(share: float) -> str:
     """A limit that the user gave, with all its digits."""
-    return f"{100 * share:g} point" + ("" if f"{100 * share:g}" == "1" else "s")
+    number = f"{100 * share:g}"
+    return "1 point" if number == "1" else f"{number} points"
 
 
 def yes_or_no(value: bool | None) -> str | None:
-    return None if value is None else "yes" if value else "no"
+    if value is None:
+        return None
+    return "yes" if value else "no"
 
 
 def mended(text: str) -> str:

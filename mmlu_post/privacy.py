@@ -16,7 +16,7 @@ _SECRET_NAME = (
 _SECRET_SETTING = re.compile(_SECRET_NAME, re.IGNORECASE)
 # In a file name lm-eval writes "token=X" as "token__X", and the task's name follows the last value.
 _SECRET_ASSIGNMENT = re.compile(
-    rf"(?<![a-z0-9_-])((?:{_SECRET_NAME})(?:=|__))(.+?)"
+    rf"(?<![a-z0-9_-])(?P<name>(?:{_SECRET_NAME})(?:=|__))(?P<value>.+?)"
     r"(?=[,&\s]|_(?:global_|leaderboard_)?m?mmlu|\.json|$)",
     re.IGNORECASE,
 )
@@ -39,7 +39,7 @@ _SHARED_ROOT = re.compile(
     r"|people|staff|students",
     re.IGNORECASE,
 )
-_HUB_SNAPSHOT = re.compile(r"models--([^/]+)/snapshots/[0-9a-f]+(.*)")
+_HUB_SNAPSHOT = re.compile(r"models--(?P<model>[^/]+)/snapshots/[0-9a-f]+(?P<rest>.*)")
 # Folder names that every training job has, and that so tell no checkpoint from another.
 _GENERIC_FOLDER = re.compile(
     r"(?:checkpoints?|ckpts?|global|steps?|iter|epoch|final|best|last|latest|merged|models?|hf"
@@ -51,7 +51,7 @@ _GENERIC_FOLDER = re.compile(
 
 def redact(text: str) -> str:
     """`text` with anything that looks like a credential replaced by three stars."""
-    return _SECRET_VALUE.sub("***", _SECRET_ASSIGNMENT.sub(r"\1***", text))
+    return _SECRET_VALUE.sub("***", _SECRET_ASSIGNMENT.sub(r"\g<name>***", text))
 
 
 def names_secret(name: str) -> bool:
@@ -67,10 +67,12 @@ def holds_secret(value: object, name: str = "") -> bool:
         return any(holds_secret(inner, name) for inner in value)
     if names_secret(name) and isinstance(value, str | int):
         return str(value).strip().lower() not in _PLACEHOLDERS
-    return isinstance(value, str) and (
-        _SECRET_VALUE.search(value) is not None
-        or any(m[2].lower() not in _PLACEHOLDERS for m in _SECRET_ASSIGNMENT.finditer(value))
-    )
+    if not isinstance(value, str):
+        return False
+    if _SECRET_VALUE.search(value):
+        return True
+    assigned = [match["value"].lower() for match in _SECRET_ASSIGNMENT.finditer(value)]
+    return not _PLACEHOLDERS.issuperset(assigned)
 
 
 def path_parts(name: str) -> list[str]:
@@ -78,20 +80,23 @@ def path_parts(name: str) -> list[str]:
     start = _LOCAL_PATH.search(name)
     if not start:
         return []
-    path = re.sub(r"^\w+://[^/]*|\?.*|[\"']", "", name[start.start() :].replace("\\", "/"))
+    path = name[start.start() :].replace("\\", "/")
+    path = re.sub(r"^\w+://[^/]*|\?.*|[\"']", "", path)  # A URL's host and query, and quotes.
     if snapshot := _HUB_SNAPSHOT.search(path):
-        return [redact(snapshot[1].replace("--", "/") + snapshot[2].rstrip("/"))]
+        return [redact(snapshot["model"].replace("--", "/") + snapshot["rest"].rstrip("/"))]
     parts = _HOME.sub("", path).split("/")
-    return [redact(p) for p in parts if p.strip(".") and not p.endswith(":")] or ["local model"]
+    folders = [redact(part) for part in parts if part.strip(".") and not part.endswith(":")]
+    return folders or ["local model"]
 
 
 def without_owners(folders: Sequence[str]) -> tuple[str, ...]:
     """A path's folders, innermost first, with a blank for each that may be a person's name."""
     logins = {os.environ.get(name) for name in ("USER", "LOGNAME", "USERNAME")}
-    return tuple(
-        "" if depth and (folder in logins or _SHARED_ROOT.fullmatch(parent)) else folder
-        for depth, (folder, parent) in enumerate(zip_longest(folders, folders[1:], fillvalue=""))
-    )
+    shown = list(folders[:1])  # The innermost is the model's own.
+    for folder, parent in zip_longest(folders[1:], folders[2:], fillvalue=""):
+        may_be_a_person = folder in logins or _SHARED_ROOT.fullmatch(parent)
+        shown.append("" if may_be_a_person else folder)
+    return tuple(shown)
 
 
 def public_path(relative: str) -> str:

@@ -25,8 +25,11 @@ def bloom_filter(question_ids: Iterable[str]) -> bytes:
 
 def mmlu_share(question_ids: Sequence[str]) -> float:
     known = FILTER_FILE.read_bytes()
-    found = (all(known[bit // 8] >> bit % 8 & 1 for bit in _bits(one)) for one in question_ids)
-    return sum(found) / len(question_ids)
+
+    def is_known(question_id: str) -> bool:
+        return all(known[bit // 8] & (1 << bit % 8) for bit in _bits(question_id))
+
+    return sum(map(is_known, question_ids)) / len(question_ids)
 
 
 def are_mmlus(question_ids: Sequence[str]) -> bool:

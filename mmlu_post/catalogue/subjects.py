@@ -79,8 +79,20 @@ TEST_SIZE = sum(SIZES.values())
 VALIDATION_SIZE = 1531
 PRO_SIZE = 12032
 PRO_CATEGORIES = (
-    *("biology", "business", "chemistry", "computer_science", "economics", "engineering"),
-    *("health", "history", "law", "math", "other", "philosophy", "physics", "psychology"),
+    "biology",
+    "business",
+    "chemistry",
+    "computer_science",
+    "economics",
+    "engineering",
+    "health",
+    "history",
+    "law",
+    "math",
+    "other",
+    "philosophy",
+    "physics",
+    "psychology",
 )
 
 # What always answering D scores on the whole test split: the best that one letter can do.

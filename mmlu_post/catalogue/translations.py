@@ -9,7 +9,7 @@ from mmlu_post.core.run import Run, Settings
 from mmlu_post.core.samples import Samples
 
 ENGLISH = "en"
-_TRANSLATED = re.compile(f"(mmmlu|global_mmlu_full|global_mmlu)_{LANGUAGE}")
+_TRANSLATED = re.compile(f"(?P<family>mmmlu|global_mmlu_full|global_mmlu)_{LANGUAGE}")
 
 
 class Edition(NamedTuple):
@@ -20,7 +20,9 @@ class Edition(NamedTuple):
 def edition(settings: Settings) -> Edition:
     """Any task but the translations that keep MMLU's rows counts as English."""
     match = _TRANSLATED.fullmatch(settings.task or "")
-    return Edition(match[1], match[2]) if match else Edition(settings.task, ENGLISH)
+    if match:
+        return Edition(match["family"], match["language"])
+    return Edition(settings.task, ENGLISH)
 
 
 def with_mmlu_rows(run: Run) -> Run:

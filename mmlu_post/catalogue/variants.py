@@ -117,17 +117,24 @@ def stock_task(name: str) -> Task | None:
         return None
     subject = next((known for known in SIZES if known in name), "")
     for variant in VARIANTS:
-        by_subject = _SUBJECT in variant.pattern and subject
-        if match := re.fullmatch(
-            variant.pattern, name.replace(subject, "@") if by_subject else name
-        ):
-            parts, benchmark = match.groupdict(), variant.benchmark
-            parts |= {"subject": subject} if by_subject else {}
-            if "language" in parts:
-                benchmark = replace(benchmark, title=f"{benchmark.title} ({parts['language']})")
-            family = match.expand(variant.family)
-            return Task(name, parts.get("subject"), family, benchmark, variant.split)
+        if task := _as_variant(name, subject, variant):
+            return task
     return None
+
+
+def _as_variant(name: str, mmlu_subject: str, variant: Variant) -> Task | None:
+    """`mmlu_subject` is the one in the name, or "" if it has none."""
+    by_subject = bool(mmlu_subject) and _SUBJECT in variant.pattern
+    masked = name.replace(mmlu_subject, "@") if by_subject else name
+    match = re.fullmatch(variant.pattern, masked)
+    if not match:
+        return None
+    parts = match.groupdict()
+    subject = mmlu_subject if by_subject else parts.get("subject")
+    benchmark = variant.benchmark
+    if "language" in parts:
+        benchmark = replace(benchmark, title=f"{benchmark.title} ({parts['language']})")
+    return Task(name, subject, match.expand(variant.family), benchmark, variant.split)
 
 
 def stock_group(name: str) -> Task | None:
@@ -139,7 +146,8 @@ def stock_group(name: str) -> Task | None:
 
 
 def benchmark_of_dataset(dataset_path: object) -> Benchmark | None:
-    return _BENCHMARK_OF_DATASET.get(str(dataset_path).rstrip("/").rpartition("/")[2].lower())
+    last_part = str(dataset_path).rstrip("/").split("/")[-1]
+    return _BENCHMARK_OF_DATASET.get(last_part.lower())
 
 
 def custom_task(name: str, benchmark: Benchmark, dataset_name: object = None) -> Task:
@@ -147,11 +155,13 @@ def custom_task(name: str, benchmark: Benchmark, dataset_name: object = None) ->
     subjects = _PRO_CATEGORY if benchmark.options > 4 else f"(?P<subject>{'|'.join(SIZES)})"
     named = re.search(f"(?:^|[_-]){subjects}(?![a-z])", name)
     family = name.replace(named[0], "", 1).strip("_-") if named else name
-    subject = str(dataset_name) if str(dataset_name) in SIZES else named and named["subject"]
+    subject = named["subject"] if named else None
+    if str(dataset_name) in SIZES:
+        subject = str(dataset_name)
     if family in ("", "mmlu"):
         family = "mmlu_custom"
     title = f"{benchmark.title} (custom task {family})"
-    return Task(name, subject or None, family, replace(benchmark, title=title, dataset=None))
+    return Task(name, subject, family, replace(benchmark, title=title, dataset=None))
 
 
 def unnamed_task(benchmark: Benchmark) -> Task:

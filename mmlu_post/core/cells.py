@@ -9,7 +9,7 @@ from functools import lru_cache
 from mmlu_post.core.samples import LETTERS
 from mmlu_post.io.tables import Row
 
-OPTION = re.compile(r"([0-9]{1,2})(?:[.,]0+)?(?:[Ee]\+0+)?|([A-Za-z])\.?")
+OPTION = re.compile(r"(?P<index>[0-9]{1,2})(?:[.,]0+)?(?:[Ee]\+0+)?|(?P<letter>[A-Za-z])\.?")
 _PYTHON_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _BLANKS = ("", "nan", "null")
 
@@ -29,7 +29,7 @@ def parse_option(text: str, n_options: int) -> int | None:
     match = OPTION.fullmatch(text)
     if not match:
         return None
-    index = int(match[1]) if match[1] else LETTERS.index(match[2].upper())
+    index = int(match["index"]) if match["index"] else LETTERS.index(match["letter"].upper())
     return index if index < n_options else None
 
 
@@ -46,10 +46,12 @@ def choices_of(row: Row) -> tuple[str, ...]:
 
 def _choice_columns(row: Row) -> list[object]:
     for prefix in ("", "choice_", "option_"):
-        if found := [row[name] for x in LETTERS.lower() if (name := prefix + x) in row]:
-            while found and found[-1] in ("", None):
-                found.pop()
-            return found
+        names = [prefix + letter for letter in LETTERS.lower()]
+        choices = [row[name] for name in names if name in row]
+        if choices:
+            while choices and choices[-1] in ("", None):
+                choices.pop()
+            return choices
     return []
 
 

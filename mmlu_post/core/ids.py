@@ -23,12 +23,37 @@ _TYPOGRAPHY = str.maketrans(
 
 # Written out, so that the structs can gain fields and runs keep their ids.
 _SETTINGS_IN_ID = (
-    *("model", "backend", "revision", "commit", "dtype", "quantization", "adapter", "model_args"),
-    *("omitted_model_args", "shortened_model_args", "harness", "harness_version", "task"),
-    *("group_version", "task_versions", "num_fewshot", "split", "filter", "metric", "scored_by"),
-    *("chat_template", "chat_template_sha", "fewshot_as_multiturn", "system_instruction"),
-    *("system_instruction_sha", "generation", "generation_overrides", "limit", "seeds"),
-    *("batch_size", "date"),
+    "model",
+    "backend",
+    "revision",
+    "commit",
+    "dtype",
+    "quantization",
+    "adapter",
+    "model_args",
+    "omitted_model_args",
+    "shortened_model_args",
+    "harness",
+    "harness_version",
+    "task",
+    "group_version",
+    "task_versions",
+    "num_fewshot",
+    "split",
+    "filter",
+    "metric",
+    "scored_by",
+    "chat_template",
+    "chat_template_sha",
+    "fewshot_as_multiturn",
+    "system_instruction",
+    "system_instruction_sha",
+    "generation",
+    "generation_overrides",
+    "limit",
+    "seeds",
+    "batch_size",
+    "date",
 )
 _REPORTED_IN_ID = ("task", "subject", "accuracy", "n", "size")
 
@@ -79,6 +104,8 @@ def digest(value: object) -> str:
 
 def prompt_checksum(prompt_hash: str | None) -> int:
     """Short enough to keep for many runs; 0 if there is no hash."""
-    if prompt_hash and prompt_hash.startswith(CHECKSUM_MARK):
+    if not prompt_hash:
+        return 0
+    if prompt_hash.startswith(CHECKSUM_MARK):
         return int(prompt_hash.removeprefix(CHECKSUM_MARK)) + 1
-    return zlib.crc32(prompt_hash.encode()) + 1 if prompt_hash else 0
+    return zlib.crc32(prompt_hash.encode()) + 1

@@ -38,15 +38,18 @@ class Metric(Struct, frozen=True):
 
     def oriented(self, change: Estimate) -> Estimate:
         """So that better is above 0."""
-        value, low, high = change
-        return change if self.higher_is_better else Estimate(-value, -high, -low)
+        if self.higher_is_better:
+            return change
+        return Estimate(-change.value, low=-change.high, high=-change.low)
 
     def gain(self, contrast: Contrast, confidence: float) -> Estimate | None:
         """What limits are held against: a share's difference, or else the relative change."""
         if self.unit == "share":
             return self.oriented(contrast.difference(confidence))
         ratio = contrast.ratio(confidence)
-        return ratio and self.oriented(Estimate(*(bound - 1 for bound in ratio)))
+        if ratio is None:
+            return None
+        return self.oriented(Estimate(ratio.value - 1, ratio.low - 1, ratio.high - 1))
 
     def text(self, score: float, digits: int = 1) -> str:
         if math.isnan(score):
@@ -57,10 +60,18 @@ class Metric(Struct, frozen=True):
         """A bound or a difference, with as many digits as the score that it goes with."""
         if self.unit == "share":
             return f"{100 * figure:{sign}.{digits}f}"
-        decimals = digits + (2 if abs(score) < 2 else 1 if abs(score) < 100 else -1)
+        if abs(score) < 2:
+            decimals = digits + 2
+        elif abs(score) < 100:
+            decimals = digits + 1
+        else:
+            decimals = digits - 1
         return f"{figure:{sign},.{decimals}f}" if abs(figure) < 1e7 else f"{figure:{sign}.2e}"
 
     def limit(self, fraction: float, digits: int | None = None) -> str:
         """A gain or a loss, in words."""
-        number = f"{100 * fraction:{'g' if digits is None else f'.{digits}f'}}"
-        return number + ("%" if self.unit != "share" else " point" + "s" * (number != "1"))
+        form = "g" if digits is None else f".{digits}f"
+        number = format(100 * fraction, form)
+        if self.unit != "share":
+            return f"{number}%"
+        return "1 point" if number == "1" else f"{number} points"

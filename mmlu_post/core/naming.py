@@ -7,7 +7,7 @@ from mmlu_post.phrases import listed
 
 Facts = dict[str, str | None]
 
-_SAID = ("model", "revision", "dtype", "quantization")  # Model arguments with a fact of their own.
+_ARGUMENTS_WITH_A_FACT = ("model", "revision", "dtype", "quantization")
 _YES_OR_NO = {True: "chat", False: "no-chat", None: None}
 
 
@@ -18,32 +18,43 @@ def distinguishing_facts(runs: Sequence[Settings]) -> list[Facts]:
     return [_facts(settings, arguments, generation) for settings in runs]
 
 
-def _facts(s: Settings, arguments: Sequence[str], generation: Sequence[str]) -> Facts:
-    said = {s.model, s.adapter, s.revision, s.dtype}
-    others = {
-        k: v for k, v in s.model_args.items() if v not in said and k not in str(s.quantization)
+def _facts(settings: Settings, arguments: Sequence[str], generation: Sequence[str]) -> Facts:
+    n_tasks = len(settings.task_versions)
+    facts = {
+        "model": default_name(settings),
+        "revision": _pair("revision", settings.revision),
+        "quantization": settings.quantization,
+        "dtype": _pair("dtype", settings.dtype),
+        "variant": settings.task,
+        "shots": None if settings.num_fewshot is None else f"{settings.num_fewshot}-shot",
+        "chat_template": _YES_OR_NO[settings.chat_template],
+        "system_instruction": _pair("system", settings.system_instruction_sha),
+        "limit": _pair("limit", settings.limit and f"{settings.limit:g}"),
+        "tasks": listed(settings.task_versions, 1) if 0 < n_tasks < 10 else None,
     }
+    others = _other_arguments(settings)
+    for name in arguments:
+        if name not in _ARGUMENTS_WITH_A_FACT:
+            facts[name] = _pair(name, others.get(name))
+    for name in generation:
+        facts[name] = _pair(name, (settings.generation or {}).get(name, others.get(name)))
+    seeds = ",".join(str(seed) for seed in dict.fromkeys(settings.seeds.values()))
+    return facts | {
+        "seeds": _pair("seed", seeds or None),
+        "commit": _pair("commit", settings.commit and settings.commit[:8]),
+        "batch_size": _pair("batch_size", settings.batch_size),
+        "harness_backend": _pair("backend", settings.backend),
+        "harness_version": _pair(settings.harness, settings.harness_version),
+    }
+
+
+def _other_arguments(settings: Settings) -> dict[str, str]:
+    """The model's arguments, less those that another fact would repeat."""
+    repeated = {settings.model, settings.adapter, settings.revision, settings.dtype}
     return {
-        "model": default_name(s),
-        "revision": _pair("revision", s.revision),
-        "quantization": s.quantization,
-        "dtype": _pair("dtype", s.dtype),
-        "variant": s.task,
-        "shots": None if s.num_fewshot is None else f"{s.num_fewshot}-shot",
-        "chat_template": _YES_OR_NO[s.chat_template],
-        "system_instruction": _pair("system", s.system_instruction_sha),
-        "limit": _pair("limit", s.limit and f"{s.limit:g}"),
-        "tasks": listed(s.task_versions, 1) if 0 < len(s.task_versions) < 10 else None,
-        **{name: _pair(name, others.get(name)) for name in arguments if name not in _SAID},
-        **{
-            name: _pair(name, (s.generation or {}).get(name, others.get(name)))
-            for name in generation
-        },
-        "seeds": _pair("seed", ",".join(map(str, dict.fromkeys(s.seeds.values()))) or None),
-        "commit": _pair("commit", s.commit and s.commit[:8]),
-        "batch_size": _pair("batch_size", s.batch_size),
-        "harness_backend": _pair("backend", s.backend),
-        "harness_version": _pair(s.harness, s.harness_version),
+        name: value
+        for name, value in settings.model_args.items()
+        if value not in repeated and name not in str(settings.quantization)
     }
 
 

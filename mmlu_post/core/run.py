@@ -255,9 +255,12 @@ def thinks(info: RunInfo) -> bool | None:
 
 def token_budget(settings: Settings) -> float:
     """For one reply; infinite if the logs do not tell."""
-    names = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")
-    stated = map((settings.generation or {}).get, names)
-    return next((most for most in stated if isinstance(most, int) and most > 0), math.inf)
+    generation = settings.generation or {}
+    for name in ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens"):
+        budget = generation.get(name)
+        if isinstance(budget, int) and budget > 0:
+            return budget
+    return math.inf
 
 
 def oldest_harness(settings: Settings) -> tuple[int, ...]:
@@ -273,41 +276,52 @@ def default_name(settings: Settings) -> str:
     return f"{model} + {settings.adapter}" if settings.adapter else model
 
 
-def of_all_tasks(each: Sequence[Settings]) -> Settings:
+def of_all_tasks(task_settings: Sequence[Settings]) -> Settings:
     """What one model's runs have in common. The rest is as if it were not recorded."""
-    first = each[0]
-    shared = {
-        name: getattr(first, name)
-        for name in first.__struct_fields__
-        if all(getattr(other, name) == getattr(first, name) for other in each)
-    }
-    shots: dict[str, Any] = (
-        {"num_fewshot": "mixed"} if any(s.num_fewshot is not None for s in each) else {}
-    )
-    return Settings(**shots | shared)
+    shared = {}
+    for name, value in msgspec.structs.asdict(task_settings[0]).items():
+        if all(getattr(settings, name) == value for settings in task_settings):
+            shared[name] = value
+    shared.setdefault("num_fewshot", "mixed")
+    return Settings(**shared)
 
 
 def without_seeds(settings: Settings) -> Settings:
     """What reruns with other seeds have in common."""
-    with_seed = ("model_args", "further_model_args", "generation", "generation_overrides")
-    held = {name: getattr(settings, name) for name in with_seed}
-    rest = {name: own and {k: own[k] for k in own if k != "seed"} for name, own in held.items()}
-    return msgspec.structs.replace(settings, **rest, seeds={})
+
+    def unseeded(arguments: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in arguments.items() if name != "seed"}
+
+    return msgspec.structs.replace(
+        settings,
+        model_args=unseeded(settings.model_args),
+        further_model_args=unseeded(settings.further_model_args),
+        generation=settings.generation and unseeded(settings.generation),
+        generation_overrides=unseeded(settings.generation_overrides),
+        seeds={},
+    )
 
 
 def same_model(a: Settings, b: Settings) -> bool:
     """Whether the names agree. A local copy of a Hub model keeps only the end of its name."""
-    if ("pretrained" in a.shortened_model_args) == ("pretrained" in b.shortened_model_args):
+    if _is_local(a) == _is_local(b):
         return default_name(a) == default_name(b)
-    first, second = (re.split("/|--|__", str(s.model).lower())[-1] for s in (a, b))
-    return (first, a.adapter) == (second, b.adapter)
+    return _end_of_name(a) == _end_of_name(b) and a.adapter == b.adapter
+
+
+def _is_local(settings: Settings) -> bool:
+    return "pretrained" in settings.shortened_model_args
+
+
+def _end_of_name(settings: Settings) -> str:
+    return re.split("/|--|__", str(settings.model).lower())[-1]
 
 
 def same_weights(a: Settings, b: Settings) -> bool:
     """Whether two runs claim to be of the very same model. What is unknown does not differ."""
-    first, second = ((s.model_args.get("subfolder"), s.quantization) for s in (a, b))
+    one_folder = a.model_args.get("subfolder") == b.model_args.get("subfolder")
     one_version = a.commit == b.commit if a.commit and b.commit else branch(a) == branch(b)
-    return same_model(a, b) and first == second and one_version
+    return same_model(a, b) and one_folder and a.quantization == b.quantization and one_version
 
 
 def branch(settings: Settings) -> str | None:

@@ -75,12 +75,15 @@ SCHEMA = pa.schema(
         "culturally_sensitive": pa.bool_(),
         "repeat_picks": pa.list_(pa.field("element", pa.int64())),
         "other_question_id": pa.string(),
-        **dict.fromkeys(("value", "denominator", "weight"), pa.float64()),
+        "value": pa.float64(),
+        "denominator": pa.float64(),
+        "weight": pa.float64(),
         "stratum": pa.int64(),
     }
 )
-OPTIONAL_COLUMNS = SCHEMA.names[-6:]  # Only stored if they hold anything.
-_OUTCOME_COLUMNS = SCHEMA.names[-4:]  # Unweighted hits use none.
+_OUTCOME_COLUMNS = ["value", "denominator", "weight", "stratum"]  # Unweighted hits use none.
+# Only stored if they hold anything.
+OPTIONAL_COLUMNS = ["repeat_picks", "other_question_id", *_OUTCOME_COLUMNS]
 
 _nulls = lru_cache(len(SCHEMA))(pa.nulls)  # Nulls take as much room as values, so runs share them.
 
@@ -125,7 +128,10 @@ class Samples(Struct, frozen=True, dict=True):
     @classmethod
     def completed(cls, arrays: Mapping[str, Any]) -> "Samples":
         n = len(next(iter(arrays.values())))
-        whole = [arrays[f.name] if f.name in arrays else _nulls(n, f.type) for f in SCHEMA]
+        whole = [
+            arrays[field.name] if field.name in arrays else _nulls(n, field.type)
+            for field in SCHEMA
+        ]
         return cls(pa.Table.from_arrays(whole, schema=SCHEMA))
 
     @classmethod
@@ -136,8 +142,10 @@ class Samples(Struct, frozen=True, dict=True):
         if not tables:
             return NO_SAMPLES
         whole = cls(pa.concat_tables(tables))
-        seams = ((a["subject"][-1], b["subject"][0]) for a, b in pairwise(tables))
-        return whole if all(a.as_py() < b.as_py() for a, b in seams) else whole.ordered()
+        for earlier, later in pairwise(tables):
+            if earlier["subject"][-1].as_py() >= later["subject"][0].as_py():
+                return whole.ordered()
+        return whole
 
     def ordered(self) -> "Samples":
         """So that nothing depends on the names of a run's files, or the order of their rows."""
@@ -167,9 +175,8 @@ class Samples(Struct, frozen=True, dict=True):
         return (column[row].as_py() for row in rows.tolist())
 
     def rows(self) -> list[Sample]:
-        return msgspec.convert(
-            list(zip(*map(self.values, SCHEMA.names), strict=True)), list[Sample]
-        )
+        columns = [self.values(name) for name in SCHEMA.names]
+        return msgspec.convert(list(zip(*columns, strict=True)), list[Sample])
 
     def take(self, rows: Integers | Sequence[int]) -> "Samples":
         if np.array_equal(rows, np.arange(len(self))):
@@ -182,12 +189,7 @@ class Samples(Struct, frozen=True, dict=True):
         blocks = []
         for first in range(0, len(rows), _BATCH_ROWS):
             wanted = np.asarray(rows[first : first + _BATCH_ROWS])
-            batch = np.searchsorted(starts, wanted, "right") - 1
-            # Each stretch of neighbours in one batch is a single slice.
-            heads = np.flatnonzero(np.diff(wanted + batch * len(self), prepend=-2) != 1)
-            lengths = np.diff(heads, append=len(wanted))
-            stretches = np.stack([batch[heads], (wanted - starts[batch])[heads], lengths], axis=1)
-            slices = [batches[b].slice(start, n) for b, start, n in stretches.tolist()]
+            slices = _slices(batches, starts, wanted)
             blocks.append(pa.Table.from_batches(slices).combine_chunks())
         return Samples.completed(dict(zip(filled, pa.concat_tables(blocks).columns, strict=True)))
 
@@ -210,9 +212,8 @@ class Samples(Struct, frozen=True, dict=True):
 
     @cached_property
     def digest(self) -> str:
-        columns = map(
-            self.values, ("question_id", "key", "pick", "correct", *self.in_use(_OUTCOME_COLUMNS))
-        )
+        names = ["question_id", "key", "pick", "correct", *self.in_use(_OUTCOME_COLUMNS)]
+        columns = [self.values(name) for name in names]
         return answers_digest(zip(*columns, strict=True))
 
     @cached_property
@@ -231,10 +232,13 @@ class Samples(Struct, frozen=True, dict=True):
         return [name for name in columns if self.table[name].null_count < len(self)]
 
     def outcomes(self, scale: Scale) -> Outcomes:
-        held = {name: self.table[name].to_numpy() for name in self.in_use(_OUTCOME_COLUMNS)}
-        values = held.get("value", self.correct)
+        columns = {name: self.table[name].to_numpy() for name in self.in_use(_OUTCOME_COLUMNS)}
         return Outcomes(
-            values, held.get("denominator"), held.get("weight"), held.get("stratum"), scale
+            values=columns.get("value", self.correct),
+            denominators=columns.get("denominator"),
+            weights=columns.get("weight"),
+            strata=columns.get("stratum"),
+            scale=scale,
         )
 
     @property
@@ -264,11 +268,7 @@ class Samples(Struct, frozen=True, dict=True):
 
     def lengths(self, column: str) -> Integers:
         """Of the lists in a column, or of its texts in bytes; 0 for null."""
-        chunks = [
-            np.diff(np.frombuffer(chunk.buffers()[1], np.int32, len(chunk) + 1, 4 * chunk.offset))
-            for chunk in self.table[column].chunks
-            if len(chunk)
-        ]
+        chunks = [_lengths_in(chunk) for chunk in self.table[column].chunks if len(chunk)]
         return np.concatenate([np.zeros(0, np.intp), *chunks])
 
     @property
@@ -281,6 +281,27 @@ class Samples(Struct, frozen=True, dict=True):
             values = lists.values.slice(lists.offsets[0].as_py(), lengths.sum())
             matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = values.to_numpy(False)
         return matrix
+
+
+def _slices(batches: Sequence[Any], starts: Integers, rows: Integers) -> list[Any]:
+    """These rows of the batches. Each stretch of neighbours in one batch is a single slice."""
+    batch_of = np.searchsorted(starts, rows, "right") - 1
+    offsets = rows - starts[batch_of]
+    follows_on = (np.diff(rows) == 1) & (np.diff(batch_of) == 0)
+    firsts = np.flatnonzero(np.append(True, ~follows_on))
+    lengths = np.diff(firsts, append=len(rows))
+    stretches = zip(
+        batch_of[firsts].tolist(), offsets[firsts].tolist(), lengths.tolist(), strict=True
+    )
+    return [batches[batch].slice(offset, length) for batch, offset, length in stretches]
+
+
+def _lengths_in(chunk: Any) -> NDArray[np.int32]:
+    """Arrow keeps where each text or list starts in an array's second buffer."""
+    starts = np.frombuffer(
+        chunk.buffers()[1], np.int32, count=len(chunk) + 1, offset=4 * chunk.offset
+    )
+    return np.diff(starts)
 
 
 class SampleBuffer:
@@ -308,7 +329,8 @@ class SampleBuffer:
             columns = zip(*map(msgspec.structs.astuple, self._rows), strict=True)
             batch = Samples.from_columns(**dict(zip(SCHEMA.names, columns, strict=True)))
             self._batches += batch.table.to_batches()
-            self._rows, self._reply_length = [], 0
+            self._rows = []
+            self._reply_length = 0
 
 
 NO_SAMPLES = Samples(SCHEMA.empty_table())

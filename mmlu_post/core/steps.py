@@ -45,13 +45,18 @@ def steps_among(names: Sequence[str]) -> list[Mention | None]:
     groups = {group for name in names for group in _DIGIT_GROUP.findall(name)}
     if len(groups) == 1 and groups != {"_000"}:
         names = [_DIGIT_GROUP.sub("", name) for name in names]
-    found = [list(_STEP.finditer(name)) for name in names]
-    counts = [Counter(match[0] for match in matches) for matches in found]
-    shared = reduce(and_, counts)
-    return [
-        next((_mention(match) for match in reversed(matches) if match[0] in count - shared), None)
-        for matches, count in zip(found, counts, strict=True)
-    ]
+    shared = reduce(and_, map(_step_texts, names))
+    return [_innermost_step(name, shared) for name in names]
+
+
+def _step_texts(name: str) -> Counter[str]:
+    return Counter(match[0] for match in _STEP.finditer(name))
+
+
+def _innermost_step(name: str, shared: Counter[str]) -> Mention | None:
+    telling = _step_texts(name) - shared
+    matches = [match for match in _STEP.finditer(name) if match[0] in telling]
+    return _mention(matches[-1]) if matches else None
 
 
 def steps_in(name: str) -> list[int]:
@@ -59,16 +64,22 @@ def steps_in(name: str) -> list[int]:
 
 
 def _mention(match: re.Match[str]) -> Mention:
-    number = float(re.sub("[,_]", "", match["number"])) * _UNITS[(match["unit"] or "").lower()]
-    return Mention(round(number), _SEED.sub("", match.string[: match.start()]))
+    number = float(re.sub("[,_]", "", match["number"]))
+    unit = _UNITS[(match["unit"] or "").lower()]
+    before = match.string[: match.start()]
+    return Mention(round(number * unit), _SEED.sub("", before))
 
 
 def seed_in(text: str) -> str | None:
-    return next(reversed(_SEED.findall(text)), None)
+    seeds = _SEED.findall(text)
+    return seeds[-1] if seeds else None
 
 
 def series_name(text: str) -> str:
     """What the names of one training's checkpoints share."""
     for pattern in (_STEP, _SEED, _PROGRESS):
         text = pattern.sub("", text)
-    return re.sub(r"([-_/ ])[-_/ ]+", r"\1", re.sub(r"[-_/ ]\.", ".", text)).strip("-_/ ")
+    # That leaves separators before an ending, side by side, and at either end.
+    text = re.sub(r"[-_/ ]\.", ".", text)
+    text = re.sub(r"([-_/ ])[-_/ ]+", r"\1", text)
+    return text.strip("-_/ ")

@@ -9,17 +9,37 @@ from mmlu_post.core.samples import Samples
 from mmlu_post.stats.outcomes import Mask
 
 _STARTS = (
-    *("<think", "<reasoning>", "[THINK]", "<seed:think>", "◁think▷", "<thought>"),
-    *("<|begin_of_thought|>", "<|im_start|>think", "<|channel|>analysis"),
+    "<think",
+    "<reasoning>",
+    "[THINK]",
+    "<seed:think>",
+    "◁think▷",
+    "<thought>",
+    "<|begin_of_thought|>",
+    "<|im_start|>think",
+    "<|channel|>analysis",
 )
 _ENDS = (
-    *("</think>", "</thinking>", "</reasoning>", "[/THINK]", "</seed:think>", "◁/think▷"),
-    *("</thought>", "<|end_of_thought|>", "<|im_start|>answer", "final<|message|>"),
+    "</think>",
+    "</thinking>",
+    "</reasoning>",
+    "[/THINK]",
+    "</seed:think>",
+    "◁/think▷",
+    "</thought>",
+    "<|end_of_thought|>",
+    "<|im_start|>answer",
+    "final<|message|>",
     "assistantfinal",  # gpt-oss, once its special tokens are stripped.
 )
 _STRIPPED_START = re.compile(r"\s*analysis[A-Z]")  # Likewise.
 _END_TOKENS = (
-    *("<|im_end|>", "<|eot_id|>", "<|endoftext|>", "<|return|>", "<end_of_turn>", "</s>"),
+    "<|im_end|>",
+    "<|eot_id|>",
+    "<|endoftext|>",
+    "<|return|>",
+    "<end_of_turn>",
+    "</s>",
     "<|end_of_solution|>",
 )
 _LOOKED_AT = 200

@@ -4,8 +4,13 @@ from mmlu_post.replies.languages import IN_WORD
 from mmlu_post.replies.patterns import lazy
 
 _ALPHABETS = (
-    *("أ ب ج د", "ক খ গ ঘ", "क ख ग घ", "अ ब स द", "Ａ Ｂ Ｃ Ｄ"),
-    *("এ বি সি ডি", "ए बी सी डी"),  # The names of the Latin letters.
+    "أ ب ج د",
+    "ক খ গ ঘ",
+    "क ख ग घ",
+    "अ ब स द",
+    "Ａ Ｂ Ｃ Ｄ",
+    "এ বি সি ডি",
+    "ए बी सी डी",  # The names of the Latin letters.
 )
 _LATIN = {
     letter: latin
