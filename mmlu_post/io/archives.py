@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import PurePath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.io.compression import DAMAGE, MIB, Expansion, Squeezed, decompressed
@@ -23,8 +23,10 @@ _MAX_NAME = 1024
 _NAME = re.compile(r".+\.(?:zip|tar|tgz|tbz2?|txz|tzst)", re.IGNORECASE)
 _ZIP = b"PK\x03\x04"
 
-# A member's name, and how to open it if it is a plain file.
-_Member = tuple[str, Callable[[], Any] | None]
+
+class _Member(NamedTuple):
+    name: str
+    open: Callable[[], Any] | None  # None unless it is a plain file.
 
 
 def is_named_as_archive(file: Location) -> bool:
@@ -43,23 +45,22 @@ def is_archive(file: Location) -> bool:
 def as_folder(archive: Location, wanted: Callable[[PurePath], bool]) -> Location:
     """With the members that are `wanted`, under the archive's own path."""
     files: dict[PurePath, Squeezed] = {}
-    held = 0
+    held_bytes = 0
     with open_input(archive):  # For its messages on empty files and LFS pointers.
         pass
     fetch([archive])
     size = archive.size()
     expansion = Expansion(archive, "archive", lambda: size)
     try:
-        for count, (name, open_member) in enumerate(_members(archive), 1):
-            if count > MAX_MEMBERS or held > MAX_HELD_BYTES or len(name) > _MAX_NAME:
+        for count, member in enumerate(_members(archive), 1):
+            if count > MAX_MEMBERS or held_bytes > MAX_HELD_BYTES or len(member.name) > _MAX_NAME:
                 raise _too_large(archive)
-            parts = [part for part in re.split(r"[/\\]", name) if part.strip(".")]
-            if open_member and parts and wanted(PurePath(*parts)):
-                with open_member() as member:
-                    file = files[archive.path.joinpath(*parts)] = Squeezed.of(
-                        expansion.chunks(member)
-                    )
-                held += len(file.data)
+            parts = [part for part in re.split(r"[/\\]", member.name) if part.strip(".")]
+            if member.open and parts and wanted(PurePath(*parts)):
+                with member.open() as opened:
+                    file = Squeezed.of(expansion.chunks(opened))
+                files[archive.path.joinpath(*parts)] = file
+                held_bytes += len(file.data)
     except (NotImplementedError, RuntimeError) as error:
         problem = "the archive is encrypted, or packed in a way that Python cannot read"
         raise bad_file(archive, problem, "Unpack it first.") from error
@@ -83,11 +84,10 @@ def _members(archive: Location) -> Iterator[_Member]:
             yield from _tar_members(decompressed(file, archive))
             return
         # A zip file is read out of order, which is slow in anything but a file on disk.
-        with zipfile.ZipFile(
-            file if isinstance(raw, io.FileIO) else io.BytesIO(file.read())
-        ) as zipped:
+        seekable = file if isinstance(raw, io.FileIO) else io.BytesIO(file.read())
+        with zipfile.ZipFile(seekable) as zipped:
             for info in zipped.infolist():
-                yield info.filename, None if info.is_dir() else partial(zipped.open, info)
+                yield _Member(info.filename, None if info.is_dir() else partial(zipped.open, info))
 
 
 class _StrictHeader(tarfile.TarInfo):
@@ -106,6 +106,6 @@ class _StrictHeader(tarfile.TarInfo):
 def _tar_members(file: IO[bytes]) -> Iterator[_Member]:
     with tarfile.open(fileobj=file, mode="r|", bufsize=1 << 16, tarinfo=_StrictHeader) as tar:
         for info in tar:
-            yield info.name, partial(tar.extractfile, info) if info.isfile() else None
+            yield _Member(info.name, partial(tar.extractfile, info) if info.isfile() else None)
     while file.read(MIB):  # The checksum of a compressed archive is at its very end.
         pass

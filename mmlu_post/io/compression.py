@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from mmlu_post.errors import bad_file
 
@@ -34,12 +34,18 @@ def _unzstd(file: IO[bytes]) -> Any:
     )
 
 
-_CODECS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
-    "gzip": (rb"\x1f\x8b", lambda file: gzip.GzipFile(fileobj=file)),
-    "zstd": (rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", _unzstd),
-    "xz": (rb"\xfd7zXZ\x00", lzma.LZMAFile),
-    "bzip2": (rb"BZh[1-9](?:1AY&SY|\x17rE8P)", bz2.BZ2File),
-}
+class _Codec(NamedTuple):
+    name: str
+    magic: bytes  # A pattern for a file's first bytes.
+    open: Callable[[IO[bytes]], Any]
+
+
+_CODECS = (
+    _Codec("gzip", rb"\x1f\x8b", lambda file: gzip.GzipFile(fileobj=file)),
+    _Codec("zstd", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", _unzstd),
+    _Codec("xz", rb"\xfd7zXZ\x00", lzma.LZMAFile),
+    _Codec("bzip2", rb"BZh[1-9](?:1AY&SY|\x17rE8P)", bz2.BZ2File),
+)
 
 
 class Chunks(io.RawIOBase):
@@ -85,11 +91,10 @@ class Expansion:
 
 def decompressed(file: io.BufferedReader, where: object) -> io.BufferedReader:
     """The file itself, unless it is compressed."""
-    for kind, (magic, codec) in _CODECS.items():
-        if re.match(magic, file.peek(10)):
-            return io.BufferedReader(
-                Chunks(_expanded(codec(file), Expansion(where, kind, file.tell))), 1 << 16
-            )
+    for codec in _CODECS:
+        if re.match(codec.magic, file.peek(10)):
+            chunks = _expanded(codec.open(file), Expansion(where, codec.name, file.tell))
+            return io.BufferedReader(Chunks(chunks), 1 << 16)
     return file
 
 
@@ -112,7 +117,9 @@ class Squeezed:
 
     @classmethod
     def of(cls, chunks: Iterator[bytes] | list[bytes]) -> "Squeezed":
-        compressor, parts, size = zstd.ZstdCompressor(level=1), [], 0
+        compressor = zstd.ZstdCompressor(level=1)
+        parts = []
+        size = 0
         for chunk in chunks:
             parts.append(compressor.compress(chunk))
             size += len(chunk)

@@ -21,7 +21,8 @@ class DownloadError(Exception):
 
     def __init__(self, reason: str, *, brief: bool = False, pause: float = 0) -> None:
         super().__init__(reason)
-        self.brief, self.pause = brief, pause  # Whether to try again, and not before when.
+        self.brief = brief  # Whether to try again.
+        self.pause = pause  # The seconds to wait at least.
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Client:
         fetched: dict[str, bytes] = {}
         with ThreadPool(_THREADS) as pool:
             arrivals = pool.imap_unordered(lambda url: {url: self._fetch(url)}, urls)
-            for done, _ in enumerate(urls, 1):
+            for done in range(1, len(urls) + 1):
                 try:
                     fetched |= arrivals.next(patience)
                 except multiprocessing.TimeoutError:
@@ -83,19 +84,19 @@ class Client:
             raise self._explained(error, url) from error
 
     def _explained(self, error: Exception, url: str) -> DownloadError:
-        said = " ".join(f"{type(cause).__name__} {cause}" for cause in causes(error)).lower()
-        if "certificate" in said:
+        description = " ".join(f"{type(cause).__name__} {cause}" for cause in causes(error)).lower()
+        if "certificate" in description:
             return DownloadError(
                 "the server's certificate is not trusted (if a proxy inspects your traffic, name "
                 "its certificate in SSL_CERT_FILE and REQUESTS_CA_BUNDLE)"
             )
-        through_proxy = "proxyerror" in said or _has_proxy(url)
+        through_proxy = "proxyerror" in description or _has_proxy(url)
         route = (
             "the connection through the proxy (see HTTPS_PROXY)"
             if through_proxy
             else "the connection to the Hub"
         )
-        if "timed out" in said:
+        if "timed out" in description:
             silence = f"{self.timeout:g} seconds (HF_HUB_DOWNLOAD_TIMEOUT sets that)"
             return DownloadError(f"{route} was silent for {silence}")
         return DownloadError(f"{route} failed ({type(error).__name__})", brief=True)

@@ -21,11 +21,11 @@ class Held(AbstractFileSystem):  # type: ignore[misc]
         self, files: dict[PurePath, Squeezed], sizes: Mapping[Any, int] | None = None
     ) -> None:
         super().__init__()
-        self.files, self.sizes = files, sizes or {path: files[path].size for path in files}
+        self.files = files
+        self.sizes = sizes or {path: file.size for path, file in files.items()}
         self._folders: dict[PurePath, set[str]] = defaultdict(set)
-        for entry in {
-            entry for path in self.sizes for entry in (path, *path.parents) if entry.name
-        }:
+        entries = {entry for path in self.sizes for entry in (path, *path.parents) if entry.name}
+        for entry in entries:
             self._folders[entry.parent].add(entry.as_posix())
 
     def ls(self, path: str, detail: bool = False) -> list[Any]:

@@ -47,7 +47,8 @@ def load_leniently(content: bytes, path: Location, line: int) -> Any:
     """Parse what Python may have written but strict JSON forbids, or say what is wrong."""
     with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
         return msgspec.json.decode(content)
-    text = decode_text(content)[0].strip("\ufeff \t\r\n")
+    text, _ = decode_text(content)
+    text = text.strip("\ufeff \t\r\n")
     try:
         value = _LENIENT_DECODER.decode(text)
         if _ESCAPED_SURROGATE.search(text):  # Half an emoji cannot be written to any file.
@@ -85,12 +86,12 @@ class JsonStream:
 
     def peek(self) -> str:
         """The next character that is not white space, or "" at the end."""
-        while not (found := _NOT_SPACE.search(self._text, self._position)):
+        while not (match := _NOT_SPACE.search(self._text, self._position)):
             self._advance(len(self._text))
             if not self._read_more():
                 return ""
-        self._advance(found.start())
-        return found[0]
+        self._advance(match.start())
+        return match[0]
 
     def raw(self) -> bytes:
         """The next value, as it stands in the file."""
@@ -112,7 +113,10 @@ class JsonStream:
     def top_level_values(self) -> Iterator[None]:
         """Stops before each value of a file that lists them one after another, or in arrays."""
         while opening := self.peek():
-            yield from self.items() if opening == "[" else [None]
+            if opening == "[":
+                yield from self.items()
+            else:
+                yield
 
     def members(self) -> Iterator[str]:
         for _ in self._entries("{", "}"):
@@ -129,9 +133,11 @@ class JsonStream:
         self._take(closing)
 
     def _take(self, expected: str) -> None:
-        found = self.peek()
-        if found != expected:
-            raise _malformed(self._path, self.line, f"expected '{expected}'", cut_short=not found)
+        character = self.peek()
+        if character != expected:
+            raise _malformed(
+                self._path, self.line, f"expected '{expected}'", cut_short=not character
+            )
         self._position += 1
 
     def _advance(self, position: int) -> None:
@@ -139,12 +145,13 @@ class JsonStream:
         self._position = position
 
     def _read_more(self) -> bool:
-        held = len(self._text) - self._position
-        if held >= MAX_RECORD_BYTES:
+        n_unread = len(self._text) - self._position
+        if n_unread >= MAX_RECORD_BYTES:
             raise too_large(self._path, self.line)
-        more = self._file.read(min(max(held, 1 << 18), MAX_RECORD_BYTES - held))
+        more = self._file.read(min(max(n_unread, 1 << 18), MAX_RECORD_BYTES - n_unread))
         if more:
-            self._text, self._position = self._text[self._position :] + more, 0
+            self._text = self._text[self._position :] + more
+            self._position = 0
         return bool(more)
 
     def _end_of_value(self) -> int | None:
@@ -163,7 +170,9 @@ class JsonStream:
         except RecursionError:
             raise too_deep(self._path, self.line) from None
         # A number at the end of what was read, such as "1." or "1e-", may go on after it.
-        return None if end > len(self._text) - 3 and self._read_more() else end
+        if end > len(self._text) - 3 and self._read_more():
+            return None
+        return end
 
 
 @contextmanager

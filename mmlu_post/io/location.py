@@ -52,7 +52,10 @@ class Location:
             tests = {"file": os.path.isfile, "directory": os.path.isdir, "other": os.path.exists}
         else:
             tests = {"file": self.system.isfile, "directory": self.system.isdir}
-        return next((kind for kind, test in tests.items() if test(self.path.as_posix())), "absent")
+        for kind, test in tests.items():
+            if test(self.path.as_posix()):
+                return kind
+        return "absent"
 
     def size(self) -> int:
         """In bytes; 0 if the file cannot be read, which reading it will then explain."""
@@ -65,9 +68,12 @@ class Location:
 
     def children(self) -> list["Location"]:
         """In a fixed order, with links last, so that a run is found under its own path."""
-        listing = (os.listdir if self.is_on_disk else self.system.ls)(self.path.as_posix())
+        folder = self.path.as_posix()
+        listing = os.listdir(folder) if self.is_on_disk else self.system.ls(folder)
         paths = sorted(self.path / PurePath(entry).name for entry in listing)
-        return list(map(self.at, sorted(paths, key=os.path.islink) if self.is_on_disk else paths))
+        if self.is_on_disk:
+            paths.sort(key=os.path.islink)
+        return [self.at(path) for path in paths]
 
     def __str__(self) -> str:
         return f"{self.prefix}{self.path}"
@@ -88,10 +94,9 @@ def walk(folder: Location, enter: Callable[[Location], list[Location]]) -> Itera
         if kind in ("file", "absent"):  # A pipe would block us.
             yield place
         elif kind == "directory":
-            real, above = (
-                Path(p.path).resolve() if p.is_on_disk else p.path for p in (place, parent)
-            )
-            if real not in visited and (place is parent or not above.is_relative_to(real)):
+            real = _real_path(place)
+            leads_up = place is not parent and _real_path(parent).is_relative_to(real)
+            if real not in visited and not leads_up:
                 visited.add(real)
                 for child in enter(place):
                     yield from files(child, place)
@@ -99,6 +104,15 @@ def walk(folder: Location, enter: Callable[[Location], list[Location]]) -> Itera
     return files(folder, folder)
 
 
+def _real_path(place: Location) -> PurePath:
+    return Path(place.path).resolve() if place.is_on_disk else place.path
+
+
 def fetch(files: list[Location], progress: Progress | None = None) -> None:
-    for system in {id(file.system): file.system for file in files if not file.is_on_disk}.values():
-        system.fetch([file.path for file in files if file.system is system], progress)
+    """Get ready to read these files whole, one file system after another."""
+    waiting = [file for file in files if not file.is_on_disk]
+    while waiting:
+        # Two systems that fsspec calls equal still each hold their own files.
+        system = waiting[0].system
+        system.fetch([file.path for file in waiting if file.system is system], progress)
+        waiting = [file for file in waiting if file.system is not system]

@@ -35,12 +35,10 @@ def remote(url: str, progress: Progress | None = None) -> Location:
                 return _downloaded(url, shown, progress)
             return _listed(url, scheme)
     except ImportError as error:
-        extra = _EXTRAS.get(scheme)
-        fix = (
-            f"Run pip install 'mmlu-post[{extra}]'."
-            if extra
-            else f"Install fsspec's back end for {scheme}://."
-        )
+        if scheme in _EXTRAS:
+            fix = f"Run pip install 'mmlu-post[{_EXTRAS[scheme]}]'."
+        else:
+            fix = f"Install fsspec's back end for {scheme}://."
         raise bad_file(shown, f"reading {scheme}:// takes another package", fix) from error
 
 
@@ -84,12 +82,14 @@ def _bucket(url: str, scheme: str, **options: bool) -> Location:
     root = root.rstrip("/")
     about = system.info(root)
     if about["type"] == "directory":
-        found = list(system.find(root, detail=True).values())
+        entries = list(system.find(root, detail=True).values())
     else:  # Its neighbours may hold the rest of its run.
-        found = [about]
+        entries = [about]
         with suppress(PermissionError):  # A bucket may let a file be read, and nothing be listed.
-            found += system.ls(root.rpartition("/")[0], detail=True)
-    files = {PurePosixPath(one["name"]): one["size"] for one in found if one["type"] == "file"}
+            entries += system.ls(root.rpartition("/")[0], detail=True)
+    files = {
+        PurePosixPath(entry["name"]): entry["size"] for entry in entries if entry["type"] == "file"
+    }
     bucket = _Bucket({}, files, system, f"{scheme}://")
     return Location(PurePosixPath(about["name"]), bucket, bucket.prefix)
 
@@ -101,7 +101,8 @@ class _Bucket(Held):
         self, files: dict[PurePath, Squeezed], sizes: dict[Any, int], origin: Any, prefix: str
     ) -> None:
         super().__init__(files, sizes)
-        self.origin, self.prefix = origin, prefix
+        self.origin = origin
+        self.prefix = prefix
 
     def _open(self, path: str, **_: object) -> Any:
         if path.endswith(".parquet"):  # It is read from its end.
@@ -146,16 +147,19 @@ def _explaining(shown: str) -> Iterator[None]:
     except (InputError, ImportError):
         raise
     except Exception as error:
-        raise bad_file(shown, *_problem_and_fix(error)) from None
+        problem, fix = _problem_and_fix(error)
+        raise bad_file(shown, problem, fix) from None
+
+
+def _http_status(error: BaseException) -> object:
+    """aiohttp keeps it on the error, and the other libraries on the error's response."""
+    response = getattr(error, "response", None)
+    return getattr(error, "status", None) or getattr(response, "status_code", None)
 
 
 def _problem_and_fix(error: Exception) -> tuple[str, str]:
     chain = list(causes(error))
-    statuses = {
-        getattr(cause, "status", None)
-        or getattr(getattr(cause, "response", None), "status_code", None)
-        for cause in chain
-    }
+    statuses = {_http_status(cause) for cause in chain}
     names = " ".join(type(cause).__name__ for cause in chain)
     if "OfflineMode" in names:
         return "HF_HUB_OFFLINE is set", "Unset it, or download the run and name its folder."

@@ -37,6 +37,12 @@ class Layout(NamedTuple):
         return all(any(name in header for name in names) for names in self.columns)
 
 
+class Header(NamedTuple):
+    delimiter: str
+    columns: list[str]
+    n_lines: int  # With any title above it.
+
+
 @lru_cache
 def column_id(name: object) -> str:
     return re.sub(r"[\W_]+", "_", str(name).lower()).strip("_")
@@ -87,26 +93,27 @@ def _json_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
 
 def _csv_rows(text: str, path: Location, layout: Layout) -> Iterator[tuple[int, Row]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    if (found := find_header(text, layout)) is None:
+    header = find_header(text, layout)
+    if header is None:
         wanted = listed((names[0] for names in layout.columns), 9)
         raise bad_file(path, f"no header row with the columns {wanted} was found", layout.fix)
-    delimiter, header, skipped = found
-    needed = next(name for name in layout.columns[-1] if name in header)
-    lines = io.StringIO(text, newline="").readlines()[skipped:]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = skipped + 1
+    needed = next(name for name in layout.columns[-1] if name in header.columns)
+    lines = io.StringIO(text, newline="").readlines()[header.n_lines :]
+    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
+    line = header.n_lines + 1
     try:
         for cells in reader:
-            row = dict(zip(header, map(_unescaped, cells), strict=False))
-            if any(cell.strip() for cell in cells[len(header) :]):
+            row = dict(zip(header.columns, map(_unescaped, cells), strict=False))
+            if any(cell.strip() for cell in cells[len(header.columns) :]):
                 problem = "the row has more cells than the header"
-                raise bad_file(path, problem, f"Quote the cells that contain '{delimiter}'.", line)
+                fix = f"Quote the cells that contain '{header.delimiter}'."
+                raise bad_file(path, problem, fix, line)
             is_header = column_id(row.get(needed)) == needed  # From joined files.
             if any(cell.strip() for cell in cells) and not is_header:
                 if needed not in row and len(cells) > 1:
                     raise bad_file(path, "the row is cut short", "Complete or remove it.", line)
                 yield line, row
-            line = skipped + reader.line_num + 1
+            line = header.n_lines + reader.line_num + 1
     except csv.Error as error:
         raise bad_file(path, f"this is not valid CSV ({error})", "Correct it.", line) from error
 
@@ -115,12 +122,12 @@ def _unescaped(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
-def find_header(text: str, layout: Layout) -> tuple[str, list[str], int] | None:
-    """The delimiter, the columns, and how many lines they and any title above them take."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", text[:MIB])[:_HEADER_SEARCH_ROWS], 1):
+def find_header(text: str, layout: Layout) -> Header | None:
+    first_lines = re.split(r"\r\n?|\n", text[:MIB])[:_HEADER_SEARCH_ROWS]
+    for number, line in enumerate(first_lines, 1):
         for delimiter in _DELIMITERS:
             header = [column_id(cell) for cell in line.split(delimiter)]
             if layout.fits(header):
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                return delimiter, [column_id(cell) for cell in cells], number
+                return Header(delimiter, [column_id(cell) for cell in cells], number)
     return None

@@ -34,7 +34,8 @@ def worker_count(n_jobs: int, n_bytes: int) -> int:
         multiprocessing.parent_process() is not None
         or threading.current_thread() is not threading.main_thread()
     )
-    if n_bytes < _WORTH_SHARING or is_worker or not (sys.platform == "linux" or may_spawn):
+    can_start_workers = sys.platform == "linux" or may_spawn
+    if n_bytes < _WORTH_SHARING or is_worker or not can_start_workers:
         return 1
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return min(n_jobs, cores, _MOST_WORKERS, max(2, n_bytes // _BYTES_A_WORKER))
