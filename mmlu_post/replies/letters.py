@@ -18,6 +18,8 @@ from mmlu_post.replies.spelling import respelled
 
 _NEARBY = 1000  # Characters within which a list of options goes on.
 _CLOSING = 200  # A statement this near the end concludes the reply.
+# The last two letters of a list that goes through the options, or its only one.
+_IN_LIST_ORDER = {"A", *(first + second for first, second in pairwise(LETTERS))}
 
 
 class _Statement(NamedTuple):
@@ -39,11 +41,11 @@ def reextract(reply: str, choices: Sequence[str]) -> int | None:
     if text == "a":  # The article, in a reply that was cut off.
         return None
     if len(text) > 1 or not text.isascii():
-        text, choices = respelled(text), [respelled(choice) for choice in choices]
+        text = respelled(text)
+        choices = [respelled(choice) for choice in choices]
     # A base model may go on to make up another question, and answer that.
-    if (run_on := patterns.NEXT_QUESTION.search(text)) and (
-        before := text[: run_on.start()].strip()
-    ):
+    run_on = patterns.NEXT_QUESTION.search(text)
+    if run_on and (before := text[: run_on.start()].strip()):
         pick = _read(before, choices)
         if (
             pick is not None
@@ -65,7 +67,8 @@ def last_of_several(reply: str, n_options: int) -> int | None:
 def _asks_anew(text: str, start: int, choices: Sequence[str]) -> bool:
     """Whether options are listed here that are not this question's."""
     listing = text[start : start + _NEARBY]
-    return "B" in _listed(text, start) and not all(c.strip()[:40] in listing for c in choices[:2])
+    repeats_these = all(choice.strip()[:40] in listing for choice in choices[:2])
+    return "B" in _listed(text, start) and not repeats_these
 
 
 def _read(text: str, choices: Sequence[str]) -> int | None:
@@ -74,23 +77,21 @@ def _read(text: str, choices: Sequence[str]) -> int | None:
     if (pick := _by_text(text, choices)) is not None:
         return pick
     stated = sorted(_statements(text))
-    found = [] if stated else mentions(text, choices)
-    stated += (
-        _Statement(mention.end, mention.letter, leanings.is_final(mention))
-        for mention in found
-        if leanings.states(mention) and not _is_idle(mention)
-    )
-    if not any(statement.final for statement in stated):
-        opening = list(_opening(text, choices))
-        if opening and stated and opening[0].letter != stated[-1].letter:
+    mentioned = [] if stated else mentions(text, choices)
+    for mention in mentioned:
+        if leanings.states(mention) and not _is_idle(mention):
+            stated.append(_Statement(mention.end, mention.letter, leanings.is_final(mention)))
+    has_final = any(statement.final for statement in stated)
+    if not has_final and (opening := _opening(text, choices)):
+        if stated and opening.letter != stated[-1].letter:
             return None
-        stated = opening + stated
+        stated.insert(0, opening)
     if stated:
         decisive = _conclusion(text, stated)
         if decisive and _drifts(text, choices, decisive):
             return None
     else:
-        decisive = _leaning(text, choices, found) or _stated_as_text(text, choices)
+        decisive = _leaning(text, choices, mentioned) or _stated_as_text(text, choices)
     if decisive is None or _is_unsettled(text, decisive.end):
         return None
     return _option(decisive.letter, len(choices))
@@ -100,15 +101,18 @@ def _conclusion(text: str, stated: Sequence[_Statement]) -> _Statement | None:
     """The last statement, if it agrees with the others or plainly overrules them."""
     last = stated[-1]
     rivals = [statement for statement in stated if statement.letter != last.letter]
-    if rivals and patterns.ALTERNATIVE.fullmatch(text, rivals[-1].end, last.end):
-        return None
-    if not rivals or any(s.final and s.end > rivals[-1].end for s in stated):
+    if not rivals:
         return last
-    if len(text) - last.end > _CLOSING or (last.conditional and not rivals[-1].conditional):
+    rival = rivals[-1]
+    if patterns.ALTERNATIVE.fullmatch(text, rival.end, last.end):
+        return None
+    if any(statement.final and statement.end > rival.end for statement in stated):
+        return last
+    if len(text) - last.end > _CLOSING or (last.conditional and not rival.conditional):
         return None
     # Some models answer the prompt's examples too, between two statements of their own answer.
     framed = stated[0].letter == last.letter
-    return last if framed or patterns.REVISION.search(text, rivals[-1].end, last.end) else None
+    return last if framed or patterns.REVISION.search(text, rival.end, last.end) else None
 
 
 def _drifts(text: str, choices: Sequence[str], stated: _Statement) -> bool:
@@ -119,27 +123,33 @@ def _drifts(text: str, choices: Sequence[str], stated: _Statement) -> bool:
     )
 
 
-def _leaning(text: str, choices: Sequence[str], found: Sequence[Mention]) -> _Statement | None:
+def _leaning(text: str, choices: Sequence[str], mentioned: Sequence[Mention]) -> _Statement | None:
     """The only option that the reply speaks for."""
-    if not found or _breaks_off(text, found[-1].end):
+    if not mentioned or _breaks_off(text, mentioned[-1].end):
         return None
-    considered = [m for m in found if leanings.considers(m) and not _heads_list(m)]
-    favoured = [m for m in considered if leanings.favours(m)]
+    considered = [
+        mention for mention in mentioned if leanings.considers(mention) and not _heads_list(mention)
+    ]
+    favoured = [mention for mention in considered if leanings.favours(mention)]
     if not favoured:
         return None
     pick = favoured[0]
-    is_first = all(m.letter == pick.letter for m in found if m.end < pick.end)
+    is_first = all(mention.letter == pick.letter for mention in mentioned if mention.end < pick.end)
     if is_first and leanings.presents(pick) and not _is_idle(pick):
         # The explanation that follows may name the other options, and list them.
         considered = [
-            m for m in considered if not (leanings.presents(m) and leanings.opens_line(m))
+            mention
+            for mention in considered
+            if not (leanings.presents(mention) and leanings.opens_line(mention))
         ]
-    elif not _has_last_word(pick := favoured[-1], choices):
+    else:
+        pick = favoured[-1]
+        if not _has_last_word(pick, choices):
+            return None
+    rivals = (mention for mention in considered if mention.letter != pick.letter)
+    if any(mention in favoured or not leanings.dismisses(mention) for mention in rivals):
         return None
-    rivals = (m for m in considered if m.letter != pick.letter)
-    if any(m in favoured or not leanings.dismisses(m) for m in rivals):
-        return None
-    unfinished = _breaks_off(text, pick.end) or _ends_cut_list(pick, found)
+    unfinished = _breaks_off(text, pick.end) or _ends_cut_list(pick, mentioned)
     return None if unfinished else _Statement(pick.end, pick.letter)
 
 
@@ -147,14 +157,18 @@ def _has_last_word(pick: Mention, choices: Sequence[str]) -> bool:
     """Whether other options come up later only to be dismissed."""
     since = pick.end + pick.quoted
     later = (*mentions(pick.text, choices, since), *last_text(pick.text, choices, since))
-    return all(m.letter == pick.letter or leanings.dismisses(m) for m in later)
+    return all(mention.letter == pick.letter or leanings.dismisses(mention) for mention in later)
 
 
-def _ends_cut_list(pick: Mention, found: Sequence[Mention]) -> bool:
+def _ends_cut_list(pick: Mention, mentioned: Sequence[Mention]) -> bool:
     """Whether the reply may have been going through the options when it was cut off."""
-    listed = (m for m in found if m.before == "start " or leanings.opens_line(m))
-    items = "".join(m.letter for m in listed if m.end <= pick.end)
-    is_next = leanings.opens_line(pick) and items[-2:] in ("A", *map("".join, pairwise(LETTERS)))
+    listed = (
+        mention
+        for mention in mentioned
+        if mention.before == "start " or leanings.opens_line(mention)
+    )
+    items = "".join(mention.letter for mention in listed if mention.end <= pick.end)
+    is_next = leanings.opens_line(pick) and items[-2:] in _IN_LIST_ORDER
     goes_on = pick.after.startswith(("colon ", "end ", "stop end "))
     return is_next and (goes_on or not patterns.FINISHED.search(pick.text[-10:]))
 
@@ -203,11 +217,14 @@ def _statements(text: str) -> Iterator[_Statement]:
         if not any(cue in text for cue in cues):
             continue
         for match in pattern.finditer(text):
-            letter, end = match["letter"].upper(), match.end()
+            letter = match["letter"].upper()
+            end = match.end()
             heads_list = "\n" in match[0] and _list_follows(text, end, letter)
             hedged = patterns.HEDGE.search(match[0]) or _hedged(text, match.start())
             if not (heads_list or hedged or patterns.DENIED.match(text, end)):
-                yield _Statement(end, letter, bool(match["final"]), "would" in match[0])
+                yield _Statement(
+                    end, letter, final=bool(match["final"]), conditional="would" in match[0]
+                )
 
 
 def _hedged(text: str, position: int) -> bool:
@@ -216,8 +233,8 @@ def _hedged(text: str, position: int) -> bool:
 
 
 def _is_idle(mention: Mention) -> bool:
-    lead = mention.text[: mention.start].rstrip("*(: \n")
-    return _heads_list(mention) or _hedged(lead, len(lead))
+    before = mention.text[: mention.start].rstrip("*(: \n")
+    return _heads_list(mention) or _hedged(before, len(before))
 
 
 def _heads_list(mention: Mention) -> bool:
@@ -236,31 +253,34 @@ def _listed(text: str, start: int) -> set[str]:
     }
 
 
-def _opening(text: str, choices: Sequence[str]) -> Iterator[_Statement]:
+def _opening(text: str, choices: Sequence[str]) -> _Statement | None:
     """The letter in "B. Paris", unless the reply goes through the options or quotes another one."""
     match = patterns.LEADING.match(text)
-    if not match or (option := _option(match[1], len(choices))) is None:
-        return
+    option = _option(match[1], len(choices)) if match else None
+    if match is None or option is None:
+        return None
+    letter, choice = LETTERS[option], choices[option]
     first_line = text.partition("\n")[0]
     # "(a)" and "(I)" also number the parts of a worked solution.
-    quotes_own = _plain(text[match.end() :][:400]).startswith(_plain(choices[option])[:100])
-    if match[1] in "aiI" and len(first_line) > 60 and not quotes_own:
-        return
+    quotes_its_option = _plain(text[match.end() :][:400]).startswith(_plain(choice)[:100])
+    if match[1] in "aiI" and len(first_line) > 60 and not quotes_its_option:
+        return None
     if option == 0 and len(first_line) > _CLOSING and not patterns.FINISHED.search(text[-10:]):
-        return  # A walk through the options that never got beyond the first.
-    others = (choice.strip() for index, choice in enumerate(choices) if index != option)
-    quotes_another = any(len(other) > len(match[0]) and text.startswith(other) for other in others)
+        return None  # A walk through the options that never got beyond the first.
+    others = [other.strip() for index, other in enumerate(choices) if index != option]
+    if any(len(other) > len(match[0]) and text.startswith(other) for other in others):
+        return None  # The letter begins another option's text.
     listed = _listed(text, match.end(1)) & set(LETTERS[: len(choices)])
     # A walk through the options starts at A, and an explanation after "B" may well list them.
-    explains = (
-        option > 0 and patterns.BARE.fullmatch(first_line) and "\n\n" in text[: len(first_line) + 3]
-    )
-    recites = listed - {LETTERS[option]} and not explains
-    rejects = patterns.REJECTION.search(first_line) and not patterns.REJECTION.search(
-        choices[option]
-    )
-    mention = Mention(text, *match.span(1), LETTERS[option], choices[option])
-    if quotes_another or recites or rejects or leanings.weighs(mention):
-        return
-    if not leanings.runs_on(mention) or _has_last_word(mention, choices):
-        yield _Statement(match.end(), LETTERS[option])
+    stands_apart = patterns.BARE.fullmatch(first_line) and "\n\n" in text[: len(first_line) + 3]
+    explains = option > 0 and stands_apart
+    if listed - {letter} and not explains:
+        return None
+    if patterns.REJECTION.search(first_line) and not patterns.REJECTION.search(choice):
+        return None
+    mention = Mention(text, match.start(1), match.end(1), letter, choice)
+    if leanings.weighs(mention):
+        return None
+    if leanings.runs_on(mention) and not _has_last_word(mention, choices):
+        return None
+    return _Statement(match.end(), letter)

@@ -73,41 +73,52 @@ class Mention:
     @cached_property
     def quoted(self) -> int:
         """The length of the option's own text after the letter, if it is there."""
-        own = _own_text(self.choice).lstrip("(-")
-        rest = self.text[self.end : self.end + len(own) + 12].lower()
+        option_text = _option_text(self.choice).lstrip("(-")
+        rest = self.text[self.end : self.end + len(option_text) + 12].lower()
         bare = rest.lstrip(f"{_QUOTES}.:,-–—()（）：，、 \n")
-        whole = own and bare.startswith(own) and not re.match("[a-z0-9]", bare[len(own) :])
-        return len(rest) - len(bare) + len(own) if whole else 0
+        whole = (
+            option_text
+            and bare.startswith(option_text)
+            and not re.match("[a-z0-9]", bare[len(option_text) :])
+        )
+        return len(rest) - len(bare) + len(option_text) if whole else 0
 
 
 def mentions(text: str, choices: Sequence[str], start: int = 0) -> list[Mention]:
-    found: list[Mention] = []
+    named: list[Mention] = []
     for match in _LETTER.finditer(text, start):
-        position, option = match.start(), LETTERS.index(match[0].upper())
-        # Neither the "A" of "D. Both A and B", nor the "C" of "C. elegans".
-        if option >= len(choices) or (found and position < found[-1].end + found[-1].quoted):
+        position = match.start()
+        option = LETTERS.index(match[0].upper())
+        if option >= len(choices):
             continue
-        if not any(len(choice) > 3 and text.startswith(choice, position) for choice in choices):
-            found.append(Mention(text, *match.span(), LETTERS[option], choices[option]))
-    return found[-_MOST:]
+        if named and position < named[-1].end + named[-1].quoted:
+            continue  # The "A" of "D. Both A and B".
+        if any(len(choice) > 3 and text.startswith(choice, position) for choice in choices):
+            continue  # The "C" of "C. elegans".
+        named.append(Mention(text, position, match.end(), LETTERS[option], choices[option]))
+    return named[-_MOST:]
 
 
 def last_text(text: str, choices: Sequence[str], start: int) -> list[Mention]:
     """The last place that holds an option's text, unless it is the text of several."""
     lower = text[start:].lower()
-    places: dict[tuple[int, int], str] = {}
+    named = []
     for letter, choice in zip(LETTERS, choices, strict=False):
-        if (own := _own_text(choice)) and (position := lower.rfind(own)) >= 0:
-            # Of "5" and "-5", which end together, the longer.
-            place = (position + len(own), -position)
-            places[place] = "" if place in places else letter
-    if not places or not (letter := places[max(places)]):
+        option_text = _option_text(choice)
+        if option_text and (offset := lower.rfind(option_text)) >= 0:
+            position = start + offset
+            named.append(Mention(text, position, position + len(option_text), letter, ""))
+    if not named:
         return []
-    end, negated_start = max(places)
-    return [Mention(text, start - negated_start, start + end, letter, "")]
+    # Of "5" and "-5", which end together, the longer.
+    last = max(named, key=lambda mention: (mention.end, -mention.start))
+    alike = [
+        mention for mention in named if mention.start == last.start and mention.end == last.end
+    ]
+    return [last] if len(alike) == 1 else []
 
 
-def _own_text(choice: str) -> str:
+def _option_text(choice: str) -> str:
     return choice.strip().rstrip(".。").strip(_QUOTES).lower()
 
 

@@ -12,11 +12,13 @@ class _CompiledOnUse:
     """Runs that are scored by log-likelihood need none of these, and compiling them is slow."""
 
     def __init__(self, pattern: str, flags: int) -> None:
-        self._source = pattern, flags
+        self._pattern = pattern
+        self._flags = flags
 
     def __getattr__(self, name: str) -> object:
-        setattr(self, name, found := getattr(re.compile(*self._source), name))
-        return found
+        attribute = getattr(re.compile(self._pattern, self._flags), name)
+        setattr(self, name, attribute)  # So that the next look-up does not come here.
+        return attribute
 
 
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:

@@ -58,9 +58,9 @@ def after_reasoning(reply: str) -> str:
         reply = reply.rpartition(mark)[2]
     for mark in (*_END_TOKENS, *_STARTS):
         reply = reply.partition(mark)[0]
-    return (
-        "" if _STRIPPED_START.match(reply) else reply.replace("<|begin_of_solution|>", "").strip()
-    )
+    if _STRIPPED_START.match(reply):
+        return ""
+    return reply.replace("<|begin_of_solution|>", "").strip()
 
 
 def is_cut_off(reply: str) -> bool:
@@ -112,9 +112,10 @@ def without_cut_off_readings(samples: Samples, settings: Settings) -> Samples:
         None if lost else pick
         for pick, lost in zip(samples.values("reextracted_pick"), cut, strict=True)
     ]
-    ours = {"pick": read, "correct": (samples.correct & ~cut).tolist()}
-    scored = {} if settings.scored_by == "harness" else ours
-    return samples.replacing(reextracted_pick=read, **scored)
+    if settings.scored_by == "harness":
+        return samples.replacing(reextracted_pick=read)
+    correct = (samples.correct & ~cut).tolist()
+    return samples.replacing(reextracted_pick=read, pick=read, correct=correct)
 
 
 def _starts(reply: str) -> bool:

@@ -32,4 +32,6 @@ def respelled(text: str) -> str:
         for sign, plain in _SIGNS.items():
             text = text.replace(sign, plain)
         text = _NATIVE.sub(lambda match: _LATIN[match[0]], text)
-    return (_MARKUP.sub("", text) if "\\" in text or "<|" in text else text).strip()
+    if "\\" in text or "<|" in text:
+        text = _MARKUP.sub("", text)
+    return text.strip()
