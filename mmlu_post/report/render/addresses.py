@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from itertools import count
 
 from mmlu_post.report.escape import html_attribute, html_name
 
@@ -12,16 +11,20 @@ def slug(text: str) -> str:
 
 
 class Addresses:
-    """Of one part. `held` has the id of each further part, by the file that it also has."""
+    """Of one part. `part_ids` has the id of each further part, by the file that it also has."""
 
-    def __init__(self, prefix: str, held: Mapping[str, str]) -> None:
-        self._prefix, self._held = prefix, held
+    def __init__(self, prefix: str, part_ids: Mapping[str, str]) -> None:
+        self._prefix = prefix
+        self._part_ids = part_ids
         self._taken: set[str] = set()
 
     def claim(self, wanted: str) -> str:
         """A name that no other element of this part has."""
-        names = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
-        name = next(name for name in names if name not in self._taken)
+        name = wanted
+        number = 1
+        while name in self._taken:
+            number += 1
+            name = f"{wanted}-{number}"
         self._taken.add(name)
         return name
 
@@ -30,5 +33,5 @@ class Addresses:
 
     def link(self, words: str, target: str) -> str:
         """To `#name` in this part, or to the part that holds a file."""
-        place = self._prefix + target[1:] if target.startswith("#") else self._held[target]
+        place = self._prefix + target[1:] if target.startswith("#") else self._part_ids[target]
         return f'<a href="#{html_attribute(place)}">{html_name(words)}</a>'

@@ -8,41 +8,50 @@ from mmlu_post.report.views.distrust import facts_in
 from mmlu_post.report.views.view import View
 
 # With these, a comment has at most 25 lines.
-_MOST_ROWS, _MOST_POINTS, _MOST_OF_AN_ERROR = 8, 6, 18
+_MOST_ROWS = 8
+_MOST_POINTS = 6
+_MOST_OF_AN_ERROR = 18
 
 
 def comment(view: View) -> str:
-    outcome, reason = (view.gate.outcome, view.gate.reason) if view.gate else ("Compared", "")
-    points = [markdown(text.text) for text in view.failures]
-    points += [
-        f"Warning: {markdown(facts_in(remark.text))}"
-        for remark in view.remarks
-        if remark.severity == "warning" and remark.code != "other_task_worse"
-    ]
-    if points[_MOST_POINTS:]:
-        points[_MOST_POINTS - 1 :] = [f"{len(points) - _MOST_POINTS + 1} more are in the report."]
+    gate = view.gate
+    outcome = gate.outcome if gate else "Compared"
+    parts = [f"### {markdown(outcome)}: {markdown(view.title)}"]
+    if gate and gate.reason:
+        parts.append(f"**{markdown(gate.reason)}**")
+    parts.append(markdown(view.headline))
     worst = view.worst
-    shown = worst and worst.head(_MOST_ROWS).without_minor_columns().without_blank_columns()
-    rest = len(worst.rows) - _MOST_ROWS if worst else 0
-    return joined(
-        [
-            f"### {markdown(outcome)}: {markdown(view.title)}",
-            f"**{markdown(reason)}**" * bool(reason),
-            markdown(view.headline),
-            *paragraphs([shown]),
-            "\n".join(f"- {point}" for point in points),
-            f"These are the worst; the report has {rest:,} more." * (rest > 0),
-        ]
-    )
+    if worst:
+        table = worst.head(_MOST_ROWS).without_minor_columns().without_blank_columns()
+        parts += paragraphs([table])
+    parts.append("\n".join(f"- {point}" for point in _points(view)))
+    if worst and len(worst.rows) > _MOST_ROWS:
+        parts.append(f"These are the worst; the report has {len(worst.rows) - _MOST_ROWS:,} more.")
+    return joined(parts)
+
+
+def _points(view: View) -> list[str]:
+    """The failures, and then the warnings."""
+    points = [markdown(failure.text) for failure in view.failures]
+    for remark in view.remarks:
+        if remark.severity == "warning" and remark.code != "other_task_worse":
+            points.append(f"Warning: {markdown(facts_in(remark.text))}")
+    if len(points) <= _MOST_POINTS:
+        return points
+    kept = points[: _MOST_POINTS - 1]
+    return [*kept, f"{len(points) - len(kept)} more are in the report."]
 
 
 def error_comment(error: MmluPostError) -> str:
     cause, *lines = redact(str(error)).splitlines()
     if len(lines) > _MOST_OF_AN_ERROR:
         # Of a table of settings, those that differ are marked.
-        lines = [
-            line for line in lines[:-1] if line.startswith(("!", "  run ", "    run "))
-        ] or lines
-        lines = [*lines[: _MOST_OF_AN_ERROR - 1], str(error).splitlines()[-1]]
+        marked = [line for line in lines[:-1] if line.startswith(("!", "  run ", "    run "))]
+        kept = (marked or lines)[: _MOST_OF_AN_ERROR - 1]
+        fix = str(error).splitlines()[-1]
+        lines = [*kept, fix]
     detail = redact("\n".join(lines)).strip("\n")
-    return joined(["### Not compared", f"**{markdown(cause)}**", detail and code_block(detail)])
+    parts = ["### Not compared", f"**{markdown(cause)}**"]
+    if detail:
+        parts.append(code_block(detail))
+    return joined(parts)

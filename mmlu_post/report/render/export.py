@@ -7,6 +7,7 @@ from decimal import Decimal
 from mmlu_post.errors import InputError
 from mmlu_post.report.data.spreadsheet import csv_text
 from mmlu_post.report.escape import latex, markdown, printable
+from mmlu_post.report.render.columns import ExportColumn, filled_columns, rows_of
 from mmlu_post.report.render.comment import comment
 from mmlu_post.report.render.latex import latex_table
 from mmlu_post.report.render.markdown import markdown_table
@@ -39,60 +40,52 @@ def exported(tables: Sequence[Export], style: str) -> str:
         )
     if style == "csv":  # A file holds one table, and the last has every task.
         tables = tables[-1:]
-    return "\n".join(_exported(table, style) for table in tables)
+    write = _STYLES[style]
+    return "\n".join(write(filled_columns(table), table.caption) for table in tables)
 
 
-def _exported(table: Export, style: str) -> str:
-    columns = [
-        (title, cells)
-        for title, cells in zip(table.titles, zip(*table.rows, strict=True), strict=True)
-        if any(cell is not None for cell in cells)
-    ]
-    return _STYLES[style](columns, table.caption)
-
-
-_Columns = Sequence[tuple[str, Sequence[Cell]]]
-
-
-def _is_numeric(cells: Sequence[Cell]) -> bool:
-    return any(isinstance(cell, Figure) for cell in cells)
-
-
-def _markdown(columns: _Columns, caption: str) -> str:
+def _markdown(columns: Sequence[ExportColumn], caption: str) -> str:
     def text(cell: Cell) -> str:
         if not isinstance(cell, Figure):
             return cell or NONE
         value, *bounds = cell.numbers
         return f"{value} ({' to '.join(bounds)})" if bounds else value
 
-    titles = [Column(title, _is_numeric(cells)) for title, cells in columns]
-    rows = list(zip(*(list(map(text, cells)) for _, cells in columns), strict=True))
+    titles = [Column(column.title, numeric=bool(column.figures)) for column in columns]
+    rows = [[text(cell) for cell in row] for row in rows_of(columns)]
     return f"{markdown_table(Table('', titles, rows))}\n\n{markdown(caption)}\n"
 
 
-def _csv(columns: _Columns, caption: str) -> str:
+def _csv(columns: Sequence[ExportColumn], caption: str) -> str:
+    written: list[list[object]] = []  # Each a title, and then its cells.
+    for place, column in enumerate(columns):
+        if column.figures:
+            written += _plain_numbers(column)
+        elif place == 0:
+            names = [_as_name(cell) if isinstance(cell, str) else cell for cell in column.cells]
+            written.append([column.title, *names])
+        else:
+            written.append([column.title, *column.cells])
+    rows = list(zip(*written, strict=True))
+    return csv_text(rows).replace("\r\n", "\n")
+
+
+def _plain_numbers(column: ExportColumn) -> list[list[object]]:
     """Bounds get columns of their own, so that each cell is a plain number."""
-    wide: list[list[object]] = []
-    for place, (title, cells) in enumerate(columns):
-        if not _is_numeric(cells):
-            is_name = place == 0
-            wide.append(
-                [title, *(_as_name(c) if is_name and isinstance(c, str) else c for c in cells)]
-            )
-            continue
-        numbers = [list(map(Decimal, c.numbers)) if isinstance(c, Figure) else [] for c in cells]
-        for part, suffix in enumerate(("", " low", " high")[: max(map(len, numbers))]):
-            wide.append(
-                [title + suffix, *(parts[part] if parts[part:] else None for parts in numbers)]
-            )
-    return csv_text(list(zip(*wide, strict=True))).replace("\r\n", "\n")
+    titles = [column.title, f"{column.title} low", f"{column.title} high"]
+    by_row = [cell.numbers if isinstance(cell, Figure) else [] for cell in column.cells]
+    written: list[list[object]] = []
+    for part in range(max(len(numbers) for numbers in by_row)):
+        cells = [Decimal(numbers[part]) if part < len(numbers) else None for numbers in by_row]
+        written.append([titles[part], *cells])
+    return written
 
 
 def _as_name(text: str) -> str:
     return f"'{text}" if _LOOKS_LIKE_A_VALUE.fullmatch(text) else printable(text)
 
 
-_STYLES: dict[str, Callable[[_Columns, str], str]] = {
+_STYLES: dict[str, Callable[[Sequence[ExportColumn], str], str]] = {
     "markdown": _markdown,
     "csv": _csv,
     "latex": latex_table,

@@ -4,7 +4,7 @@ import io
 import math
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -12,12 +12,19 @@ from matplotlib.figure import Figure
 from mmlu_post.report.escape import printable
 from mmlu_post.report.views.blocks import Chart, Mark, Picture, Table
 
-_INK, _RULE = "#1f2328", "#d8dee4"
+
+class _Style(NamedTuple):
+    colour: str
+    shape: str
+
+
+_INK = "#1f2328"
+_RULE = "#d8dee4"
 _STYLES = {
-    "main": ("#0b5cad", "o"),
-    "second": ("#b35900", "D"),
-    "weak": ("#6e7781", "o"),
-    "best": ("#17692f", "*"),
+    "main": _Style("#0b5cad", "o"),
+    "second": _Style("#b35900", "D"),
+    "weak": _Style("#6e7781", "o"),
+    "best": _Style("#17692f", "*"),
 }
 _INCHES_A_ROW = 0.17
 _MOST_IN_A_PANEL = 20
@@ -26,7 +33,8 @@ _SETTINGS = {
     "text.parse_math": False,
     "text.color": _INK,
     "pdf.fonttype": 42,  # Many venues refuse the default, Type 3.
-    **{f"figure.constrained_layout.{side}_pad": 0.1 for side in "hw"},
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.1,
 }
 # So that the same result gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
@@ -49,51 +57,65 @@ def drawn(picture: Picture, form: str) -> bytes:
 
 
 def _intervals(table: Table, line: float | None) -> Figure:
-    rows = list(zip((row[0] for row in table.rows), table.marks, strict=True))
-    height = len(rows) if len(rows) <= _MOST_IN_A_PANEL else math.ceil(len(rows) / 2)
-    panels = [rows[start : start + height] for start in range(0, len(rows), height)]
-    inches = _INCHES_A_ROW * (1.5 if len(table.legend) > 1 or len(rows) < 12 else 1)
-    figure = Figure((2.5 + 3.5 * len(panels), 1.4 + inches * height), layout="constrained")
-    ticks, named = table.axis.ticks, {}
-    for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
-        for place, (_, marks) in enumerate(panel):
-            for turn, mark in enumerate(marks):
-                colour, shape = _STYLES[mark.style]
-                at = place + 0.34 * (turn - (len(marks) - 1) / 2)
-                axes.hlines(at, mark.low, mark.high, color=colour, linewidth=1.4)
-                (named[mark.style],) = axes.plot(
-                    mark.value, at, shape, color=colour, markersize=3.5
-                )
+    n_rows = len(table.rows)
+    n_panels = 1 if n_rows <= _MOST_IN_A_PANEL else 2
+    height = math.ceil(n_rows / n_panels)
+    is_roomy = len(table.legend) > 1 or n_rows < 12
+    inches_a_row = _INCHES_A_ROW * 1.5 if is_roomy else _INCHES_A_ROW
+    figure = Figure((2.5 + 3.5 * n_panels, 1.4 + inches_a_row * height), layout="constrained")
+    names = [printable(row[0])[:44] for row in table.rows]
+    handles = {}
+    for panel, axes in enumerate(figure.subplots(1, n_panels, squeeze=False).flat):
+        rows = slice(panel * height, (panel + 1) * height)
+        handles.update(_draw_marks(axes, table.marks[rows]))
         if line is not None:
             axes.axvline(line, color=_INK, linewidth=0.8, linestyle="--", zorder=1)
-        names = [printable(name)[:44] for name, _ in panel]
-        axes.set_yticks(range(len(panel)), names)
+        axes.set_yticks(range(len(names[rows])), names[rows])
         axes.set(ylim=(height - 0.3, -0.7))
-        _rule(axes, ticks)
-    if styles := [style for style in table.legend if style in named]:
-        labels = [printable(table.legend[style]) for style in styles]
-        handles = [named[style] for style in styles]
+        _rule(axes, table.axis.ticks)
+    if styles := [style for style in table.legend if style in handles]:
         figure.axes[0].legend(
-            handles, labels, loc="lower left", bbox_to_anchor=(0, 1), frameon=False, borderaxespad=0
+            [handles[style] for style in styles],
+            [printable(table.legend[style]) for style in styles],
+            loc="lower left",
+            bbox_to_anchor=(0, 1),
+            frameon=False,
+            borderaxespad=0,
         )
     return figure
 
 
+def _draw_marks(axes: Any, rows: Sequence[Sequence[Mark]]) -> dict[str, Any]:
+    """Returns a dot of each style that it drew, for the legend."""
+    handles = {}
+    for place, marks in enumerate(rows):
+        for turn, mark in enumerate(marks):
+            style = _STYLES[mark.style]
+            y = place + 0.34 * (turn - (len(marks) - 1) / 2)
+            axes.hlines(y, mark.low, mark.high, color=style.colour, linewidth=1.4)
+            dots = axes.plot(mark.value, y, style.shape, color=style.colour, markersize=3.5)
+            handles[mark.style] = dots[0]
+    return handles
+
+
 def _curve(chart: Chart) -> Figure:
     figure = Figure((6, 3.4), layout="constrained")
-    axes, (steps, marks) = figure.subplots(), _columns(chart.line)
-    blue = _STYLES["main"][0]
-    axes.fill_between(
-        steps, [m.low for m in marks], [m.high for m in marks], color=blue, alpha=0.15, lw=0
-    )
+    axes = figure.subplots()
+    steps = [step for step, _ in chart.line]
+    marks = [mark for _, mark in chart.line]
+    lows = [mark.low for mark in marks]
+    highs = [mark.high for mark in marks]
+    blue = _STYLES["main"].colour
+    axes.fill_between(steps, lows, highs, color=blue, alpha=0.15, lw=0)
     axes.plot(steps, [mark.value for mark in marks], color=blue, linewidth=1.2)
     axes.plot(*zip(*chart.dashed, strict=True), color=_INK, linewidth=0.8, linestyle="--")
     for point in chart.points:
-        colour, shape = _STYLES[point.mark.style]
+        style = _STYLES[point.mark.style]
         size = 9 if point.mark.style == "best" else 3.5
-        axes.plot(point.x, point.mark.value, shape, color=colour, markersize=size)
+        axes.plot(point.x, point.mark.value, style.shape, color=style.colour, markersize=size)
     for point in chart.named:
-        name, at = printable(point.name), (point.x, point.mark.value)
+        name = printable(point.name)
+        at = (point.x, point.mark.value)
         axes.annotate(name, at, (0, 6), textcoords="offset points", ha="center", fontsize=7.5)
     axes.set_yticks(*zip(*chart.y_axis.ticks, strict=True))
     axes.set_ylabel(printable(chart.title))
@@ -101,14 +123,11 @@ def _curve(chart: Chart) -> Figure:
     return figure
 
 
-def _columns(line: Sequence[tuple[float, Mark]]) -> tuple[list[float], list[Mark]]:
-    return [step for step, _ in line], [mark for _, mark in line]
-
-
 def _rule(axes: Any, ticks: Sequence[tuple[float, str]]) -> None:
-    margin = (ticks[-1][0] - ticks[0][0]) / 100
-    axes.set_xticks(*zip(*ticks, strict=True))
-    axes.set(xlim=(ticks[0][0] - margin, ticks[-1][0] + margin), axisbelow=True)
+    values = [value for value, _ in ticks]
+    margin = (values[-1] - values[0]) / 100
+    axes.set_xticks(values, [text for _, text in ticks])
+    axes.set(xlim=(values[0] - margin, values[-1] + margin), axisbelow=True)
     axes.tick_params(length=0)
     axes.grid(color=_RULE, linewidth=0.5)
     axes.spines[:].set_visible(False)

@@ -33,17 +33,15 @@ _OVERVIEW = "overview"
 
 def html_page(view: View, details: Mapping[str, View]) -> str:
     """It holds the `details`, which are the reports that it links to, by their files."""
-    held = {file: f"detail-{number}" for number, file in enumerate(details, 1)}
-    blocks = (b for own in (view, *details.values()) for s in own.sections for b in s.blocks)
-    packed = sum(len(b.json) for b in blocks if isinstance(b, Interactive)) > _MOST_PLAIN_BYTES
+    part_ids = {file: f"detail-{number}" for number, file in enumerate(details, 1)}
+    packed = sum(map(_data_bytes, [view, *details.values()])) > _MOST_PLAIN_BYTES
     back = f'<a class="back" href="#{_OVERVIEW}">← {html_name(view.title)}</a>'
-    parts = [_Part(view, Addresses("", held), packed).html(_OVERVIEW, "")]
-    for file, name in held.items():
+    parts = [_Part(view, Addresses("", part_ids), packed).html(_OVERVIEW, "")]
+    for file, name in part_ids.items():
         parts.append(_Part(details[file], Addresses(f"{name}-", {}), packed).html(name, back))
     script = "\n".join([*(_asset(name) for name in _SCRIPTS), "address.start();"])
-    policy = (
-        f"{_NO_REQUESTS}; script-src 'sha256-{_base64(hashlib.sha256(script.encode()).digest())}'"
-    )
+    script_digest = _base64(hashlib.sha256(script.encode()).digest())
+    policy = f"{_NO_REQUESTS}; script-src 'sha256-{script_digest}'"
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -64,6 +62,11 @@ def html_page(view: View, details: Mapping[str, View]) -> str:
 """
 
 
+def _data_bytes(view: View) -> int:
+    blocks = [block for section in view.sections for block in section.blocks]
+    return sum(len(block.json) for block in blocks if isinstance(block, Interactive))
+
+
 def _asset(name: str) -> str:
     return (_ASSETS / name).read_text(encoding="utf-8")
 
@@ -80,21 +83,24 @@ class _Part:
     """One report. The page's script shows one part at a time."""
 
     def __init__(self, view: View, addresses: Addresses, packed: bool) -> None:
-        self.view, self.addresses, self.packed = view, addresses, packed
+        self.view = view
+        self.addresses = addresses
+        self.packed = packed
 
     def html(self, name: str, back: str) -> str:
-        view, link = self.view, self.addresses.link
+        view = self.view
         sections = {
             self.addresses.claim(section.anchor): section
             for section in view.all_sections
             if shown(section.blocks)
         }
-        contents = "".join(link(own.title, f"#{anchor}") for anchor, own in sections.items())
-        gate = (
-            f'<p class="gate {view.gate.block.style}" role="status">{html_text(view.gate.text)}</p>'
-            if view.gate
-            else ""
+        contents = "".join(
+            self.addresses.link(section.title, f"#{anchor}") for anchor, section in sections.items()
         )
+        gate = ""
+        if view.gate:
+            style = view.gate.block.style
+            gate = f'<p class="gate {style}" role="status">{html_text(view.gate.text)}</p>'
         return f"""<div class="part" id="{name}">
 <div class="bar">{back}<b>{html_name(view.title)}</b></div>
 <header>
@@ -112,13 +118,12 @@ class _Part:
 """
 
     def _remark(self, remark: Remark) -> str:
-        evidence = self.view.evidence.get(remark.code)
-        link = evidence and self.addresses.link("See the evidence", evidence)
+        jump = ""
+        if evidence := self.view.evidence.get(remark.code):
+            jump = f' <span class="jump">{self.addresses.link("See the evidence", evidence)}</span>'
         return (
             f'<li class="{remark.severity}"><b>{remark.severity.capitalize()}</b> '
-            f"<code>{html_text(remark.code)}</code> {html_text(remark.text)}"
-            + f' <span class="jump">{link}</span>' * bool(link)
-            + "</li>\n"
+            f"<code>{html_text(remark.code)}</code> {html_text(remark.text)}{jump}</li>\n"
         )
 
     def _section(self, anchor: str, section: Section) -> str:
@@ -142,8 +147,10 @@ class _Part:
         return charts(block.charts) if isinstance(block, Charts) else self._interactive(block)
 
     def _interactive(self, block: Interactive) -> str:
-        named, kind = self.addresses.id, block.kind
-        controls, rest = "".join(_menu(*control) for control in block.controls.items()), ""
+        named = self.addresses.id
+        kind = block.kind
+        controls = "".join(_menu(name, title) for name, title in block.controls.items())
+        rest = ""
         if kind == "questions":
             controls = (
                 '<label>Search <input name="search" type="search" autocomplete="off" '
@@ -155,9 +162,11 @@ class _Part:
                 '<button type="button">Show all</button></p>'
             )
         if self.packed:
-            form, data = "gzip", _base64(gzip.compress(block.json, 1, mtime=0))
+            form = "gzip"
+            data = _base64(gzip.compress(block.json, 1, mtime=0))
         else:
-            form, data = "json", script_json(block.json).decode()
+            form = "json"
+            data = script_json(block.json).decode()
         return (
             f'<div class="{kind}"><div class="filters" role="search">{controls}</div>\n'
             f'<p {named(f"{kind}-status")} role="status"></p>\n{rest}\n'

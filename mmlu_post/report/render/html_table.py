@@ -1,44 +1,63 @@
 """A table on the page."""
 
 import re
+from collections.abc import Iterator
 
 from mmlu_post.report.escape import html_attribute, html_name, html_text
 from mmlu_post.report.render.addresses import Addresses, slug
 from mmlu_post.report.render.drawing import legend, plot_cell, plot_head
-from mmlu_post.report.views.blocks import Table
+from mmlu_post.report.views.blocks import Axis, Column, Table
 
 
-def html_table(given: Table, addresses: Addresses) -> str:
-    table = _deciding_first(given)
-    axis, name = table.axis if table.marks else None, slug(table.title)
-    kinds = [' class="numeric"' if column.numeric else "" for column in table.columns]
-    head = [
-        f'<th scope="col"{kind}>{html_name(column.title)}</th>'
-        for kind, column in zip(kinds, table.columns, strict=True)
-    ]
-    plot = _place_of_plot(table)
-    head[plot:plot] = [plot_head(axis)] if axis else []
-    rows = []
-    for place, (first, *others) in enumerate(table.rows):
-        opening, title = "<tr>", html_name(first)
-        if table.links:
-            row = addresses.claim(f"{name}-{slug(first)}")
-            opening = f"<tr {addresses.id(row)}>"
-            title = addresses.link(first, table.links[place] or f"#{row}")
-        cells = [f'<th scope="row">{title}</th>']
-        cells += (
-            f"<td{kind}>{_cell(text)}</td>" for kind, text in zip(kinds[1:], others, strict=True)
-        )
-        if axis:
-            cells.insert(plot, plot_cell(table.marks[place], axis, around_zero=table.around_zero))
-        rows.append(f"{opening}{''.join(cells)}</tr>\n")
-    attributes = ' class="plotted"' * bool(axis) + f' data-sort="{name}"' * table.sortable
+def html_table(table: Table, addresses: Addresses) -> str:
+    table = _deciding_first(table)
+    axis = table.axis if table.marks else None
+    attributes = ""
+    if axis:
+        attributes += ' class="plotted"'
+    if table.sortable:
+        attributes += f' data-sort="{slug(table.title)}"'
+    rows = "".join(_rows(table, axis, addresses))
     return (
         f'{legend(table.legend)}<div class="scroll" role="region" '
         f'aria-label="{html_attribute(table.title)}" '
-        f'tabindex="0"><table{attributes}>\n<thead><tr>{"".join(head)}</tr></thead>\n'
-        f"<tbody>\n{''.join(rows)}</tbody></table></div>"
+        f'tabindex="0"><table{attributes}>\n<thead><tr>{_headings(table, axis)}</tr></thead>\n'
+        f"<tbody>\n{rows}</tbody></table></div>"
     )
+
+
+def _headings(table: Table, axis: Axis | None) -> str:
+    cells = [
+        f'<th scope="col"{_class_of(column)}>{html_name(column.title)}</th>'
+        for column in table.columns
+    ]
+    if axis:
+        cells.insert(_place_of_plot(table), plot_head(axis))
+    return "".join(cells)
+
+
+def _rows(table: Table, axis: Axis | None, addresses: Addresses) -> Iterator[str]:
+    plot_place = _place_of_plot(table)
+    table_name = slug(table.title)
+    for place, (name, *texts) in enumerate(table.rows):
+        if table.links:
+            row_id = addresses.claim(f"{table_name}-{slug(name)}")
+            opening = f"<tr {addresses.id(row_id)}>"
+            title = addresses.link(name, table.links[place] or f"#{row_id}")
+        else:
+            opening = "<tr>"
+            title = html_name(name)
+        cells = [f'<th scope="row">{title}</th>']
+        for column, text in zip(table.columns[1:], texts, strict=True):
+            cells.append(f"<td{_class_of(column)}>{_cell(text)}</td>")
+        if axis:
+            plot = plot_cell(table.marks[place], axis, around_zero=table.around_zero)
+            cells.insert(plot_place, plot)
+        yield f"{opening}{''.join(cells)}</tr>\n"
+
+
+def _class_of(column: Column) -> str:
+    return ' class="numeric"' if column.numeric else ""
 
 
 def _deciding_first(table: Table) -> Table:
@@ -49,12 +68,14 @@ def _deciding_first(table: Table) -> Table:
 
 def _place_of_plot(table: Table) -> int:
     """After the interval that it draws, or else after the first figure."""
-    titles = enumerate((column.title for column in table.columns), 1)
-    return next((place for place, title in titles if title.endswith("% interval")), 2)
+    for place, column in enumerate(table.columns):
+        if column.title.endswith("% interval"):
+            return place + 1
+    return 2
 
 
 def _cell(text: str) -> str:
     """An interval in brackets goes under its figure."""
-    if match := re.fullmatch(r"([-+\d.%]+) \((.+ to .+)\)", text):
-        return f"{match[1]} <small>{html_text(match[2])}</small>"
+    if match := re.fullmatch(r"(?P<figure>[-+\d.%]+) \((?P<interval>.+ to .+)\)", text):
+        return f"{match['figure']} <small>{html_text(match['interval'])}</small>"
     return f'<b class="{text}">{text}</b>' if text in ("passed", "failed") else html_name(text)

@@ -5,60 +5,76 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from mmlu_post.report.escape import latex, printable
+from mmlu_post.report.render.columns import ExportColumn, rows_of
 from mmlu_post.report.views.blocks import Cell, Figure
 from mmlu_post.report.views.wording import plain
-
-Column = tuple[str, Sequence[Cell]]
 
 # A column of a two-column paper is about 240 points wide. In characters, it takes:
 _AT_FULL_SIZE = 46
 _BESIDE_THE_NAMES = 38  # In a small size.
 _EM_A_CHARACTER = 0.56  # With the gaps between the columns.
+_SIZE_OF_BOUNDS = 0.7  # Against that of their figure.
 _LONGEST_WORD = 7  # In a heading of a narrow table.
 _SHORTER = {"Humanities": "Hum.", "sciences": "sci.", "questions": "items", "Difference": "Diff."}
 
 
-def latex_table(columns: Sequence[Column], caption: str) -> str:
-    columns = [(_heading(title), cells) for title, cells in columns]
-    any_best = any(isinstance(c, Figure) and c.best for _, cells in columns for c in cells)
-    head = [
-        f"% {printable(caption)}" + " The highest of each column is bold." * any_best,
-        r"% Needs \usepackage{booktabs}.",
-    ]
+def latex_table(columns: Sequence[ExportColumn], caption: str) -> str:
+    columns = [column._replace(title=_heading(column.title)) for column in columns]
+    comment = f"% {printable(caption)}"
+    if any(figure.best for column in columns for figure in column.figures):
+        comment += " The highest of each column is bold."
+    lines = [comment, r"% Needs \usepackage{booktabs}."]
     if sum(_width(column, stacked=False) + 2 for column in columns) <= _AT_FULL_SIZE:
-        lines = list(_tabular(columns, "l", stacked=False))
+        lines += _tabular(columns, "l", stacked=False)
     else:
-        lines = [r"\begingroup\scriptsize\setlength{\tabcolsep}{2pt}"]
-        columns = _with_one_name(columns)
-        for place, part in enumerate(_parts(columns[1:])):
-            rest = _EM_A_CHARACTER * sum(_width(column, stacked=True) + 1 for column in part)
-            names = rf"p{{\dimexpr\linewidth-{rest + 1:.1f}em\relax}}"
-            lines += [r"\par\medskip"] * bool(place)
-            lines += _tabular([columns[0], *part], names, stacked=True)
-        lines.append(r"\endgroup")
-    return "".join(f"{line}\n" for line in (*head, *lines))
+        lines += _narrow_tables(columns)
+    return "".join(f"{line}\n" for line in lines)
 
 
-def _with_one_name(columns: list[Column]) -> list[Column]:
+def _narrow_tables(columns: Sequence[ExportColumn]) -> Iterator[str]:
+    """In a small size, with bounds under their figures. The names get the room that is left."""
+    yield r"\begingroup\scriptsize\setlength{\tabcolsep}{2pt}"
+    names, *others = _with_one_name(columns)
+    for place, part in enumerate(_parts(others)):
+        if place > 0:
+            yield r"\par\medskip"
+        taken = _EM_A_CHARACTER * _stacked_width(part)
+        names_format = rf"p{{\dimexpr\linewidth-{taken + 1:.1f}em\relax}}"
+        yield from _tabular([names, *part], names_format, stacked=True)
+    yield r"\endgroup"
+
+
+def _with_one_name(columns: Sequence[ExportColumn]) -> Sequence[ExportColumn]:
     """Where two columns name a row, such as its candidate and its task, both go into the first."""
-    (title, first), (other, second), *rest = columns
-    if any(isinstance(cell, Figure) for cell in second):
+    first, second, *rest = columns
+    if second.figures:
         return columns
-    if len(set(first)) == 1:
-        return [(f"{other} ({first[0]})", second), *rest]
-    return [(title, [f"{a}: {b}" for a, b in zip(first, second, strict=True)]), *rest]
+    if len(set(first.cells)) == 1:
+        return [ExportColumn(f"{second.title} ({first.cells[0]})", second.cells), *rest]
+    names = [f"{outer}: {inner}" for outer, inner in rows_of([first, second])]
+    return [ExportColumn(first.title, names), *rest]
 
 
-def _parts(columns: Sequence[Column]) -> list[list[Column]]:
+def _parts(columns: Sequence[ExportColumn]) -> list[list[ExportColumn]]:
     """What does not fit goes into a further table, under the same names. So does a breakdown."""
-    parts: list[list[Column]] = [[]]
+    parts: list[list[ExportColumn]] = [[]]
     for column in columns:
-        taken = sum(_width(own, stacked=True) + 1 for own in (*parts[-1], column))
-        kinds = {any(_is_lesser(cell, True) for cell in own[1]) for own in (*parts[-1], column)}
-        if parts[-1] and (taken > _BESIDE_THE_NAMES or len(kinds) > 1):
-            parts.append([])
-        parts[-1].append(column)
+        part = parts[-1]
+        fits = _stacked_width([*part, column]) <= _BESIDE_THE_NAMES
+        is_alike = all(_is_breakdown(other) == _is_breakdown(column) for other in part)
+        if not part or (fits and is_alike):
+            part.append(column)
+        else:
+            parts.append([column])
     return parts
+
+
+def _is_breakdown(column: ExportColumn) -> bool:
+    return any(figure.lesser for figure in column.figures)
+
+
+def _stacked_width(columns: Sequence[ExportColumn]) -> float:
+    return sum(_width(column, stacked=True) + 1 for column in columns)
 
 
 def _heading(title: str) -> str:
@@ -71,47 +87,57 @@ def _heading_lines(title: str) -> list[str]:
     return textwrap.wrap(" ".join(words), _LONGEST_WORD, break_long_words=False)
 
 
-def _width(column: Column, *, stacked: bool) -> float:
-    """In characters. Bounds are in a smaller size."""
-    title, cells = column
-    widths: list[float] = list(map(len, _heading_lines(title) if stacked else [title]))
-    for cell in cells:
-        value, *bounds = cell.numbers if isinstance(cell, Figure) else [cell or ""]
-        small = 0.7 * len(", ".join(bounds) + "[]") * bool(bounds) * (not _is_lesser(cell, stacked))
-        widths.append(max(len(value), small) if stacked else len(value) + small)
+def _width(column: ExportColumn, *, stacked: bool) -> float:
+    """In characters."""
+    heading = _heading_lines(column.title) if stacked else [column.title]
+    widths: list[float] = [len(line) for line in heading]
+    widths += [_cell_width(cell, stacked=stacked) for cell in column.cells]
     return max(widths)
 
 
-def _is_lesser(cell: Cell, stacked: bool) -> bool:
-    return stacked and isinstance(cell, Figure) and cell.lesser
+def _cell_width(cell: Cell, *, stacked: bool) -> float:
+    if not isinstance(cell, Figure):
+        return len(cell or "")
+    value, *bounds = cell.numbers
+    if not bounds or (stacked and cell.lesser):
+        return len(value)
+    bounds_width = _SIZE_OF_BOUNDS * len(f"[{', '.join(bounds)}]")
+    return max(len(value), bounds_width) if stacked else len(value) + bounds_width
 
 
-def _tabular(columns: Sequence[Column], first: str, *, stacked: bool) -> Iterator[str]:
-    numeric = (any(isinstance(cell, Figure) for cell in cells) for _, cells in columns)
-    sides = ["r" if has_figures else "l" for has_figures in numeric]
-    yield r"\noindent" * stacked + rf"\begin{{tabular}}{{{first}{''.join(sides[1:])}}}"
+def _tabular(columns: Sequence[ExportColumn], names_format: str, *, stacked: bool) -> Iterator[str]:
+    sides = "".join(_side(column) for column in columns[1:])
+    opening = rf"\begin{{tabular}}{{{names_format}{sides}}}"
+    yield rf"\noindent{opening}" if stacked else opening
     yield r"\toprule"
-    titles = [
-        _stack(list(map(latex, _heading_lines(title))), side, "b") if stacked else latex(title)
-        for (title, _), side in zip(columns, sides, strict=True)
-    ]
-    yield " & ".join(titles) + r" \\"
+    yield " & ".join(_title(column, stacked=stacked) for column in columns) + r" \\"
     yield r"\midrule"
-    for name, *cells in zip(*(cells for _, cells in columns), strict=True):
-        texts = [_cell(cell, stacked=stacked) for cell in (name, *cells)]
+    for row in rows_of(columns):
+        name, *cells = [_cell(cell, stacked=stacked) for cell in row]
         if stacked:
-            texts[0] = r"\raggedright " + re.sub(r"(\\_|[/@])", r"\1\\allowbreak{}", texts[0])
-        yield " & ".join(texts) + r" \\"
-    yield from (r"\bottomrule", r"\end{tabular}")
+            name = r"\raggedright " + re.sub(r"(\\_|[/@])", r"\1\\allowbreak{}", name)
+        yield " & ".join([name, *cells]) + r" \\"
+    yield r"\bottomrule"
+    yield r"\end{tabular}"
 
 
-def _stack(lines: Sequence[str], side: str, anchor: str) -> str:
+def _side(column: ExportColumn) -> str:
+    return "r" if column.figures else "l"
+
+
+def _title(column: ExportColumn, *, stacked: bool) -> str:
+    if not stacked:
+        return latex(column.title)
+    lines = [latex(line) for line in _heading_lines(column.title)]
+    return _stack(lines, _side(column), "b")
+
+
+def _stack(lines: Sequence[str], side: str, position: str) -> str:
+    """Lines in one cell, level with the row at their top ("t") or their bottom ("b")."""
     inner = r"\\".join(lines)
-    return (
-        rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{inner}\end{{tabular}}"
-        if lines[1:]
-        else inner
-    )
+    if len(lines) <= 1:
+        return inner
+    return rf"\begin{{tabular}}[{position}]{{@{{}}{side}@{{}}}}{inner}\end{{tabular}}"
 
 
 def _cell(cell: Cell, *, stacked: bool) -> str:
@@ -119,7 +145,7 @@ def _cell(cell: Cell, *, stacked: bool) -> str:
         return latex(cell) if cell else "--"
     value, *bounds = cell.numbers
     text = rf"$\mathbf{{{value}}}$" if cell.best else f"${value}$"
-    if not bounds or _is_lesser(cell, stacked):
+    if not bounds or (stacked and cell.lesser):
         return text
     if stacked:
         return _stack([text, rf"\tiny $[{','.join(bounds)}]$"], "r", "t")

@@ -9,6 +9,8 @@ from mmlu_post.report.views.remarks import Remark
 from mmlu_post.report.views.view import View
 from mmlu_post.version import __version__
 
+_FIGURE = re.compile(r"(?:[-+\d.,%() ]|to|< )+")  # Such a cell needs no escaping.
+
 
 def markdown_page(view: View) -> str:
     parts = [
@@ -24,7 +26,7 @@ def markdown_page(view: View) -> str:
 
 
 def joined(parts: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, map(str.strip, parts))) + "\n"
+    return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
 
 
 def remark_list(remarks: Sequence[Remark]) -> str:
@@ -35,7 +37,8 @@ def remark_list(remarks: Sequence[Remark]) -> str:
 
 
 def paragraphs(blocks: Iterable[Block | None]) -> list[str]:
-    return list(filter(None, map(_paragraph, shown(blocks))))
+    texts = [_paragraph(block) for block in shown(blocks)]
+    return [text for text in texts if text]
 
 
 def _paragraph(block: Block) -> str:
@@ -48,8 +51,10 @@ def _paragraph(block: Block) -> str:
     if block.style == "code":
         return code_block(block.text)
     text = markdown(block.text)
-    if block.link and not block.link[1].startswith("#"):  # Only the page has such places.
-        text += f" [{block.link[0]}]({block.link[1]})."
+    if block.link:
+        words, target = block.link
+        if not target.startswith("#"):  # Only the page has such places.
+            text += f" [{words}]({target})."
     return f"> **{text}**" if block.style == "bad" else text
 
 
@@ -57,12 +62,7 @@ def markdown_table(table: Table) -> str:
     lines = [
         [markdown(column.title) for column in table.columns],
         ["--:" if column.numeric else "---" for column in table.columns],
-        *(
-            [cell if _FIGURE.fullmatch(cell) else markdown(cell) for cell in row]
-            for row in table.rows
-        ),
     ]
+    for row in table.rows:
+        lines.append([cell if _FIGURE.fullmatch(cell) else markdown(cell) for cell in row])
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-
-
-_FIGURE = re.compile(r"(?:[-+\d.,%() ]|to|< )+")

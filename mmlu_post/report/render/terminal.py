@@ -58,9 +58,12 @@ def _least_widths(table: Table, width: int) -> list[int]:
         cells = [printable(row[place]) for row in table.rows]
         if place and not column.numeric:
             cells = [word for cell in cells for word in (cell[:_LEAST_SENTENCE], *cell.split())]
-        longest = max(1, *map(cell_len, [*cells, *printable(column.title).split()]))
-        room = longest if column.numeric and place else _room_for_names(cells, width)
-        least.append(min(longest, room))
+        title_words = printable(column.title).split()
+        longest = max(1, *map(cell_len, cells + title_words))
+        if place and column.numeric:
+            least.append(longest)
+        else:
+            least.append(min(longest, _room_for_names(cells, width)))
     return least
 
 
@@ -73,9 +76,11 @@ def _room_for_names(cells: Sequence[str], width: int) -> int:
 def _grids(table: Table, width: int) -> Screen:
     """Columns that do not fit go into a further table, under the same first column."""
     table = table.without_minor_columns()
-    least, parts = _least_widths(table, width), [[0]]
+    least = _least_widths(table, width)
+    parts = [[0]]  # The places of each table's columns.
     for place in range(1, len(least)):
-        if parts[-1][1:] and sum(least[i] + _GAP for i in parts[-1]) + least[place] > width:
+        taken = sum(least[i] + _GAP for i in parts[-1])
+        if len(parts[-1]) > 1 and taken + least[place] > width:
             parts.append([0])
         parts[-1].append(place)
     for part in parts:
@@ -89,10 +94,7 @@ def _grid(table: Table, least: Sequence[int], width: int) -> RichTable:
     rows = [list(map(printable, row)) for row in table.rows]
     widths = [max(1, *map(cell_len, column)) for column in zip(titles, *rows, strict=True)]
     gaps = _GAP * (len(widths) - 1)
-    while sum(widths) + gaps > width and (
-        spare := [i for i, w in enumerate(widths) if w > least[i]]
-    ):
-        widths[max(spare, key=lambda i: (i > 0, widths[i] - least[i]))] -= 1
+    widths = _narrowed(widths, least, width - gaps)
     grid = RichTable(
         box=None,
         padding=(0, 0, 0, _GAP),
@@ -108,10 +110,30 @@ def _grid(table: Table, least: Sequence[int], width: int) -> RichTable:
     return grid
 
 
+def _narrowed(widths: Sequence[int], least: Sequence[int], room: int) -> list[int]:
+    """Take from the column with the most to spare, and from the names only as a last resort."""
+    narrowed = list(widths)
+    while sum(narrowed) > room:
+        spare = [width - floor for width, floor in zip(narrowed, least, strict=True)]
+        most_beside_names = max(spare[1:], default=0)
+        if most_beside_names > 0:
+            narrowed[spare.index(most_beside_names, 1)] -= 1
+        elif spare[0] > 0:
+            narrowed[0] -= 1
+        else:
+            break
+    return narrowed
+
+
 def _remarks(remarks: Sequence[Remark], severity: str) -> Screen:
-    wanted = [r for r in remarks if r.severity == severity and r.code not in _NOT_ON_SCREEN]
-    # One screen has no room for the notes on each of several runs; the reports have them.
-    wanted = [r for r in wanted if severity == "warning" or not r.of_one_run]
+    wanted = [
+        remark
+        for remark in remarks
+        if remark.severity == severity and remark.code not in _NOT_ON_SCREEN
+    ]
+    if severity != "warning":
+        # One screen has no room for the notes on each of several runs; the reports have them.
+        wanted = [remark for remark in wanted if not remark.of_one_run]
     style = "bold yellow" if severity == "warning" else "dim"
     for remark in wanted[:_MOST_REMARKS]:
         label = f"Warning {remark.code}: " if severity == "warning" else "Note: "
