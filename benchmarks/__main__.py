@@ -9,47 +9,118 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks import inputs, planning, reference, suite
 from benchmarks.measure import Command, peak_mib, seconds
+from benchmarks.table import headings, row
 
 _OURS = Path(sys.executable).with_name("mmlu-post")
 _LAST_RELEASE = "07d7bf5"
 _SUITE_LIMIT = 1.2
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+class Race(NamedTuple):
+    command: str
+    peers_command: str
+    n_runs: int | None  # None for the folder of them all.
+    limit: float  # Of our time over the last release's.
 
 
-def race(name: str, commands: Sequence[Command], rounds: int, most: float) -> None:
-    """The commands are ours, the last release's and the peer's."""
-    memory = [peak_mib(command) for command in commands]  # This also warms the file cache.
-    turns = [[seconds(command) for command in commands] for _ in range(rounds)]
-    times = [median(own) for own in zip(*turns, strict=True)]
-    cells = [f"{time:.2f} s, {mib:.0f} MiB" for time, mib in zip(times, memory, strict=True)]
-    for rival, goal in ((1, most), (2, 1)):
-        ratio = median(turn[0] / turn[rival] for turn in turns)
-        cells.append(f"{ratio:.2f} ({goal} {'met' if ratio <= goal else 'missed'})")
-    row(name, *cells)
+_AUDIT = Race("audit", "summarize", 1, 1.1)
+_COMPARE = Race("compare", "compare", 2, 1.25)
+_RANK = Race("rank", "leaderboard", None, 1.25)
 
 
-def per_megabyte(
-    name: str, commands: Sequence[Command], megabytes: Sequence[float], rounds: int
-) -> None:
-    """The commands are ours on MMLU, ours on the suite, and the peer's on the suite."""
-    memory = [peak_mib(command) for command in commands]
-    turns = [[seconds(command) for command in commands] for _ in range(rounds)]
-    _, ours, peers = (median(own) for own in zip(*turns, strict=True))
-    ratio = median(turn[1] / turn[0] for turn in turns) * megabytes[0] / megabytes[1]
-    verdict = f"{ratio:.2f} ({_SUITE_LIMIT} {'met' if ratio <= _SUITE_LIMIT else 'missed'})"
-    row(
-        name,
-        f"{megabytes[1]:.0f} MB",
-        f"{ours:.2f} s, {memory[1]:.0f} MiB",
-        verdict,
-        f"{peers:.2f} s",
+class Bench(NamedTuple):
+    folder: Path
+    runs: list[Path]  # Those in the folder.
+    peer: Path
+    rounds: int
+    scratch: Path
+
+    def ours(self, command: str, *paths: Path) -> Command:
+        return [_OURS, *self.arguments(command, *paths)]
+
+    def arguments(self, command: str, *paths: Path) -> list[str | Path]:
+        return [command, *paths, "-o", self.scratch / command]
+
+
+class Timing(NamedTuple):
+    times: list[float]  # In seconds, one for each round.
+    mib: float
+
+    def over(self, other: "Timing") -> float:
+        """Round by round, so that the machine's load weighs on both alike."""
+        return median(a / b for a, b in zip(self.times, other.times, strict=True))
+
+    def __str__(self) -> str:
+        return f"{median(self.times):.2f} s, {self.mib:.0f} MiB"
+
+
+def side_by_side(commands: Sequence[Command], rounds: int) -> list[Timing]:
+    # Measuring the memory also warms the file cache.
+    timings = [Timing([], peak_mib(command)) for command in commands]
+    for _ in range(rounds):
+        for command, timing in zip(commands, timings, strict=True):
+            timing.times.append(seconds(command))
+    return timings
+
+
+def held_to(limit: float, ratio: float) -> str:
+    return f"{ratio:.2f} ({limit} {'met' if ratio <= limit else 'missed'})"
+
+
+def against_rivals(bench: Bench) -> None:
+    last_release = inputs.release(_LAST_RELEASE, bench.scratch / "release")
+    headings(
+        "Command", "Ours", "0.2.0", "Peer", "Against 0.2.0 (limit)", "Against the peer (limit)"
     )
+    for race in (_AUDIT, _COMPARE, _RANK):
+        paths = bench.runs[: race.n_runs] if race.n_runs else [bench.folder]
+        commands: list[Command] = [
+            bench.ours(race.command, *paths),
+            [*last_release, *bench.arguments(race.command, *paths)],
+            [bench.peer, race.peers_command, *paths],
+        ]
+        ours, last, peer = side_by_side(commands, bench.rounds)
+        row(
+            race.command,
+            ours,
+            last,
+            peer,
+            held_to(race.limit, ours.over(last)),
+            held_to(1, ours.over(peer)),
+        )
+    help_time = median(seconds([_OURS, "--help"]) for _ in range(bench.rounds))
+    print(f"\n--help takes {help_time:.2f} s.\n")
+
+
+def on_suites(bench: Bench) -> None:
+    headings("With ten more tasks", "A run", "Ours", "Per MB against MMLU alone (limit)", "Peer")
+    for shots, with_shots in {"usual shots": True, "no shots": False}.items():
+        suites = [
+            suite.with_ten_tasks(run, bench.scratch / shots / run.name, with_shots=with_shots)
+            for run in bench.runs[:2]
+        ]
+        for race in (_AUDIT, _COMPARE):
+            per_megabyte(bench, race, suites[: race.n_runs], f"{race.command}, {shots}")
+    print()
+
+
+def per_megabyte(bench: Bench, race: Race, suites: Sequence[Path], title: str) -> None:
+    # The peer stops at a perplexity, which is a hundredth of the bytes.
+    files = [file for run in suites for file in run.glob("samples*") if "wiki" not in file.name]
+    commands: list[Command] = [
+        bench.ours(race.command, *bench.runs[: race.n_runs]),
+        bench.ours(race.command, *suites),
+        [bench.peer, race.peers_command, *files],
+    ]
+    on_mmlu, on_suite, peer = side_by_side(commands, bench.rounds)
+    megabytes = megabytes_of(suites[0])
+    ratio = on_suite.over(on_mmlu) * megabytes_of(bench.runs[0]) / megabytes
+    peers_time = f"{median(peer.times):.2f} s"
+    row(title, f"{megabytes:.0f} MB", on_suite, held_to(_SUITE_LIMIT, ratio), peers_time)
 
 
 def megabytes_of(run: Path) -> float:
@@ -59,6 +130,25 @@ def megabytes_of(run: Path) -> float:
 def alone(name: str, command: Command, rounds: int) -> None:
     memory = peak_mib(command)
     row(name, f"{median(seconds(command) for _ in range(rounds)):.2f} s", f"{memory:.0f} MiB")
+
+
+def at_scale(bench: Bench) -> None:
+    headings("Input", "Time", "Memory")
+    alone(f"suspects, {len(bench.runs)} runs", bench.ours("suspects", bench.folder), 3)
+    for command, count in (("rank", 100), ("trend", 50), ("trend", 200)):
+        copies = inputs.linked_copies(bench.runs, count, bench.scratch / f"links-{count}")
+        alone(f"{command}, {count} runs", bench.ours(command, copies), 1)
+    changes = {
+        "audit, ten times the prompts": inputs.ten_times_the_prompts,
+        "audit, ten times the rows": inputs.ten_times_the_rows,
+        "audit, 20 kB and an emoji in each reply": inputs.long_reasoning,
+    }
+    for title, change in changes.items():
+        run = inputs.rewritten(bench.runs[0], change, bench.scratch / "run")
+        alone(title, bench.ours("audit", run), 3)
+        shutil.rmtree(run)
+    page = bench.scratch / "audit/report.html"
+    print(f"\nThe last one's page has {page.stat().st_size:,} bytes.")
 
 
 def main() -> None:
@@ -76,70 +166,17 @@ def main() -> None:
         parser.error(f"{folder} must hold two or more runs, each in a folder of its own")
     if reference.REDUX.exists():
         os.environ.setdefault("MMLU_POST_LABELS", str(reference.REDUX))
-    peer, rounds = arguments.peer, arguments.rounds
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}\n")
 
-    with tempfile.TemporaryDirectory() as temporary:
-        scratch = Path(temporary)
-
-        def ours(command: str, *paths: Path) -> Command:
-            return [_OURS, command, *paths, "-o", scratch / command]
-
-        last = inputs.release(_LAST_RELEASE, scratch / "release")
-        row("Command", "Ours", "0.2.0", "Peer", "Against 0.2.0 (limit)", "Against the peer (limit)")
-        row(*"-" * 6)
-        for name, peers_name, paths, most in (
-            ("audit", "summarize", runs[:1], 1.1),
-            ("compare", "compare", runs[:2], 1.25),
-            ("rank", "leaderboard", [folder], 1.25),
-        ):
-            now = ours(name, *paths)
-            race(name, [now, [*last, *now[1:]], [peer, peers_name, *paths]], rounds, most)
-        print(
-            f"\n--help takes {median(seconds([_OURS, '--help']) for _ in range(rounds)):.2f} s.\n"
-        )
-        row("With ten more tasks", "A run", "Ours", "Per MB against MMLU alone (limit)", "Peer")
-        row(*"-" * 5)
-        for shots in ("usual shots", "no shots"):
-            suites = [
-                suite.with_ten_tasks(
-                    run, scratch / shots / run.name, with_shots=shots != "no shots"
-                )
-                for run in runs[:2]
-            ]
-            sizes = [megabytes_of(runs[0]), megabytes_of(suites[0])]
-            for name, peers_name, count in (("audit", "summarize", 1), ("compare", "compare", 2)):
-                whole = suites[:count]
-                # The peer stops at a perplexity, which is a hundredth of the bytes.
-                files = [f for run in whole for f in run.glob("samples*") if "wiki" not in f.name]
-                commands = [
-                    ours(name, *runs[:count]),
-                    ours(name, *whole),
-                    [peer, peers_name, *files],
-                ]
-                per_megabyte(f"{name}, {shots}", commands, sizes, rounds)
-        print()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(folder, runs, arguments.peer, arguments.rounds, Path(scratch))
+        against_rivals(bench)
+        on_suites(bench)
         if reference.DATA.exists():
-            planning.report(row)
+            planning.report()
             print()
-        if arguments.no_scale:
-            return
-        row("Input", "Time", "Memory")
-        row(*"-" * 3)
-        alone(f"suspects, {len(runs)} runs", ours("suspects", folder), 3)
-        for name, count in (("rank", 100), ("trend", 50), ("trend", 200)):
-            copies = inputs.linked_copies(runs, count, scratch / f"links-{count}")
-            alone(f"{name}, {count} runs", ours(name, copies), 1)
-        for name, change in (
-            ("audit, ten times the prompts", inputs.ten_times_the_prompts),
-            ("audit, ten times the rows", inputs.ten_times_the_rows),
-            ("audit, 20 kB and an emoji in each reply", inputs.long_reasoning),
-        ):
-            alone(name, ours("audit", inputs.rewritten(runs[0], change, scratch / "run")), 3)
-            shutil.rmtree(scratch / "run")
-        print(
-            f"\nThe last one's page has {(scratch / 'audit/report.html').stat().st_size:,} bytes."
-        )
+        if not arguments.no_scale:
+            at_scale(bench)
 
 
 if __name__ == "__main__":

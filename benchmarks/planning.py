@@ -1,15 +1,18 @@
 """How many questions a plan saves, by drawing it again and again from whole runs."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from benchmarks import reference
+from benchmarks.table import headings, row
 from mmlu_post import load_run
 from mmlu_post.analysis.planning.recipe import frame_of
+from mmlu_post.stats.intervals import Estimate
 from mmlu_post.stats.paired import tango
 from mmlu_post.stats.planning import planned_contrast, weighted_back
 
@@ -23,49 +26,62 @@ class Trial(NamedTuple):
 
 
 def real_pairs() -> dict[str, tuple[Path, Path]]:
-    copies, public = (
-        reference.unpacked("more_runs") / "quantised",
-        reference.unpacked("public_runs"),
-    )
+    """Each a baseline and a candidate."""
+    copies = reference.unpacked("more_runs") / "quantised"
+    public = reference.unpacked("public_runs")
     original = copies / "google__flan-t5-base"
-    pairs = {f"{b} bits": (original, copies / f"quantised__flan-t5-base-int{b}") for b in (8, 4, 3)}
-    return pairs | {"Llama 2 to MetaMath": (public / "llama2-70b-chat", public / "metamath-70b")}
+    pairs = {
+        f"{bits} bits": (original, copies / f"quantised__flan-t5-base-int{bits}")
+        for bits in (8, 4, 3)
+    }
+    pairs["Llama 2 to MetaMath"] = (public / "llama2-70b-chat", public / "metamath-70b")
+    return pairs
 
 
 def trial(baseline: Path, candidate: Path, share: float, draws: int) -> Trial:
-    first, second = load_run(baseline), load_run(candidate)
-    assert first.samples.values("question_id") == second.samples.values("question_id")
-    hits, moves = (
-        (first.outcomes, second.outcomes),
-        second.outcomes.values - 1.0 * first.outcomes.values,
-    )
-    size, luck, found, widths = len(moves), np.random.default_rng(0), [], []
-    n, subjects, whole = round(share * size), first.samples.subjects.index, hits[0].tally()
-    frame = frame_of(first, np.arange(size, dtype=np.uint64))
+    baseline_run = load_run(baseline)
+    candidate_run = load_run(candidate)
+    assert baseline_run.samples.values("question_id") == candidate_run.samples.values("question_id")
+    before = baseline_run.outcomes
+    after = candidate_run.outcomes
+    whole = before.tally()
+    moves = after.values.astype(float) - before.values
+    size = len(moves)
+    n = round(share * size)
+    subjects = baseline_run.samples.subjects.index
+    frame = frame_of(baseline_run, np.arange(size, dtype=np.uint64))
+    luck = np.random.default_rng(0)
+    planned = []
+    at_random = []
     for _ in range(draws):
         # Other questions would have other digests.
         draw = frame.draw(subjects, luck.integers(1 << 40, size=size, dtype=np.uint64), n)
         assert draw is not None
         rows = np.concatenate([draw.drawn, draw.added, draw.spare[: draw.n_sealing]])
         weights, strata = weighted_back(frame.strata, rows, draw.drawn)
-        run = (replace(own.take(rows), weights=weights, strata=strata) for own in hits)
-        found.append(tuple(planned_contrast(whole, *run).difference(0.95)))
-        some = luck.choice(moves, n, replace=False)
-        _, low, high = tango(int((some < 0).sum()), int((some > 0).sum()), n, 0.95)
-        widths.append(high - low)
-    values, lows, highs = np.array(found).T
-    truth, at_random = moves.mean(), moves.var(ddof=1) * (1 / n - 1 / size)
+        first = replace(before.take(rows), weights=weights, strata=strata)
+        second = replace(after.take(rows), weights=weights, strata=strata)
+        planned.append(planned_contrast(whole, first, second).difference(0.95))
+        subset = luck.choice(moves, n, replace=False)
+        at_random.append(tango(int((subset < 0).sum()), int((subset > 0).sum()), n, 0.95))
+    truth = moves.mean()
+    values = np.array([estimate.value for estimate in planned])
+    variance_at_random = moves.var(ddof=1) * (1 / n - 1 / size)
     return Trial(
-        float(at_random / np.mean((values - truth) ** 2)),
-        float(values.mean() - truth),
-        float(values.std()),
-        float(np.mean((lows <= truth) & (truth <= highs))),
-        float(np.mean(highs - lows) / np.mean(widths)),
+        saving=float(variance_at_random / np.mean((values - truth) ** 2)),
+        bias=float(values.mean() - truth),
+        error=float(values.std()),
+        coverage=fmean(estimate.low <= truth <= estimate.high for estimate in planned),
+        width=_mean_width(planned) / _mean_width(at_random),
     )
 
 
-def report(row: Callable[..., None], draws: int = 2000) -> None:
-    row(
+def _mean_width(estimates: Sequence[Estimate]) -> float:
+    return fmean(estimate.high - estimate.low for estimate in estimates)
+
+
+def report(draws: int = 2000) -> None:
+    headings(
         "Candidate",
         "Planned",
         "Times fewer questions",
@@ -73,14 +89,14 @@ def report(row: Callable[..., None], draws: int = 2000) -> None:
         "Coverage",
         "Interval width",
     )
-    row(*"-" * 6)
-    for name, runs in real_pairs().items():
+    for name, (baseline, candidate) in real_pairs().items():
         for share in (0.1, 0.2):
-            t = trial(*runs, share, draws)
-            figures = (
-                f"{t.saving:.2f}",
-                f"{100 * t.bias:+.2f}",
-                f"{t.coverage:.1%}",
-                f"{t.width:.2f}",
+            result = trial(baseline, candidate, share, draws)
+            row(
+                name,
+                f"{share:.0%}",
+                f"{result.saving:.2f}",
+                f"{100 * result.bias:+.2f}",
+                f"{result.coverage:.1%}",
+                f"{result.width:.2f}",
             )
-            row(name, f"{share:.0%}", *figures)

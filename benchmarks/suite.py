@@ -29,16 +29,18 @@ class Asked(NamedTuple):
 
 def choice(length: int, options: int, *metrics: str) -> Callable[[int, random.Random], Asked]:
     def ask(number: int, luck: random.Random) -> Asked:
-        texts, key = [text(number, length, "abcdefg"[n]) for n in range(options)], number % options
-        logs = [luck.gauss(-30, 1) + 1.5 * (n == key) for n in range(options)]
-        by_length = [log / len(own) for log, own in zip(logs, texts, strict=True)]
+        texts = [text(number, length, salt) for salt in "abcdefg"[:options]]
+        key = number % options
+        logs = [luck.gauss(-30, 1) for _ in texts]
+        logs[key] += 1.5
+        by_length = [log / len(option) for log, option in zip(logs, texts, strict=True)]
         scores = {
             "acc": float(logs[key] == max(logs)),
             "acc_norm": float(by_length[key] == max(by_length)),
         }
         doc = {"id": number, "query": text(number, 2 * length), "endings": texts, "label": key}
         responses = [[str(log), "False"] for log in logs]
-        continuations: list[object] = [f" {own}" for own in texts]
+        continuations: list[object] = [f" {option}" for option in texts]
         return Asked(doc, key, continuations, responses, {name: scores[name] for name in metrics})
 
     return ask
@@ -49,14 +51,17 @@ def true_share(number: int, luck: random.Random) -> Asked:
 
 
 def last_word(number: int, luck: random.Random) -> Asked:
-    log, hit = -luck.expovariate(0.7), luck.random() < 0.7
+    log = -luck.expovariate(0.7)
+    hit = luck.random() < 0.7
     scores = {"perplexity": log, "acc": int(hit)}
     return Asked({"text": text(number, 330)}, " end", [" end"], [[str(log), str(hit)]], scores)
 
 
 def sum_in_words(number: int, luck: random.Random) -> Asked:
-    doc, hit = {"question": text(number, 240), "answer": text(number, 290)}, luck.random() < 0.6
-    reply = f"{text(number, 290, 'so')}\n#### {number + (not hit)}"
+    doc = {"question": text(number, 240), "answer": text(number, 290)}
+    hit = luck.random() < 0.6
+    answer = number if hit else number + 1
+    reply = f"{text(number, 290, 'so')}\n#### {answer}"
     return Asked(doc, doc["answer"], [{"until": ["Q:"]}], [reply], {"exact_match": float(hit)})
 
 
@@ -67,7 +72,8 @@ def instructions(number: int, luck: random.Random) -> Asked:
 
 
 def article(number: int, luck: random.Random) -> Asked:
-    page, log = text(number, 21_000), -luck.gauss(8000, 500)
+    page = text(number, 21_000)
+    log = -luck.gauss(8000, 500)
     return Asked({"page": page}, page, [None], [str(log)], {"word_perplexity": [log, 3500]})
 
 
@@ -95,14 +101,17 @@ def _record(number: int, asked: Asked, shots: int) -> Record:
     question = next(value for value in asked.doc.values() if isinstance(value, str))
     prompt = f"{text(0, len(question) * 3 // 2)}\n\n" * shots + question
     digest = hashlib.sha256(prompt.encode()).hexdigest()
+    arguments = {}
+    for place, request in enumerate(asked.requests):
+        argument: Record = {"arg_0": prompt}
+        if request is not None:
+            argument["arg_1"] = request
+        arguments[f"gen_args_{place}"] = argument
     return {
         "doc_id": number,
         "doc": asked.doc,
         "target": str(asked.target),
-        "arguments": {
-            f"gen_args_{place}": {"arg_0": prompt} | ({} if own is None else {"arg_1": own})
-            for place, own in enumerate(asked.requests)
-        },
+        "arguments": arguments,
         "resps": [[response] for response in asked.responses],
         "filtered_resps": asked.responses,
         "filter": "none",
@@ -115,8 +124,9 @@ def _record(number: int, asked: Asked, shots: int) -> Record:
 def _added_up(metric: str, scores: list[Any]) -> float:
     if metric == "word_perplexity":
         return math.exp(-sum(log for log, _ in scores) / sum(words for _, words in scores))
-    flat = [x for own in scores for x in own] if isinstance(scores[0], list) else scores
-    mean = math.fsum(flat) / len(flat)
+    if isinstance(scores[0], list):
+        scores = [score for several in scores for score in several]
+    mean = math.fsum(scores) / len(scores)
     return math.exp(-mean) if metric == "perplexity" else mean
 
 
@@ -126,9 +136,11 @@ def with_ten_tasks(run: Path, folder: Path, *, with_shots: bool) -> Path:
     for path in run.glob("samples_*"):
         (folder / path.name).symlink_to(path.resolve())
     (original,) = run.glob("results_*.json")
-    results, stamp = json.loads(original.read_bytes()), original.stem.removeprefix("results_")
+    results = json.loads(original.read_bytes())
+    stamp = original.stem.removeprefix("results_")
     for name, task in TASKS.items():
-        luck, shots = random.Random(f"{run.name}{name}"), task.shots * with_shots
+        luck = random.Random(f"{run.name}{name}")
+        shots = task.shots if with_shots else 0
         rows = [_record(number, task.ask(number, luck), shots) for number in range(task.size)]
         with (folder / f"samples_{name}_{stamp}.jsonl").open("w") as file:
             file.writelines(json.dumps(row) + "\n" for row in rows)
@@ -137,7 +149,8 @@ def with_ten_tasks(run: Path, folder: Path, *, with_shots: bool) -> Path:
             for metric in rows[0]["metrics"]
         }
         results["configs"][name] = {"dataset_path": f"org/{name}", "test_split": "test"}
-        results["n-shot"][name], results["versions"][name] = shots, 1.0
+        results["n-shot"][name] = shots
+        results["versions"][name] = 1.0
         results["n-samples"][name] = {"original": task.size, "effective": task.size}
     (folder / original.name).write_text(json.dumps(results))
     return folder

@@ -17,10 +17,12 @@ from transformers import AutoTokenizer, T5ForConditionalGeneration
 from mmlu_post import plan
 
 HERE = Path(__file__).resolve().parent
-MODELS = ("google/flan-t5-base", "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct")
+BASELINE = "google/flan-t5-base"
+MODELS = (BASELINE, "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct")
 BITS = (8, 4, 3)
 GROUP_SIZE = 64
-PLANNED_MODEL, PLANNED_QUESTIONS = "google/flan-t5-small", 60
+PLANNED_MODEL = "google/flan-t5-small"
+PLANNED_QUESTIONS = 60
 
 
 def task_config(subject: str) -> dict[str, Any]:
@@ -120,6 +122,17 @@ def run_model(
         raise SystemExit(f"lm-eval did not save the whole run of {model}; nothing was replaced")
 
 
+def run_every_task(model: str, subjects: list[str]) -> None:
+    run_model(model, [task_config(subject) for subject in subjects])
+    run_model(model, other_tasks(HERE / "questions.jsonl"))
+
+
+def run_plan(subjects: list[str]) -> None:
+    baseline_run = HERE / "runs" / BASELINE.replace("/", "__")
+    chosen = plan(baseline_run, questions=PLANNED_QUESTIONS, task="mmlu_sample").samples
+    run_model(PLANNED_MODEL, [task_config(subject) for subject in subjects], chosen=chosen)
+
+
 def remake(target: str) -> None:
     """`target` is "runs", "quantised" or "planned"."""
     # lm-eval logs data paths as given, and the commit of the working directory's repository.
@@ -128,14 +141,16 @@ def remake(target: str) -> None:
         os.chdir(scratch)
         try:
             subjects = split_questions()
-            copies = (quantised_copy(MODELS[0], bits) for bits in BITS)
-            if target == "planned":
-                baseline = HERE / "runs" / MODELS[0].replace("/", "__")
-                chosen = plan(baseline, questions=PLANNED_QUESTIONS, task="mmlu_sample").samples
-                run_model(PLANNED_MODEL, list(map(task_config, subjects)), chosen=chosen)
-            for model in {"runs": MODELS, "quantised": copies, "planned": ()}[target]:
-                run_model(model, list(map(task_config, subjects)))
-                run_model(model, other_tasks(HERE / "questions.jsonl"))
+            if target == "runs":
+                for model in MODELS:
+                    run_every_task(model, subjects)
+            elif target == "quantised":
+                for bits in BITS:
+                    run_every_task(quantised_copy(BASELINE, bits), subjects)
+            elif target == "planned":
+                run_plan(subjects)
+            else:
+                raise SystemExit(f"{target} is none of runs, quantised and planned")
             if (HERE / target).exists():
                 shutil.rmtree(HERE / target)
             shutil.move("logs", HERE / target)

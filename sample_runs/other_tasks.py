@@ -14,9 +14,12 @@ QUESTIONS_A_TEXT = 5
 
 def story(draw: random.Random) -> dict[str, str]:
     """Three animals each carry a thing somewhere, and one then moves on."""
-    animals, things, places = (draw.sample(words, 4) for words in (ANIMALS, THINGS, PLACES))
+    animals = draw.sample(ANIMALS, 4)
+    things = draw.sample(THINGS, 4)
+    places = draw.sample(PLACES, 4)
     facts = [f"The {animals[i]} took the {things[i]} to the {places[i]}." for i in range(3)]
-    mover, asked = draw.randrange(3), draw.randrange(3)
+    mover = draw.randrange(3)
+    asked = draw.randrange(3)
     facts.append(f"Then the {animals[mover]} carried its {things[mover]} to the {places[3]}.")
     return {
         "question": f"{' '.join(facts)} Where is the {things[asked]} now?",

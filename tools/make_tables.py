@@ -20,22 +20,23 @@ from mmlu_post.labels.redux_rows import ID_DIGITS, ROWS_FILE
 
 def mmlu_questions(folder: Path) -> Samples:
     """With each one's row as its doc_id."""
-    return Samples.of(
-        Sample(
-            subject,
-            row,
-            question_id(subject, text, choices),
-            None,
-            text,
-            tuple(choices),
-            None,
-            None,
-            False,
-        )
-        for subject in SIZES
-        for row, doc in enumerate(pq.read_table(min((folder / subject).glob("test*"))).to_pylist())
-        for text, choices in [(doc["question"], doc["choices"])]
-    )
+    samples = []
+    for subject in SIZES:
+        docs = pq.read_table(min((folder / subject).glob("test*"))).to_pylist()
+        for row, doc in enumerate(docs):
+            sample = Sample(
+                subject=subject,
+                doc_id=row,
+                question_id=question_id(subject, doc["question"], doc["choices"]),
+                task=None,
+                question=doc["question"],
+                choices=tuple(doc["choices"]),
+                key=None,
+                pick=None,
+                correct=False,
+            )
+            samples.append(sample)
+    return Samples.of(samples)
 
 
 def redux_rows(questions: Samples, redux: Path) -> str:
@@ -44,7 +45,9 @@ def redux_rows(questions: Samples, redux: Path) -> str:
     for label, row in zip(join(questions, labels), questions.values("doc_id"), strict=True):
         if label:
             rows[label.question_id].append(str(row))
-    lines = (" ".join([own.question_id[:ID_DIGITS], *rows[own.question_id]]) for own in labels.rows)
+    lines = (
+        " ".join([label.question_id[:ID_DIGITS], *rows[label.question_id]]) for label in labels.rows
+    )
     return "".join(f"{line}\n" for line in sorted(lines))
 
 
