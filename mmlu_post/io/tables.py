@@ -85,7 +85,8 @@ def _arrow_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
 def _json_rows(content: bytes, path: Location) -> Iterator[tuple[int, Row]]:
     stream = JsonStream(io.BufferedReader(io.BytesIO(content)), path)
     for _ in stream.top_level_values():
-        line, row = stream.line, stream.value()
+        line = stream.line  # Before reading the value moves it on.
+        row = stream.value()
         if not isinstance(row, dict):
             raise bad_file(path, "a row must be a JSON object", "Correct it.", line)
         yield line, {column_id(name): value for name, value in row.items()}

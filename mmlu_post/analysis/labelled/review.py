@@ -68,7 +68,8 @@ class Review(Struct, frozen=True, dict=True):
 
     def dissent(self, row: int) -> Label | None:
         """The label that contradicts the one which marks this row."""
-        base, added = self.labels[row], self.added.get(row)
+        base = self.labels[row]
+        added = self.added.get(row)
         if base is None or added is None or base.verdict == added.verdict:
             return None
         return base if _overrules(added, base) else added
