@@ -98,7 +98,7 @@ def audit_bundle(result: SuiteAudit) -> Bundle:
         AuditView(result),
         "summary.json",
         audit.audit_document(result),
-        (audit.audit_tables(result.lead) if result.lead else {}) | tasks.audit_task_tables(result),
+        (audit.audit_tables(result.lead) if result.lead else {}) | audit.audit_task_tables(result),
         metrics.audit_metrics,
         f"{slug(result.runs.first.name)}-{result.run_id[:8]}",
         [f"{name}.parquet" for name in ("flagged_misses", "samples", "margins", "task_samples")],

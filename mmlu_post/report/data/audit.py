@@ -9,8 +9,9 @@ from mmlu_post.analysis.audit.detail import AuditResult, SubjectRow
 from mmlu_post.analysis.audit.result import SuiteAudit
 from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.core.run import Benchmark, RunInfo, of_all_tasks
-from mmlu_post.core.samples import OPTIONAL_COLUMNS
+from mmlu_post.core.samples import OPTIONAL_COLUMNS, SCHEMA
 from mmlu_post.phrases import counted
+from mmlu_post.report.data.columns import table_of_rows
 from mmlu_post.report.data.documents import Document, document, run_fields
 from mmlu_post.report.data.parquet import (
     BOOL,
@@ -22,6 +23,7 @@ from mmlu_post.report.data.parquet import (
     from_rows,
     with_provenance,
 )
+from mmlu_post.report.data.scores import SCORE_COLUMNS, score_records, score_rows
 from mmlu_post.report.data.tables import (
     Row,
     Tables,
@@ -31,14 +33,13 @@ from mmlu_post.report.data.tables import (
     subject_columns,
     typed,
 )
-from mmlu_post.report.data.tasks import score_rows
 
 
 def audit_document(result: SuiteAudit) -> Document:
     fields = _lead_fields(result.lead) if result.lead else _leadless_fields(result)
     fields["published"] = result.published
     fields["pool"] = _pool(result.tasks[0]) if result.grid.focus else None
-    return document(**fields, tasks=score_rows(result.tasks), findings=result.findings)
+    return document(**fields, tasks=score_records(result.tasks), findings=result.findings)
 
 
 def _pool(task: TaskScores) -> Document | None:
@@ -168,3 +169,27 @@ def audit_tables(result: AuditResult) -> Tables:
         "confidence": result.confidence,
     }
     return with_provenance(tables, provenance)
+
+
+def audit_task_tables(result: SuiteAudit) -> Tables:
+    scores = table_of_rows(SCORE_COLUMNS, score_rows(result.tasks))
+    tables = with_provenance({"tasks": scores}, {"confidence": result.confidence})
+    # So that a gate against this audit does not take the task for one that was never run.
+    unreadable = result.runs.unreadable
+    if not result.others and not unreadable:
+        return tables
+    runs, parts, entries = result.runs.runs, [], []
+    first_row = 0
+    for task in result.others:
+        run = runs[task.name]
+        span = {"first_row": first_row, "n_rows": len(run.samples)}
+        stored = {"run": run.info, "answers_digest": run.samples.digest}
+        entries.append({"task": task.name, "counts": task.counts, **stored, **span})
+        first_row += len(run.samples)
+        if run.samples:
+            names = pa.repeat(pa.scalar(task.name, TEXT), len(run.samples))
+            parts.append(run.samples.table.add_column(0, "benchmark", names))
+    empty = SCHEMA.insert(0, pa.field("benchmark", TEXT)).empty_table()
+    samples = pa.concat_tables(parts) if parts else empty
+    provenance = {"tasks": entries, "unreadable": unreadable}
+    return tables | with_provenance({"task_samples": samples}, provenance)

@@ -1,87 +1,21 @@
 """`tasks.parquet`, and what the JSON files say of a suite."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-import pyarrow as pa
 from msgspec.structs import asdict
 
-from mmlu_post.analysis.audit.result import SuiteAudit
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
 from mmlu_post.analysis.suspects.search import SuspectsResult
-from mmlu_post.analysis.tasks import TaskScores, scores_of
+from mmlu_post.analysis.tasks import scores_of
 from mmlu_post.analysis.trend.task import TrendResult
 from mmlu_post.core.grid import Model
-from mmlu_post.core.samples import SCHEMA
 from mmlu_post.report.data.documents import Document
-from mmlu_post.report.data.parquet import (
-    BOOL,
-    FLOAT,
-    INT,
-    TEXT,
-    TEXTS,
-    ArrowTable,
-    from_rows,
-    with_provenance,
-)
+from mmlu_post.report.data.parquet import INT, TEXT, ArrowTable, from_rows, with_provenance
+from mmlu_post.report.data.scores import SCORE_COLUMNS, score_records
 from mmlu_post.report.data.tables import Row, Tables, typed
 
-_SCORES = {
-    **typed(TEXT, "task", "metric", "filter"),
-    **typed(BOOL, "leads", "higher_is_better"),
-    "n": INT,
-    **typed(FLOAT, "value", "low", "high"),
-    **typed(BOOL, "from_samples", "counts", "complete"),
-    **typed(TEXT, "unit", "shots"),
-    "warnings": TEXTS,
-}
+_SCORES = {column.name: column.type for column in SCORE_COLUMNS}
 _OF_RUNS = {**typed(TEXT, "name", "run_id"), **_SCORES}
-
-
-def score_rows(tasks: Iterable[TaskScores]) -> list[Row]:
-    return [
-        {
-            "task": task.name,
-            "metric": scored.metric,
-            "filter": scored.filter,
-            "leads": scored is task.leading,
-            "higher_is_better": scored.about.higher_is_better,
-            "n": scored.score.n or None,
-            "value": scored.score.value,
-            "low": scored.score.low,
-            "high": scored.score.high,
-            "from_samples": scored.from_samples,
-            "counts": task.counts,
-            "complete": task.scope.complete,
-            "unit": scored.about.unit,
-            "shots": None if (shots := task.info.settings.num_fewshot) is None else str(shots),
-            "warnings": task.warnings,
-        }
-        for task in tasks
-        for scored in task.scores
-    ]
-
-
-def audit_task_tables(result: SuiteAudit) -> Tables:
-    tables = _with(_SCORES, score_rows(result.tasks), result.confidence)
-    # So that a gate against this audit does not take the task for one that was never run.
-    unreadable = result.runs.unreadable
-    if not result.others and not unreadable:
-        return tables
-    runs, parts, entries = result.runs.runs, [], []
-    first_row = 0
-    for task in result.others:
-        run = runs[task.name]
-        span = {"first_row": first_row, "n_rows": len(run.samples)}
-        stored = {"run": run.info, "answers_digest": run.samples.digest}
-        entries.append({"task": task.name, "counts": task.counts, **stored, **span})
-        first_row += len(run.samples)
-        if run.samples:
-            names = pa.repeat(pa.scalar(task.name, TEXT), len(run.samples))
-            parts.append(run.samples.table.add_column(0, "benchmark", names))
-    empty = SCHEMA.insert(0, pa.field("benchmark", TEXT)).empty_table()
-    samples = pa.concat_tables(parts) if parts else empty
-    provenance = {"tasks": entries, "unreadable": unreadable}
-    return tables | with_provenance({"task_samples": samples}, provenance)
 
 
 def _with(columns: Mapping[str, object], rows: list[Row], confidence: float) -> Tables:
@@ -92,7 +26,7 @@ def _member_rows(result: SuiteRanking | SuiteTrend) -> list[Row]:
     return [
         {"name": member.name, "run_id": member.run_id, **row}
         for member in result.members
-        for row in score_rows(member.tasks.values())
+        for row in score_records(member.tasks.values())
     ]
 
 
@@ -133,5 +67,7 @@ def voters_tasks(result: SuspectsResult) -> ArrowTable:
     for name, checked in zip(pairing.names, pairing.runs, strict=True):
         task = checked.info.settings.task or checked.info.benchmark.title
         (scores,) = scores_of(Model({task: checked}), None, result.confidence).values()
-        rows += [{"name": name, "run_id": checked.info.run_id, **r} for r in score_rows([scores])]
+        rows += [
+            {"name": name, "run_id": checked.info.run_id, **r} for r in score_records([scores])
+        ]
     return from_rows(_OF_RUNS, rows)

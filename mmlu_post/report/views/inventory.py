@@ -6,7 +6,7 @@ from mmlu_post.analysis.inventory import Call, Inventory
 from mmlu_post.core.run import default_name
 from mmlu_post.phrases import counted, listed
 from mmlu_post.report.data.documents import Document, document
-from mmlu_post.report.data.tasks import score_rows
+from mmlu_post.report.data.scores import score_records
 from mmlu_post.report.views.tasks import task_label
 from mmlu_post.report.views.wording import with_revision
 
@@ -20,7 +20,7 @@ def inventory_document(result: Inventory) -> Document:
             "date": call.date,
             "shots": call.settings.num_fewshot,
             "tasks": call.names,
-            "scores": [row for row in score_rows(call.tasks) if row["leads"]],
+            "scores": [row for row in score_records(call.tasks) if row["leads"]],
             "has_samples": call.has_samples,
             "run": call.run,
             "place": call.place,
