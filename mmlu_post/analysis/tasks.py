@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +22,8 @@ from mmlu_post.stats.outcomes import Tally
 
 _OF_THE_CALL = (*CHOICE_CODES, "files_unreadable", "secret_in_logs", "printed_table")
 
+_Row = TypeVar("_Row", bound="TaskScores")
+
 
 class Scored(Struct, frozen=True):
     """A task under one metric and one filter."""
@@ -37,11 +40,11 @@ class TaskScores(Struct, frozen=True):
     info: RunInfo
     scope: Scope
     counts: bool  # False for a group or a part of other tasks.
-    scores: Sequence[Scored]  # The leading one first.
+    scores: Sequence[Scored]  # The main one first.
     findings: Sequence[Finding]
 
     @property
-    def leading(self) -> Scored:
+    def main(self) -> Scored:
         return self.scores[0]
 
     @property
@@ -50,31 +53,31 @@ class TaskScores(Struct, frozen=True):
         codes = (f.code for f in self.findings if f.severity == "warning")
         return [code for code in dict.fromkeys(codes) if code not in _OF_THE_CALL]
 
-    def without_scores(self) -> "TaskScores":
-        blank = Score(math.nan, math.nan, math.nan, self.leading.score.n, None)
-        return replace(self, scores=[replace(self.leading, score=blank)])
+    def without_scores(self: _Row) -> _Row:
+        blank = Score(math.nan, math.nan, math.nan, self.main.score.n, None)
+        return replace(self, scores=[replace(self.main, score=blank)])
 
-    def scoring(self, leading: Score) -> "TaskScores":
+    def scoring(self, shared: Score) -> "TaskScores":
         """With the score on the questions that it shares with other runs."""
-        return replace(self, scores=[replace(self.leading, score=leading), *self.scores[1:]])
+        return replace(self, scores=[replace(self.main, score=shared), *self.scores[1:]])
 
 
 def task_scores(
     name: str,
     run: Run,
     scope: Scope,
-    leading: Score,
+    main: Score,
     findings: Sequence[Finding],
     confidence: float,
     *,
     counts: bool = True,
 ) -> TaskScores:
     info, has_samples = run.info, bool(run.samples)
-    scores = [Scored(info.settings.metric, info.settings.filter, info.metric, leading, has_samples)]
+    scores = [Scored(info.settings.metric, info.settings.filter, info.metric, main, has_samples)]
     for other in info.other_scores:
-        found = score(other.tally, confidence)
+        other_score = score(other.tally, confidence)
         rebuilt = has_samples and other.about.kind != "reported"
-        scores.append(Scored(other.metric, other.filter, other.about, found, rebuilt))
+        scores.append(Scored(other.metric, other.filter, other.about, other_score, rebuilt))
     task = TaskScores(name, info, scope, counts, scores, findings)
     return task.without_scores() if scope.planned else task
 
@@ -129,12 +132,14 @@ def unlabelled(benchmarks: list[Benchmark]) -> Labelling:
 def gathered(
     whole: Sequence[Finding], by_task: Mapping[str, Sequence[Finding]]
 ) -> tuple[Finding, ...]:
-    """Those on the `whole` or its lead, then each other task's, less the notes that repeat."""
-    said = {(f.code, f.message, f.run) for f in whole if f.severity == "note"}
-    marked = (
-        finding if finding.code in _OF_THE_CALL else replace(finding, task=task)
-        for task, findings in by_task.items()
-        for finding in beside_others(findings)
-        if finding.code != "no_labels" and (finding.code, finding.message, finding.run) not in said
-    )
-    return warnings_first(list(dict.fromkeys([*whole, *marked])))
+    """Those on the `whole` or its focus, then each other task's, less the notes that repeat."""
+    noted = {(f.code, f.message, f.run) for f in whole if f.severity == "note"}
+    findings = list(whole)
+    for task, of_task in by_task.items():
+        for finding in beside_others(of_task):
+            is_repeat = (finding.code, finding.message, finding.run) in noted
+            if is_repeat or finding.code == "no_labels":
+                continue
+            is_of_the_call = finding.code in _OF_THE_CALL
+            findings.append(finding if is_of_the_call else replace(finding, task=task))
+    return warnings_first(list(dict.fromkeys(findings)))

@@ -53,7 +53,7 @@ def why_not_indexed(listing: IndexedScore) -> str | None:
 def index_entry(listing: IndexedScore, key: str, *, in_percent: bool = False) -> Entry | None:
     if why_not_indexed(listing):
         return None
-    info, score = listing.task.info, listing.task.leading.score
+    info, score = listing.task.info, listing.task.main.score
     s, in_percent = info.settings, in_percent and info.metric.unit == "share"
     setting = ", ".join(filter(None, [protocol(info), s.quantization, *listing.identity.version]))
 

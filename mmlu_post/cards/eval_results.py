@@ -24,7 +24,7 @@ def eval_results_text(listings: Sequence[IndexedScore]) -> str:
             f"{obstacle or f'this one is of {info.benchmark.title}'}.\n"
             "Leave it out; nothing was changed."
         )
-    score = listing.task.leading.score
+    score = listing.task.main.score
     facts = [
         ", ".join(
             filter(None, [protocol(info), info.settings.quantization, *listing.identity.version])

@@ -68,7 +68,7 @@ class SuiteCard:
         def signed(task: TaskScores) -> str:
             if lead and task is self.view.result.tasks[0]:
                 return lead.signature
-            return signature(task.info.settings, task.scope, task.leading.score.n, None)
+            return signature(task.info.settings, task.scope, task.main.score.n, None)
 
         confidence = self.view.confidence
         return [
@@ -103,14 +103,14 @@ class SuiteCard:
         compared = {task.name: task for task in candidate.tasks} if candidate else {}
         rows = []
         for task in self.view.counted:
-            about, shots = task.leading.about, task.info.settings.num_fewshot
+            about, shots = task.main.about, task.info.settings.num_fewshot
             row: dict[object, str] = {
                 label("Task"): task_title(task.name, task.info)
                 + (" (estimated)" if task.scope.planned else in_part(task.scope.complete)),
-                label("Metric"): metric_label(task.leading, task),
+                label("Metric"): metric_label(task.main, task),
                 "Shots": NONE if shots is None else str(shots),
             }
-            score = task.leading.score
+            score = task.main.score
             if self.comparison:
                 pair = compared.get(task.name)
                 score = pair.figures.candidate_score if pair else score

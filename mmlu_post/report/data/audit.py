@@ -45,7 +45,7 @@ def audit_document(result: SuiteAudit) -> Document:
 def _pool(task: TaskScores) -> Document | None:
     if not (pool := task.info.pool):
         return None
-    score = task.leading.score
+    score = task.main.score
     estimate = {"value": score.value, "low": score.low, "high": score.high}
     return {"n_runs": len(pool.scores), "sd": pool.sd, **estimate, "scores": pool.scores}
 

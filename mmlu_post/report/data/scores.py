@@ -15,7 +15,7 @@ class ScoreRow(NamedTuple):
 
     @property
     def is_main(self) -> bool:
-        return self.scored is self.task.leading
+        return self.scored is self.task.main
 
     @property
     def shots(self) -> str | None:

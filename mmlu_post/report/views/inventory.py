@@ -57,7 +57,7 @@ def call_lines(call: Call) -> tuple[str, str, str]:
         shots = task.info.settings.num_fewshot if s.num_fewshot == "mixed" else None
         marks = [f"{shots}-shot"] * (shots is not None)
         marks += ["planned" if task.scope.planned else "in part"] * (not task.scope.complete)
-        value = task.leading.about.text(task.leading.score.value)
+        value = task.main.about.text(task.main.score.value)
         scores.append(
             f"{task_label(task.name, task.info)} {value}" + f" ({', '.join(marks)})" * bool(marks)
         )

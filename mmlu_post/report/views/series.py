@@ -92,7 +92,7 @@ class _SeriesView(View):
             [
                 self.short[member.name],
                 *(
-                    unit_figure(task.leading.score, task.leading.about) if task else None
+                    unit_figure(task.main.score, task.main.about) if task else None
                     for task in map(member.tasks.get, self.tasks)
                 ),
                 figure(means.get(member.name)),
@@ -145,7 +145,7 @@ class RankView(_SeriesView):
             row = {label("Task"): task_label(name, model.info)}
             for member in members:
                 task, rank = member.tasks.get(name), ranks.get(member.name)
-                text = task.leading.about.text(task.leading.score.value) if task else NONE
+                text = task.main.about.text(task.main.score.value) if task else NONE
                 row[self._column(member.name)] = text + (
                     " ?" if not rank else " *" if rank[0] == 1 else "  "
                 ) * bool(task)
@@ -186,7 +186,7 @@ class RankView(_SeriesView):
                 **dict(
                     zip(
                         ("Score", self.interval),
-                        value_cells(task.leading.score, task.leading.about),
+                        value_cells(task.main.score, task.main.about),
                         strict=True,
                     )
                 ),
@@ -285,7 +285,7 @@ class TrendView(_SeriesView):
             {
                 label("Step"): self.short[member.name].removeprefix("step "),
                 **{
-                    task_label(name, task.info): task.leading.about.text(task.leading.score.value)
+                    task_label(name, task.info): task.main.about.text(task.main.score.value)
                     for name, task in member.tasks.items()
                     if task.counts
                 },

@@ -6,7 +6,8 @@ from mmlu_post.analysis.scores import Score
 from mmlu_post.core.metric import Metric
 from mmlu_post.core.run import RunInfo
 from mmlu_post.phrases import counted
-from mmlu_post.report.views.blocks import NONE, Block, Figure, Table, Text
+from mmlu_post.report.views.blocks import Block, Figure, Table, Text
+from mmlu_post.report.views.wording import Cells
 from mmlu_post.stats.intervals import Estimate
 
 MOST_ON_SCREEN = 24
@@ -32,33 +33,37 @@ def task_title(name: str, info: RunInfo) -> str:
 def task_label(name: str, info: RunInfo) -> str:
     """With the metric, unless that is the plain accuracy. It must leave a row room for figures."""
     metric = _SHORT_METRICS.get(info.settings.metric, info.settings.metric)
-    return task_title(name, info) + f" ({metric})" * bool(metric)
+    title = task_title(name, info)
+    return f"{title} ({metric})" if metric else title
 
 
 def in_part(complete: bool) -> str:
-    return " (in part)" * (not complete)
+    return "" if complete else " (in part)"
 
 
-def change_cells(change: Estimate | None, metric: Metric, score: float) -> list[str]:
+def change_cells(change: Estimate | None, metric: Metric, score: float) -> Cells:
     """In the unit of the `score`, and so in points for a share."""
     if change is None:
-        return [NONE] * 2
+        return Cells()
     # A large score has no decimals, which would leave a small change as "-0".
-    score = score if abs(change.value) >= 10 else min(abs(score), 99)
-    value, low, high = (metric.number(x, score, sign="+" if x else "") for x in change)
-    return [value, NONE if math.isnan(change.low) else f"{low} to {high}"]
+    size = score if abs(change.value) >= 10 else min(abs(score), 99)
+
+    def number(value: float) -> str:
+        return metric.number(value, size, sign="+" if value else "")
+
+    if math.isnan(change.low):
+        return Cells(number(change.value))
+    return Cells(number(change.value), f"{number(change.low)} to {number(change.high)}")
 
 
-def unit_figure(found: Score | Estimate, metric: Metric, sign: str = "") -> Figure | None:
-    if math.isnan(found.value):
+def unit_figure(score: Score | Estimate, metric: Metric, sign: str = "") -> Figure | None:
+    if math.isnan(score.value):
         return None
     scale, digits = (100, 1) if metric.unit == "share" else (1, 3)
-    return Figure(scale * found.value, scale * found.low, scale * found.high, f"{sign}.{digits}f")
+    return Figure(scale * score.value, scale * score.low, scale * score.high, f"{sign}.{digits}f")
 
 
 def screenful(table: Table) -> list[Block]:
     more = len(table.rows) - MOST_ON_SCREEN
-    rest = Text(
-        f"The report and tasks.parquet have {counted(more, 'more row')}." * (more > 0), "aside"
-    )
-    return [table.head(MOST_ON_SCREEN), rest]
+    rest = f"The report and tasks.parquet have {counted(more, 'more row')}." if more > 0 else ""
+    return [table.head(MOST_ON_SCREEN), Text(rest, "aside")]

@@ -1,7 +1,8 @@
 """Words and figures that several reports share."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from mmlu_post.analysis.scores import Score
 from mmlu_post.core.metric import Metric
@@ -19,29 +20,37 @@ _REDUX = "MMLU-Redux 2.0"
 _REDUX_CREDIT = f"{_REDUX} by Gema et al., “Are We Done with MMLU?” (arXiv:2406.04127), CC BY 4.0"
 
 
+class Cells(NamedTuple):
+    """A figure and its interval, as text."""
+
+    value: str = NONE
+    bounds: str = NONE
+
+
 def mark(estimate: Score | Estimate, style: str = "main") -> Mark:
     return Mark(estimate.low, estimate.value, estimate.high, style)
 
 
-def share_cells(share: Score | Estimate | None) -> list[str]:
+def share_cells(share: Score | Estimate | None) -> Cells:
     """Bounds, never a ±: near 0% and 100% an interval is lopsided."""
-    return (
-        [percent(share.value), f"{points(share.low)} to {points(share.high)}"]
-        if share
-        else [NONE] * 2
-    )
+    if share is None:
+        return Cells()
+    return Cells(percent(share.value), f"{points(share.low)} to {points(share.high)}")
 
 
-def value_cells(score: Score | Estimate, metric: Metric) -> list[str]:
+def value_cells(score: Score | Estimate, metric: Metric) -> Cells:
     """Like `share_cells`, in any unit."""
-    bounds = (metric.number(bound, score.value) for bound in (score.low, score.high))
-    return [metric.text(score.value), NONE if math.isnan(score.low) else " to ".join(bounds)]
+    if math.isnan(score.low):
+        return Cells(metric.text(score.value))
+    low, high = metric.number(score.low, score.value), metric.number(score.high, score.value)
+    return Cells(metric.text(score.value), f"{low} to {high}")
 
 
-def gap_cells(gap: Estimate | None, digits: int = 1) -> list[str]:
+def gap_cells(gap: Estimate | None, digits: int = 1) -> Cells:
     if gap is None:
-        return [NONE] * 2
-    return [signed(gap.value, digits), f"{signed(gap.low, digits)} to {signed(gap.high, digits)}"]
+        return Cells()
+    bounds = f"{signed(gap.low, digits)} to {signed(gap.high, digits)}"
+    return Cells(signed(gap.value, digits), bounds)
 
 
 def count_cell(n: int | None) -> str:
@@ -52,18 +61,17 @@ def bracketed(share: Score | Estimate | None) -> str:
     return in_brackets(share_cells(share))
 
 
-def in_brackets(cells: list[str]) -> str:
-    return cells[0] if NONE in cells else f"{cells[0]} ({cells[1]})"
+def in_brackets(cells: Sequence[str]) -> str:
+    value, bounds = cells
+    return value if NONE in (value, bounds) else f"{value} ({bounds})"
 
 
 def figure(
     estimate: Score | Estimate | None, form: str = ".1f", scale: float = 100
 ) -> Figure | None:
-    return (
-        Figure(scale * estimate.value, scale * estimate.low, scale * estimate.high, form)
-        if estimate
-        else None
-    )
+    if estimate is None:
+        return None
+    return Figure(scale * estimate.value, scale * estimate.low, scale * estimate.high, form)
 
 
 def plain(name: str) -> str:
@@ -83,8 +91,8 @@ def sentences(*parts: str | None) -> str:
 def with_revision(name: str, info: RunInfo) -> str:
     """A name that the user gave stays as it is."""
     revision = branch(info.settings)
-    is_own = name.partition(" (")[0] == default_name(info.settings)
-    return f"{name}@{revision}" if is_own and revision and revision not in name else name
+    is_default = name.partition(" (")[0] == default_name(info.settings)
+    return f"{name}@{revision}" if is_default and revision and revision not in name else name
 
 
 def real_models(runs: Iterable[tuple[str, RunInfo]]) -> str:
@@ -100,14 +108,14 @@ def real_models(runs: Iterable[tuple[str, RunInfo]]) -> str:
 
 def protocol(info: RunInfo) -> str:
     """The settings without which a score means little."""
-    s = info.settings
+    settings, shots = info.settings, info.settings.num_fewshot
     facts = [
-        s.task if s.task not in ("mmlu", info.benchmark.title) else None,
-        "shots not recorded" if s.num_fewshot is None else f"{s.num_fewshot}-shot",
-        "chat template" if s.chat_template else None,
+        settings.task if settings.task not in ("mmlu", info.benchmark.title) else None,
+        "shots not recorded" if shots is None else f"{shots}-shot",
+        "chat template" if settings.chat_template else None,
         {True: "thinking on", False: "thinking off", None: None}[thinks(info)],
-        s.metric if s.metric not in ("acc", "exact_match") else None,
-        f"filter {s.filter}" if info.has_other_filters else None,
+        settings.metric if settings.metric not in ("acc", "exact_match") else None,
+        f"filter {settings.filter}" if info.has_other_filters else None,
         f"mean of {len(info.pool.scores)} runs" if info.pool else None,
     ]
     return ", ".join(filter(None, facts))
@@ -115,14 +123,15 @@ def protocol(info: RunInfo) -> str:
 
 def pools(runs: Iterable[tuple[str, RunInfo]]) -> str:
     """Which of these are means of reruns, and how far those spread."""
-    facts = [
-        f"{name} is the mean of {len(pool.scores)} runs, with a standard deviation on "
-        f"{info.benchmark.title} of "
-        + info.metric.number(pool.sd, pool.scores[0], 2)
-        + " points" * (info.metric.unit == "share")
-        for name, info in runs
-        if (pool := info.pool)
-    ]
+    facts = []
+    for name, info in runs:
+        if pool := info.pool:
+            spread = info.metric.number(pool.sd, pool.scores[0], 2)
+            unit = " points" if info.metric.unit == "share" else ""
+            facts.append(
+                f"{name} is the mean of {len(pool.scores)} runs, with a standard deviation on "
+                f"{info.benchmark.title} of {spread}{unit}"
+            )
     return f"{listed(facts)}. The intervals cover that spread too." if facts else ""
 
 
@@ -147,7 +156,8 @@ def labels_credit(origin: LabelOrigin | None) -> str:
     base = f"Labels: {_REDUX_CREDIT}. Revision {str(origin.revision)[:7]}."
     if not origin.official:
         base = f"Labels: {origin.n:,} {base_labels_name(origin)}, digest {origin.digest[:7]}."
-        base += f" {_REDUX_CREDIT}." * (origin.labelled_by == REDUX_AUTHORS)
+        if origin.labelled_by == REDUX_AUTHORS:
+            base += f" {_REDUX_CREDIT}."
     sources = "; ".join(
         f"{counted(layer.n, 'label')} from {layer.labelled_by}" for layer in origin.added
     )

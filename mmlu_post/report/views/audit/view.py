@@ -88,9 +88,9 @@ class AuditView(View):
     @property
     def picture_of_tasks(self) -> Picture:
         shares = (
-            t for t in self.counted if t.info.metric.unit == "share" and t.leading.score.low >= 0
+            t for t in self.counted if t.info.metric.unit == "share" and t.main.score.low >= 0
         )
-        rows = {task_label(task.name, task.info): [mark(task.leading.score)] for task in shares}
+        rows = {task_label(task.name, task.info): [mark(task.main.score)] for task in shares}
         return Picture(f"{self.name} by task, {self.with_intervals}", "Score, %", marked(rows))
 
     @property
@@ -103,7 +103,7 @@ class AuditView(View):
         if self.counted[1:]:
             return f"{self.name} has scores on {len(self.counted):,} tasks."
         task = self.counted[0]
-        value, bounds = value_cells(task.leading.score, task.leading.about)
+        value, bounds = value_cells(task.main.score, task.main.about)
         facts = [
             protocol(task.info),
             f"{level(self.confidence)} interval {bounds}" * (bounds != NONE),
@@ -132,7 +132,7 @@ class AuditView(View):
             )
         elif self.planned:
             health = ""  # Its scores are hidden, and so are the checks that rest on them.
-        elif any(task.leading.from_samples for task in self.counted):
+        elif any(task.main.from_samples for task in self.counted):
             health = "The run looks sound."
         return sentences(self.distrust, self.answer, health * (not self.distrust))
 
@@ -141,7 +141,7 @@ class AuditView(View):
         for task in self.listed:
             shots = task.info.settings.num_fewshot
             for scored in task.scores if every_metric else task.scores[:1]:
-                leads = scored is task.leading
+                leads = scored is task.main
                 value, bounds = value_cells(scored.score, scored.about)
                 rows.append(
                     {
@@ -168,7 +168,7 @@ class AuditView(View):
         return f"These are {shots.pop()}-shot." if len(shots) == 1 and None not in shots else ""
 
     def _remark(self, scored: Scored, task: TaskScores) -> str:
-        leads = scored is task.leading
+        leads = scored is task.main
         if not task.counts:
             return "not counted" * leads
         if task.scope.planned:
@@ -181,7 +181,7 @@ class AuditView(View):
 
     @cached_property
     def _has_samples(self) -> bool:
-        return any(task.leading.from_samples for task in self.counted)
+        return any(task.main.from_samples for task in self.counted)
 
     def _key(self, table: Table) -> Text:
         cells = " ".join(cell for row in table.rows for cell in row)
