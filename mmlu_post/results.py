@@ -22,7 +22,6 @@ from mmlu_post.analysis.planning import plan as planning
 from mmlu_post.analysis.scores import Score
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
 from mmlu_post.analysis.suspects.search import SuspectsResult
-from mmlu_post.cards.planned import plan_commands
 from mmlu_post.core.findings import Finding
 from mmlu_post.report.bundle import (
     Bundle,
@@ -36,6 +35,7 @@ from mmlu_post.report.data.baseline_file import save_baseline
 from mmlu_post.report.data.tasks import voters_tasks
 from mmlu_post.report.escape import printable
 from mmlu_post.report.figure_file import figure_bytes, save_figure
+from mmlu_post.report.plan_commands import plan_commands
 from mmlu_post.report.plan_files import SAMPLES_NAME, save_plan
 from mmlu_post.report.render.export import formatted
 from mmlu_post.report.views.inventory import call_lines, inventory_document, inventory_headline

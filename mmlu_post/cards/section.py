@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from mmlu_post.analysis.tasks import TaskScores
-from mmlu_post.cards.command import repeat_command
 from mmlu_post.cards.entry import IndexedScore
 from mmlu_post.cards.identity import Identity
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.run import RunInfo
 from mmlu_post.phrases import in_points, level, percent
+from mmlu_post.report.command import repeat_command
 from mmlu_post.report.escape import code_block, markdown
 from mmlu_post.report.render.markdown import joined, paragraphs
 from mmlu_post.report.views.audit.detail import AuditDetail

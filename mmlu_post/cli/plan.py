@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from mmlu_post import pipeline
-from mmlu_post.cards.planned import CANDIDATE, OUTPUT, plan_commands
 from mmlu_post.cli import console, steps
 from mmlu_post.cli.options import Options
 from mmlu_post.phrases import mended
 from mmlu_post.privacy import redact
 from mmlu_post.report.data.documents import json_text
 from mmlu_post.report.escape import printable_lines
+from mmlu_post.report.plan_commands import CANDIDATE, OUTPUT, plan_commands
 from mmlu_post.report.plan_files import SAMPLES_NAME, folder_name, save_plan
 from mmlu_post.report.render.terminal import view_screen
 from mmlu_post.report.views.plan import PlanView, plan_document

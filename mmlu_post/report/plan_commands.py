@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from mmlu_post.analysis.planning.plan import Plan
-from mmlu_post.cards.command import command_line, options_of
+from mmlu_post.report.command import command_line, options_of
 
 CANDIDATE, OUTPUT = "CANDIDATE", "candidates"
 
