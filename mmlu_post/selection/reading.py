@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -50,10 +51,16 @@ def reading(
     ]
     # The largest go first, so that no worker is left with one at the end.
     cells.sort(key=lambda cell: (0, 0) if cell.is_focus else (1, -cell.size))
+    # One model's focus is most of the work. Read in this process, it gets all the workers for its
+    # files, and its samples need not be copied back.
+    read_here = [cell for cell in cells if cell.is_focus and len(grid.models) == 1]
+    for_workers = cells[len(read_here) :]
+    runs_here = [cell.chosen.read() for cell in read_here]
 
     def collect(progress: Progress) -> Grid[T]:
         read = {}
         progress(0, len(cells))
+        results = chain(map(digest, read_here, runs_here), from_workers)
         for cell, result in zip(cells, results, strict=True):
             read[cell.model, cell.task] = result
             progress(len(read), len(cells))
@@ -64,7 +71,8 @@ def reading(
             ]
         )
 
-    with in_workers(partial(_read, digest), cells, sum(cell.size for cell in cells)) as results:
+    n_bytes = sum(cell.size for cell in for_workers)
+    with in_workers(partial(_read, digest), for_workers, n_bytes) as from_workers:
         yield collect
 
 
