@@ -12,15 +12,12 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from msgspec.structs import replace
-
-from mmlu_post.analysis.audit.detail import audit_run
-from mmlu_post.analysis.audit.published import explain_gap
-from mmlu_post.analysis.audit.result import SuiteAudit, audit_suite, audit_task
+from mmlu_post.analysis.audit.against import beside_baseline
+from mmlu_post.analysis.audit.result import AuditResult, audit_model
+from mmlu_post.analysis.audit.task import TaskAudit, audit_task
 from mmlu_post.analysis.compare.gate import Limits
 from mmlu_post.analysis.compare.result import CompareResult, compare_models
-from mmlu_post.analysis.health.evidence import Evidence
-from mmlu_post.analysis.inventory import Call, Inventory
+from mmlu_post.analysis.inventory import Inventory, call_of, listed_task
 from mmlu_post.analysis.pairing.checked import CheckedRun, check_run
 from mmlu_post.analysis.pairing.comparability import Incomparable
 from mmlu_post.analysis.pairing.lineup import Level, Terms
@@ -32,16 +29,14 @@ from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.analysis.trend.task import MIN_STEPS
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.core.findings import Finding
-from mmlu_post.core.grid import Grid, Model
-from mmlu_post.core.run import Asking, Run, of_all_tasks
+from mmlu_post.core.grid import Grid
+from mmlu_post.core.run import Asking, Run
 from mmlu_post.core.vocabulary import CHOICE_CODES
 from mmlu_post.errors import InputError, MismatchError
 from mmlu_post.io.download import Progress
 from mmlu_post.io.location import fetch
 from mmlu_post.labels.choose import LabelsArgument
 from mmlu_post.labels.labeller import Labeller
-from mmlu_post.phrases import mended
-from mmlu_post.privacy import redact
 from mmlu_post.readers.find import Place, find_runs
 from mmlu_post.readers.given import locate
 from mmlu_post.report.views.mismatch import mismatch_text
@@ -49,7 +44,7 @@ from mmlu_post.selection.candidates import run_and_baseline, with_candidates
 from mmlu_post.selection.choose import Pick, every_run, one_run, only_one, without_samples
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.filters import Filters
-from mmlu_post.selection.inventory import Listed, calls_in, date_of
+from mmlu_post.selection.inventory import calls_in
 from mmlu_post.selection.reading import Cell, check_offered, reading
 from mmlu_post.selection.series import choose_series
 from mmlu_post.selection.suites import grid_of, within_baseline, without_others
@@ -91,12 +86,9 @@ def load_run(given: Given, request: Request) -> Run:
     return grid.models[0].first.read()
 
 
-def audit(given: Given, request: Request, published: float | None = None) -> SuiteAudit:
+def audit(given: Given, request: Request, published: float | None = None) -> AuditResult:
     labeller = request.labeller()
-    result = _audit(grid_of([_one_pick(given, request)]), labeller, request)
-    if published is None:
-        return result
-    return replace(result, published=explain_gap(result.lead, published))
+    return _audit(grid_of([_one_pick(given, request)]), labeller, request, published)
 
 
 def compare(
@@ -151,7 +143,7 @@ def card(
 
 def _audit_against(
     given: Given, baseline: Given | None, request: Request, tie: float
-) -> tuple[SuiteAudit, CompareResult | None]:
+) -> tuple[AuditResult, CompareResult | None]:
     """The run's audit and, with a baseline, what `compare` gives for the two."""
     labeller = request.labeller()
     if baseline is None:
@@ -167,16 +159,7 @@ def _audit_against(
     shared = within_baseline(chosen.with_models(chosen.models[::-1]))
     baseline_only = shared.with_models(shared.models[:1])
     with _checked_grid(baseline_only, [], request, labeller, comparing=True) as (grid, _, terms):
-        (first,) = grid.models
-        # The audit has read the model's own runs already.
-        checked = {
-            task: check_run(run, terms.confidence, keep_questions=task == grid.focus)
-            for task, run in audited.runs.counted.items()
-            if task in shared.models[0].runs
-        }
-        both = Grid(
-            [first, Model(checked)], grid.focus if grid.focus in checked else None, grid.asked
-        )
+        both = beside_baseline(audited, grid, shared.models[0].runs)
         return audited, compare_models(both, labeller, terms, Limits(tie))
 
 
@@ -202,27 +185,11 @@ def runs(places: Sequence[Given], request: Request) -> Inventory:
     chosen = Grid([call.model for call in calls])  # With no focus, a damaged task stops nothing.
     with reading(chosen, partial(_scores, confidence), or_stop=False) as collect:
         grid = collect(_unreported)
-    return Inventory(list(map(_call, calls, grid.models)), confidence, findings)
+    return Inventory(list(map(call_of, calls, grid.models)), confidence, findings)
 
 
 def _scores(confidence: float, cell: Cell, run: Run) -> TaskScores:
-    return audit_task(cell.task, run, confidence, counts=True)
-
-
-def _call(listed: Listed, read: Model[TaskScores]) -> Call:
-    sources = [chosen.source for chosen in listed.model.runs.values()]
-    settings = of_all_tasks([source.settings for source in sources])
-    return Call(
-        place=mended(redact(str(listed.root))),
-        path=mended(redact(sources[0].path.under(listed.root))),
-        run=mended(redact(listed.text)),
-        settings=settings,
-        date=date_of(sources[0]),
-        names=list(listed.model.runs),
-        tasks=list(read.runs.values()),
-        has_samples=any(source.has_samples for source in sources),
-        findings=read.findings,
-    )
+    return listed_task(cell.task, run, confidence)
 
 
 def _places(places: Sequence[Given], request: Request) -> list[Place]:
@@ -322,25 +289,17 @@ def _checked(
     )
 
 
-def _audit(chosen: Grid[Chosen], labeller: Labeller, request: Request) -> SuiteAudit:
-    confidence, (model,), focus = request.terms.confidence, chosen.models, chosen.focus
+def _audit(
+    chosen: Grid[Chosen], labeller: Labeller, request: Request, published: float | None = None
+) -> AuditResult:
+    confidence = request.terms.confidence
     _fetch(chosen, (), request)
-    run = pooled(model.runs[focus].read(), confidence) if focus else None
-    if run and Evidence(run, confidence).scope.planned:
-        run = None  # It has no score to report on, and only gets a row.
-    others = {task: cell for task, cell in model.runs.items() if not run or task != focus}
-    rest = chosen.with_models([model.with_runs(others)])
-    # Workers read the other tasks while this process joins the labels.
-    with reading(rest, partial(_audited, confidence), or_stop=not focus) as collect:
-        labelling = labeller([run.info.benchmark] if run and run.samples else [])
-        lead = audit_run(run, labelling, confidence) if run else None
-        (read,) = collect(_unreported).models
-    runs = ({str(focus): run} if run else {}) | {n: pair[0] for n, pair in read.runs.items()}
-    check_offered([each.info for each in runs.values()], request.filters.wanted)
-    grid = chosen.with_models([read.with_runs(runs)])
-    return audit_suite(lead, grid, [pair[1] for pair in read.runs.values()], confidence)
+    with reading(chosen, partial(_audited, confidence)) as collect:
+        labeller.preload()  # While the workers read.
+        grid = collect(_unreported)
+    check_offered([task.info for task in grid.cells], request.filters.wanted)
+    return audit_model(grid, labeller, confidence, published)
 
 
-def _audited(confidence: float, cell: Cell, run: Run) -> tuple[Run, TaskScores]:
-    run = pooled(run, confidence)
-    return run, audit_task(cell.task, run, confidence, counts=cell.counts)
+def _audited(confidence: float, cell: Cell, run: Run) -> TaskAudit:
+    return audit_task(cell.task, pooled(run, confidence), confidence, counts=cell.counts)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from mmlu_post.analysis.audit.result import SuiteAudit
+from mmlu_post.analysis.audit.result import AuditResult
 from mmlu_post.analysis.compare.candidate import Candidate
 from mmlu_post.analysis.compare.gate import Gate
 from mmlu_post.analysis.compare.result import CompareResult
@@ -127,19 +127,21 @@ class _WithTable(_Result):
 class Audit(_WithTable):
     """The result of `audit`."""
 
-    _result: SuiteAudit
+    _result: AuditResult
 
     def _bundled(self) -> Bundle:
         return audit_bundle(self._result)
 
     @property
     def scores(self) -> Mapping[str, Score]:
-        """Of the leading task, if there is one: "all", "macro", and what else could be given."""
-        return MappingProxyType(self._result.lead.scores if self._result.lead else {})
+        """Of the focus, if there is one: "all", "macro", and what else could be given."""
+        focus = self._result.focus
+        return MappingProxyType(focus.detail.scores if focus else {})
 
     @property
     def signature(self) -> str:
-        return self._result.lead.signature if self._result.lead else ""
+        focus = self._result.focus
+        return focus.detail.signature if focus else ""
 
     def save_baseline(self, file: str | os.PathLike[str]) -> Path:
         """Write what --baseline-file writes: a small file with no question text."""
@@ -396,7 +398,7 @@ class RunList:
 
     @property
     def tasks(self) -> "pd.DataFrame":
-        """A row a call and task, on its leading metric."""
+        """A row a call and task, with its main score."""
         import pandas as pd
 
         return pd.json_normalize(self.summary["runs"], "scores", ["model", "date", "place", "run"])

@@ -1,5 +1,6 @@
 """A run's score with its interval, as a whole and by subject."""
 
+import math
 from collections import defaultdict
 
 from msgspec import Struct
@@ -25,6 +26,10 @@ class Score(Struct, frozen=True):
     @property
     def value(self) -> float:
         return self.accuracy
+
+    @property
+    def has_interval(self) -> bool:
+        return not math.isnan(self.low)
 
     @property
     def margin(self) -> float:
@@ -63,6 +68,8 @@ def tally_by_subject(run: Run) -> dict[str, Tally]:
         parts[report.subject or ALL_SUBJECTS].append(report.tally(run.info.metric))
     tallies = {subject: total(parts[subject]) for subject in sorted(parts)}
     if pool := run.info.pool:
-        tallies = {s: own.over_runs(pool.variance, len(pool.scores)) for s, own in tallies.items()}
-    alike = run.info.subjects_count_alike
-    return {subject: tally.counting_once if alike else tally for subject, tally in tallies.items()}
+        n_runs = len(pool.scores)
+        tallies = {name: tally.over_runs(pool.variance, n_runs) for name, tally in tallies.items()}
+    if run.info.subjects_count_alike:
+        return {subject: tally.counting_once for subject, tally in tallies.items()}
+    return tallies

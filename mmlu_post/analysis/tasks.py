@@ -48,6 +48,10 @@ class TaskScores(Struct, frozen=True):
         return self.scores[0]
 
     @property
+    def other_scores(self) -> Sequence[Scored]:
+        return self.scores[1:]
+
+    @property
     def warnings(self) -> list[str]:
         """Its own, and not those that are true of every task of the call."""
         codes = (f.code for f in self.findings if f.severity == "warning")
@@ -59,7 +63,7 @@ class TaskScores(Struct, frozen=True):
 
     def scoring(self, shared: Score) -> "TaskScores":
         """With the score on the questions that it shares with other runs."""
-        return replace(self, scores=[replace(self.main, score=shared), *self.scores[1:]])
+        return replace(self, scores=[replace(self.main, score=shared), *self.other_scores])
 
 
 def task_scores(

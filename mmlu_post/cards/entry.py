@@ -1,11 +1,10 @@
 """A run's result in a card's `model-index`, by the Hub's conventions."""
 
-import math
 import re
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from mmlu_post.analysis.tasks import TaskScores
+from mmlu_post.analysis.audit.task import TaskAudit
 from mmlu_post.cards.identity import Identity
 from mmlu_post.catalogue.metrics import ACCURACIES
 from mmlu_post.core.findings import voiding
@@ -26,14 +25,18 @@ _OTHER_METRIC = re.compile(r"loss|perplexity|ppl|bits|elo|stderr|bench|\b[wc]er\
 class IndexedScore(NamedTuple):
     """A score that `model-index` may take."""
 
-    task: TaskScores
-    signature: str
-    confidence: float
+    task: TaskAudit
     ignored: Collection[str]  # Codes of warnings that the user knows to be harmless.
 
     @property
     def identity(self) -> Identity:
         return Identity(self.task.info, self.task.scope.complete)
+
+    @property
+    def setting(self) -> str:
+        info = self.task.info
+        facts = [protocol(info), info.settings.quantization, *self.identity.version]
+        return ", ".join(filter(None, facts))
 
 
 def why_not_indexed(listing: IndexedScore) -> str | None:
@@ -53,60 +56,66 @@ def why_not_indexed(listing: IndexedScore) -> str | None:
 def index_entry(listing: IndexedScore, key: str, *, in_percent: bool = False) -> Entry | None:
     if why_not_indexed(listing):
         return None
-    info, score = listing.task.info, listing.task.main.score
-    s, in_percent = info.settings, in_percent and info.metric.unit == "share"
-    setting = ", ".join(filter(None, [protocol(info), s.quantization, *listing.identity.version]))
+    return {
+        "task": {"type": "text-generation"},
+        "dataset": _dataset(listing, key),
+        "metrics": [_metric(listing, key, in_percent=in_percent)],
+    }
 
-    def scaled(share: float) -> float:
-        return round(100 * share, 2) if in_percent else round(share, 4)
 
-    is_accuracy = bool(info.benchmark.dataset) or s.metric in ACCURACIES
-    bounds = {
-        "low": scaled(score.low),
-        "high": scaled(score.high),
-        "confidence": listing.confidence,
-        "interval": "Wilson" if info.metric.unit == "share" else "Student",
-    }
-    metric = {
-        "type": "accuracy" if is_accuracy else printable(str(s.metric)),
-        "name": printable(f"{'Accuracy' if is_accuracy else 'Score'} ({setting})"),
-        "value": scaled(score.value),
-        "args": _known(
-            {
-                **({} if math.isnan(score.low) else bounds),
-                "n": score.n or None,
-                "warnings": ", ".join(listing.task.warnings) or None,
-                "signature": listing.signature,
-                _KEY: key,
-            }
-        ),
-    }
-    source, subset = _source(info)
-    dataset = {
-        "type": source,
-        "name": f"{info.benchmark.title} ({setting})",
-        "config": subset,
-        "split": "test" if info.benchmark.dataset else s.split,
-    }
-    settings = {
-        "num_few_shot": s.num_fewshot,
-        "task": s.task,
-        "metric": s.metric,
-        "filter": s.filter,
-        "chat_template": s.chat_template,
-        "enable_thinking": thinks(info),
-        "local_copy": read.name
-        if (read := info.dataset) and not (read.on_hub or read.stock)
-        else None,
-        "harness": s.harness,
-        "harness_version": s.harness_version or NOT_RECORDED,
+def _metric(listing: IndexedScore, key: str, *, in_percent: bool) -> dict[str, Any]:
+    task, info, score = listing.task, listing.task.info, listing.task.main.score
+    is_share = info.metric.unit == "share"
+    is_accuracy = bool(info.benchmark.dataset) or info.settings.metric in ACCURACIES
+
+    def scaled(value: float) -> float:
+        return round(100 * value, 2) if in_percent and is_share else round(value, 4)
+
+    arguments: dict[str, Any] = {}
+    if score.has_interval:
+        arguments = {
+            "low": scaled(score.low),
+            "high": scaled(score.high),
+            "confidence": task.detail.confidence,
+            "interval": "Wilson" if is_share else "Student",
+        }
+    arguments |= {
+        "n": score.n or None,
+        "warnings": ", ".join(task.warnings) or None,
+        "signature": task.detail.signature,
         _KEY: key,
     }
     return {
-        "task": {"type": "text-generation"},
-        "dataset": _known(dataset) | {"args": _known(settings)},
-        "metrics": [metric],
+        "type": "accuracy" if is_accuracy else printable(str(info.settings.metric)),
+        "name": printable(f"{'Accuracy' if is_accuracy else 'Score'} ({listing.setting})"),
+        "value": scaled(score.value),
+        "args": _known(arguments),
     }
+
+
+def _dataset(listing: IndexedScore, key: str) -> dict[str, Any]:
+    info = listing.task.info
+    settings, read = info.settings, info.dataset
+    source, subset = _source(info)
+    dataset = {
+        "type": source,
+        "name": f"{info.benchmark.title} ({listing.setting})",
+        "config": subset,
+        "split": "test" if info.benchmark.dataset else settings.split,
+    }
+    arguments = {
+        "num_few_shot": settings.num_fewshot,
+        "task": settings.task,
+        "metric": settings.metric,
+        "filter": settings.filter,
+        "chat_template": settings.chat_template,
+        "enable_thinking": thinks(info),
+        "local_copy": read.name if read and not (read.on_hub or read.stock) else None,
+        "harness": settings.harness,
+        "harness_version": settings.harness_version or NOT_RECORDED,
+        _KEY: key,
+    }
+    return _known(dataset) | {"args": _known(arguments)}
 
 
 def _source(info: RunInfo) -> tuple[str | None, str | None]:
@@ -128,11 +137,12 @@ def keys_of(result: Any) -> list[str | None]:
     Up to release 0.2.0 only the data set had the key, and in 0.1.0 as its subset. Where results
     were folded into one, that is the key of the first metric.
     """
-    metrics, dataset = _field(result, "metrics"), _field(result, "dataset")
+    dataset = _field(result, "dataset")
     keys: list[str | None] = []
-    for metric in metrics if isinstance(metrics, list) else []:
-        older = None if keys else _field(dataset, "args", _KEY) or _field(dataset, "config")
-        key = _field(metric, "args", _KEY) or older
+    for metric in _metrics_of(result):
+        key = _field(metric, "args", _KEY)
+        if not key and not keys:
+            key = _field(dataset, "args", _KEY) or _field(dataset, "config")
         keys.append(str(key) if key and _is_ours(metric) else None)
     return keys
 
@@ -144,11 +154,12 @@ def all_keys(results: Iterable[Any] | None) -> set[str]:
 def updated(result: Any, entry: Entry) -> Entry | None:
     """None unless the result holds the entry's earlier score. Scores folded into it stay."""
     (new,), (key,) = entry["metrics"], keys_of(entry)
-    for place, known in enumerate(keys := keys_of(result)):
+    keys = keys_of(result)
+    for place, known in enumerate(keys):
         old = result["metrics"][place]
         if known == key or (known is None and _is_ours(old) and old.get("name") == new["name"]):
             metrics = [*result["metrics"][:place], new, *result["metrics"][place + 1 :]]
-            return result | {"metrics": metrics} if keys[1:] else entry
+            return result | {"metrics": metrics} if len(keys) > 1 else entry
     return None
 
 
@@ -181,15 +192,23 @@ def _field(node: Any, *path: str) -> Any:
 
 def uses_percent(results: Iterable[Any]) -> bool:
     """Whether most of a card's scores are above 1. Other people's accuracies tell best."""
-    votes: list[list[bool]] = [[], [], []]
-    for result in results:
-        metrics = result.get("metrics") if isinstance(result, dict) else None
-        for metric in metrics if isinstance(metrics, list) else []:
-            fields = metric if isinstance(metric, dict) else {}
-            kind = f"{fields.get('type')} {fields.get('name')}"
-            value = re.match(r"\s*(\d+(?:\.\d+)?)(?![\d.e])", str(fields.get("value")))
-            if value and 0 < float(value[1]) <= 100 and not _OTHER_METRIC.search(kind):
-                trust = 2 if _is_ours(metric) else 0 if _SHARE_METRIC.search(kind) else 1
-                votes[trust].append(float(value[1]) > 1)
-    best = next(filter(None, votes), [])
-    return 2 * sum(best) > len(best)
+    of_shares, of_unknown_kind, ours = list[float](), list[float](), list[float]()
+    for metric in (metric for result in results for metric in _metrics_of(result)):
+        kind = f"{_field(metric, 'type')} {_field(metric, 'name')}"
+        number = re.match(r"\s*(\d+(?:\.\d+)?)(?![\d.e])", str(_field(metric, "value")))
+        value = float(number[1]) if number else 0
+        if not 0 < value <= 100 or _OTHER_METRIC.search(kind):
+            continue
+        if _is_ours(metric):
+            ours.append(value)
+        elif _SHARE_METRIC.search(kind):
+            of_shares.append(value)
+        else:
+            of_unknown_kind.append(value)
+    values = of_shares or of_unknown_kind or ours
+    return 2 * sum(value > 1 for value in values) > len(values)
+
+
+def _metrics_of(result: Any) -> list[Any]:
+    metrics = _field(result, "metrics")
+    return metrics if isinstance(metrics, list) else []

@@ -8,7 +8,6 @@ from mmlu_post.catalogue.variants import PRO
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import level, points
 from mmlu_post.report.escape import printable
-from mmlu_post.report.views.wording import protocol
 
 
 def eval_results_name(key: str) -> str:
@@ -16,7 +15,7 @@ def eval_results_name(key: str) -> str:
 
 
 def eval_results_text(listings: Sequence[IndexedScore]) -> str:
-    listing = max(listings, key=lambda each: each.task.info.benchmark.dataset == PRO.dataset)
+    listing = max(listings, key=lambda listing: listing.task.info.benchmark.dataset == PRO.dataset)
     info, obstacle = listing.task.info, why_not_indexed(listing)
     if obstacle or info.benchmark.dataset != PRO.dataset:
         raise InputError(
@@ -24,19 +23,21 @@ def eval_results_text(listings: Sequence[IndexedScore]) -> str:
             f"{obstacle or f'this one is of {info.benchmark.title}'}.\n"
             "Leave it out; nothing was changed."
         )
-    score = listing.task.main.score
+    task, score = listing.task, listing.task.main.score
+    bounds = f"{points(score.low, 2)} to {points(score.high, 2)}"
     facts = [
-        ", ".join(
-            filter(None, [protocol(info), info.settings.quantization, *listing.identity.version])
-        ),
-        f"{level(listing.confidence)} interval {points(score.low, 2)} to {points(score.high, 2)}",
-        *(f"warning: {code}" for code in listing.task.warnings),
-        listing.signature,
+        listing.setting,
+        f"{level(task.detail.confidence)} interval {bounds}",
+        *(f"warning: {code}" for code in task.warnings),
+        task.detail.signature,
     ]
-    day = (info.settings.date or "")[:10]
-    return (
-        f"- dataset:\n    id: {PRO.dataset}\n    task_id: mmlu_pro\n"
-        f"  value: {points(score.accuracy, 2)}\n"
-        + (f"  date: {json.dumps(day)}\n" if day else "")
-        + f"  notes: {json.dumps(printable('; '.join(facts)), ensure_ascii=False)}\n"
-    )
+    lines = [
+        "- dataset:",
+        f"    id: {PRO.dataset}",
+        "    task_id: mmlu_pro",
+        f"  value: {points(score.value, 2)}",
+    ]
+    if day := (info.settings.date or "")[:10]:
+        lines.append(f"  date: {json.dumps(day)}")
+    lines.append(f"  notes: {json.dumps(printable('; '.join(facts)), ensure_ascii=False)}")
+    return "\n".join(lines) + "\n"

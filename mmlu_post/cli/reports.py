@@ -28,15 +28,10 @@ def audit(given: Options, path: str, published: float | None, baseline_file: Pat
     if baseline_file:
         check_baseline_path(baseline_file)
     result = pipeline.audit(path, steps.request(given), published and published / 100)
-    deliver(audit_bundle(result), given, result.grid.cells)
+    deliver(audit_bundle(result), given, result.runs)
     if baseline_file:
         save_baseline(result, baseline_file)
-    # Inherited labels are a bonus, so scripts on other benchmarks need no network.
-    lead = result.lead
-    lacks_labels = (
-        lead and lead.review.status == "unavailable" and not lead.run.info.benchmark.why_no_redux
-    )
-    steps.finish(result.findings, given, Exit.NO_LABELS if lacks_labels else Exit.DONE)
+    steps.finish(result.findings, given, Exit.NO_LABELS if result.lacks_labels else Exit.DONE)
 
 
 def compare(

@@ -12,14 +12,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from msgspec import Struct
 
-from mmlu_post.analysis.audit.result import SuiteAudit
+from mmlu_post.analysis.audit.result import AuditResult
 from mmlu_post.analysis.compare.result import CompareResult
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
 from mmlu_post.analysis.suspects.search import SuspectsResult
 from mmlu_post.core.run import METADATA_KEY
 from mmlu_post.errors import OutputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
-from mmlu_post.report.data import audit, metrics, rank, suspects, tasks, trend
+from mmlu_post.report.data import metrics, rank, suspects, tasks, trend
+from mmlu_post.report.data.audit_document import audit_document
+from mmlu_post.report.data.audit_tables import audit_tables
 from mmlu_post.report.data.compare_documents import candidate_document, candidates_document
 from mmlu_post.report.data.compare_tables import compare_tables
 from mmlu_post.report.data.documents import Document, json_text
@@ -93,14 +95,14 @@ def is_ours(path: Path) -> bool:
     return False
 
 
-def audit_bundle(result: SuiteAudit) -> Bundle:
+def audit_bundle(result: AuditResult) -> Bundle:
     return Bundle(
         AuditView(result),
         "summary.json",
-        audit.audit_document(result),
-        (audit.audit_tables(result.lead) if result.lead else {}) | audit.audit_task_tables(result),
+        audit_document(result),
+        audit_tables(result),
         metrics.audit_metrics,
-        f"{slug(result.runs.first.name)}-{result.run_id[:8]}",
+        f"{slug(result.name)}-{result.run_id[:8]}",
         [f"{name}.parquet" for name in ("flagged_misses", "samples", "margins", "task_samples")],
     )
 

@@ -253,7 +253,7 @@ def test_old_protocol(command, version, is_old):
         versions=dict.fromkeys(names, version),
     )
     card = command.json("card", run, "--no-labels")
-    assert (codes(card) == {"old_protocol"}, card["model_index"] is None) == (is_old, is_old)
+    assert (codes(card) == {"old_protocol"}, card["model_index"] == []) == (is_old, is_old)
 
 
 def test_gemma_at_chance_is_told_of_its_first_token():
@@ -309,6 +309,6 @@ def test_a_stock_task_on_another_data_set_is_not_called_mmlu(command):
     summary = audit(run, False).summary
     assert (codes(summary), summary["run"]["dataset"]) == ({"other_dataset"}, "someone/mmlu")
     card = command.json("card", run, "--no-labels")
-    assert card["model_index"] is None
+    assert card["model_index"] == []
     assert "## The data set someone/mmlu" in card["section"]
     assert card["key"] != "mmlu-0shot"

@@ -25,7 +25,7 @@ def repeats_of(run: Run, confidence: float) -> Repeats | None:
     if not (samples and run.info.picks_known and samples.has("repeat_picks").all()):
         return None
     n = int(samples.lengths("repeat_picks").min())
-    picks = np.array([own[:n] for own in samples.values("repeat_picks")])
+    picks = np.array([of_question[:n] for of_question in samples.values("repeat_picks")])
     right = (picks == samples.key[:, None]).sum(axis=1)
 
     def estimate(values: Floats) -> Estimate:
@@ -33,9 +33,9 @@ def repeats_of(run: Run, confidence: float) -> Repeats | None:
 
     sizes = sorted({*(2**power for power in range(1, n.bit_length())), n})
     return Repeats(
-        n,
-        int((picks < 0).sum()),
-        estimate(right / n),
-        estimate(majority_credit(picks, samples.key)),
-        {k: estimate(pass_at(k, right, n)) for k in sizes},
+        n=n,
+        unread=int((picks < 0).sum()),
+        mean=estimate(right / n),
+        majority=estimate(majority_credit(picks, samples.key)),
+        pass_at={k: estimate(pass_at(k, right, n)) for k in sizes},
     )

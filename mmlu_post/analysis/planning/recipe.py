@@ -35,6 +35,11 @@ class Frame(Struct, frozen=True):
     has_bands: bool
 
     @property
+    def stored_strata(self) -> Integers:
+        """As a baseline file has them, where those with bands begin at 2."""
+        return self.strata + 2 if self.has_bands else self.strata
+
+    @property
     def sizes(self) -> Integers:
         return np.bincount(self.strata, minlength=2 * (len(_BAND_RATES) if self.has_bands else 1))
 
@@ -69,11 +74,10 @@ class Frame(Struct, frozen=True):
 def frame_of(run: Run, items: NDArray[np.uint64]) -> Frame:
     if (stored := run.plan_strata) is not None:
         has_bands = bool(stored.max() > 1)
-        return Frame(stored - 2 * has_bands, has_bands)
+        return Frame(stored - 2 if has_bands else stored, has_bands)
     outcomes, gaps = run.outcomes, _gaps(run)
-    values = outcomes.values / np.maximum(
-        1 if outcomes.denominators is None else outcomes.denominators, 1e-9
-    )
+    denominators = 1 if outcomes.denominators is None else outcomes.denominators
+    values = outcomes.values / np.maximum(denominators, 1e-9)
     hits = values > (0.5 if outcomes.values.dtype == bool else np.median(values))
     if gaps is None or len(np.unique(gaps)) <= len(_BAND_RATES):
         return Frame(hits.astype(np.intp), False)
@@ -91,7 +95,7 @@ def _gaps(run: Run) -> Floats | None:
     if run.info.settings.metric in ("acc_norm", "acc_bytes"):
         # The metric divides by the options' lengths, unless it is their letters that are scored.
         readings = (scores, scores / _lengths(samples, scores.shape[1]))
-        scores = max(readings, key=lambda own: int((own.argmax(axis=1) == samples.pick).sum()))
+        scores = max(readings, key=lambda read: int((read.argmax(axis=1) == samples.pick).sum()))
     rivals = np.where(np.arange(scores.shape[1]) == samples.key[:, None], -np.inf, scores)
     with np.errstate(invalid="ignore"):
         return np.asarray(np.nan_to_num(np.abs(scores[rows, samples.key] - rivals.max(axis=1))))

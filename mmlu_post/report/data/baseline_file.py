@@ -10,10 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from msgspec.structs import replace
 
-from mmlu_post.analysis.audit.result import SuiteAudit
+from mmlu_post.analysis.audit.result import AuditResult
 from mmlu_post.analysis.pairing.checked import check_run
+from mmlu_post.analysis.planning.recipe import Frame
 from mmlu_post.core.ids import prompt_checksum
-from mmlu_post.core.run import METADATA_KEY, Run
+from mmlu_post.core.run import METADATA_KEY
+from mmlu_post.core.samples import Samples
 from mmlu_post.errors import InputError, OutputError
 from mmlu_post.io.atomic import replace_files, writing_in
 from mmlu_post.readers.baseline_file import COPIED, SCHEMA, TABLE
@@ -42,28 +44,33 @@ def _is_baseline(path: Path) -> bool:
         return False
 
 
-def save_baseline(result: SuiteAudit, path: Path) -> None:
+def save_baseline(result: AuditResult, path: Path) -> None:
     check_baseline_path(path)
-    suite, entries, parts, first_row = result.runs, [], [], 0
-    for name, run in suite.counted.items():
+    entries, parts, first_row = [], [], 0
+    for task in result.counted:
+        run = task.detail.run
         checked = check_run(run, result.confidence, keep_questions=False, is_baseline=True)
         # The checks need the texts, so what they found goes along.
-        found = tuple(finding for finding in checked.findings if finding not in run.choices)
-        info = replace(run.info, findings=found, without_text=True)
-        span = {"first_row": first_row, "n_rows": len(run.samples)}
-        entries.append({"task": name, "run": info, "answers_digest": run.samples.digest, **span})
+        findings = tuple(finding for finding in checked.findings if finding not in run.choices)
+        entries.append(
+            {
+                "task": task.name,
+                "run": replace(run.info, findings=findings, without_text=True),
+                "answers_digest": run.samples.digest,
+                "first_row": first_row,
+                "n_rows": len(run.samples),
+            }
+        )
         first_row += len(run.samples)
         if frame := checked.frame:
-            parts.append(
-                _rows(
-                    run,
-                    checked.items,
-                    frame.strata + 2 * frame.has_bands,
-                    leads=name == result.grid.focus,
-                )
-            )
-    unreadable = suite.unreadable
-    header = {"table": TABLE, "lead": result.grid.focus, "tasks": entries, "unreadable": unreadable}
+            is_focus = task.name == result.grid.focus
+            parts.append(_rows(run.samples, checked.items, frame, is_focus=is_focus))
+    header = {
+        "table": TABLE,
+        "lead": result.grid.focus,
+        "tasks": entries,
+        "unreadable": result.unreadable,
+    }
     table = pa.concat_tables(parts) if parts else SCHEMA.empty_table()
     target = path.resolve()
     with writing_in(target.parent, create=True):
@@ -72,20 +79,17 @@ def save_baseline(result: SuiteAudit, path: Path) -> None:
         )
 
 
-def _rows(run: Run, items: Any, strata: Any, *, leads: bool) -> Any:
-    samples = run.samples
+def _rows(samples: Samples, items: Any, frame: Frame, *, is_focus: bool) -> Any:
     columns = {name: samples.values(name) for name in COPIED}
     for name in ("question_id", "other_question_id"):
         columns[name] = [text and bytes.fromhex(text) for text in samples.values(name)]
     ids = np.frombuffer(b"".join(columns["question_id"]), ">u8")
     columns["turn"] = (items ^ ids).tolist()
-    sums = map(prompt_checksum, samples.values("prompt_hash"))
-    columns["prompt_checksum"] = [own - 1 if own else None for own in sums]
-    columns |= {
-        "n_options": samples.lengths("choices").tolist(),
-        "plan_stratum": np.asarray(strata).tolist(),
-    }
-    if not leads:  # They are most of the bytes, and only the lead's are compared.
+    checksums = map(prompt_checksum, samples.values("prompt_hash"))
+    columns["prompt_checksum"] = [checksum - 1 if checksum else None for checksum in checksums]
+    columns["n_options"] = samples.lengths("choices").tolist()
+    columns["plan_stratum"] = frame.stored_strata.tolist()
+    if not is_focus:  # They are most of the bytes, and only those of the focus are compared.
         columns["loglikelihoods"] = [None] * len(samples)
     return pa.table(columns, schema=SCHEMA)
 

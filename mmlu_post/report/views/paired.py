@@ -109,10 +109,13 @@ class PairedDetail(TaskDetail):
     @property
     def caveats(self) -> str:
         """What must be said in the same breath as the result."""
-        said = [info.benchmark.caveat for info in self.runs.values()]
+        return self.caveats_besides(None)
+
+    def caveats_besides(self, told: str | None) -> str:
+        caveats = [info.benchmark.caveat for info in self.runs.values()]
         if allowed := self.pairing.allowed:
-            said.append(f"The runs differ in {listed(allowed, 9)} (mismatch allowed).")
-        return sentences(*dict.fromkeys(said))
+            caveats.append(f"The runs differ in {listed(allowed, 9)} (mismatch allowed).")
+        return sentences(*(caveat for caveat in dict.fromkeys(caveats) if caveat != told))
 
     @property
     def distrust(self) -> str:

@@ -85,3 +85,8 @@ def words_for(verdict: Verdict) -> Words:
     if verdict.could_be_chance:
         return BETTER_OR_CHANCE if verdict.for_pair == "better" else WORSE_OR_CHANCE
     return OF_KIND[verdict.kind]
+
+
+def on_card(verdict: Verdict) -> str:
+    word = words_for(verdict).on_card
+    return f"slightly {word}" if verdict.has_moved and verdict.is_close else word

@@ -14,13 +14,14 @@ def gap_answer(published: Published) -> str:
     if published.matches:
         return f"That matches {theirs}."
     side = "below" if published.gap > 0 else "above"
-    said = f"That is {points(abs(published.gap))} points {side} {theirs}."
+    gap = f"That is {points(abs(published.gap))} points {side} {theirs}."
     nearest = published.causes[0]
     if nearest.score is None or abs(published.value - nearest.score) > abs(published.gap) / 2:
-        return f"{said} No other way to count this run explains half of that."
+        return f"{gap} No other way to count this run explains half of that."
     left = f"which leaves {points(abs(published.value - nearest.score))}"
-    left = "which matches" if published.is_closed_by(nearest) else left
-    return f"{said} {nearest.message} it scores {percent(nearest.score)}, {left}."
+    if published.is_closed_by(nearest):
+        left = "which matches"
+    return f"{gap} {nearest.message} it scores {percent(nearest.score)}, {left}."
 
 
 def gap_blocks(published: Published) -> list[Block]:

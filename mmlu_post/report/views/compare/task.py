@@ -48,13 +48,16 @@ class TaskOfOne(PairedDetail):
 
     @property
     def headline(self) -> str:
+        return sentences(self.distrust, self.answer)
+
+    @property
+    def answer(self) -> str:
         figures = self.task.figures
         points, bounds = gap_cells(figures.difference, 2)
         interval = f"{level(self.confidence)} interval {bounds}"
         if not self.pairing.paired:
             interval = f"unpaired {interval}"
         return sentences(
-            self.distrust,
             f"{self._claim} on {self.scope}: {points} points ({interval}).",
             "That could be chance." if self.task.verdict_alone.could_be_chance else None,
             "They have the same result on every question." if figures.flips == 0 else None,

@@ -1,0 +1,60 @@
+"""The ways to count a run, by their names in the files."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from mmlu_post.analysis.audit.subjects import writes_its_picks
+from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.analysis.labelled.adjusted import NOT_RANDOM, adjusted_score
+from mmlu_post.analysis.labelled.review import Review, picked_corrections
+from mmlu_post.analysis.scores import Score, score, score_on
+from mmlu_post.analysis.whole import at_real_sizes
+from mmlu_post.stats.outcomes import mean_of, total
+
+Recounts = dict[str, Score | str]  # Each score, or why it cannot be given.
+
+_NO_LABEL = "no sample has a label that counts for it"
+
+
+def recounts(evidence: Evidence, review: Review) -> Recounts:
+    scores = _without_labels(evidence)
+    return scores | _by_labels(evidence, review) if review.origin else scores
+
+
+def _without_labels(evidence: Evidence) -> Recounts:
+    run, confidence = evidence.run, evidence.confidence
+    macro = mean_of(list(evidence.subjects.values())).estimate(confidence)
+    scores: Recounts = {"all": evidence.score, "macro": Score.of(macro, evidence.overall.n)}
+    if sizes := evidence.real_sizes:
+        whole = total(at_real_sizes(evidence.subjects, sizes).values())
+        scores["whole"] = score(whole, confidence)
+    if writes_its_picks(run) and not run.info.pool:
+        reread = replace(evidence.outcomes, values=run.samples.reextracted_pick == run.samples.key)
+        scores["reextracted"] = score(reread.tally(), confidence)
+    return scores
+
+
+def _by_labels(evidence: Evidence, review: Review) -> Recounts:
+    outcomes, confidence = evidence.outcomes, evidence.confidence
+    scores: Recounts = {}
+    if review.added and (unflagged := score_on(outcomes, ~review.marks.flagged, confidence)):
+        scores["unflagged"] = unflagged
+    if not review.random:
+        return scores | dict.fromkeys(("reviewed", "clean", "corrected", "adjusted"), NOT_RANDOM)
+    scores["reviewed"] = score_on(outcomes, review.reviewed, confidence) or _NO_LABEL
+    scores["clean"] = score_on(outcomes, review.sound, confidence) or _NO_LABEL
+    scores["corrected"] = _corrected(evidence, review)
+    scores["adjusted"] = adjusted_score(review, outcomes, confidence)
+    return scores
+
+
+def _corrected(evidence: Evidence, review: Review) -> Score | str:
+    run, outcomes = evidence.run, evidence.outcomes
+    if not run.info.picks_known:
+        return "the picks are unknown"
+    if run.info.pool:
+        return "only the newest run's picks are kept"
+    picked = np.array(picked_corrections(run.samples, review), dtype=float)
+    correctable = ~np.isnan(picked)
+    corrected = replace(outcomes, values=np.where(correctable, picked == 1, outcomes.values))
+    return score_on(corrected, review.sound | correctable, evidence.confidence) or _NO_LABEL

@@ -1,0 +1,71 @@
+"""A row of an audit: one task's scores, its findings and its detail."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec.structs import asdict, replace
+
+from mmlu_post.analysis.audit.detail import Detail
+from mmlu_post.analysis.health import check_health, warnings_first
+from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.analysis.scores import check_confidence
+from mmlu_post.analysis.tasks import Scored, TaskScores, task_scores
+from mmlu_post.catalogue.metrics import published_metric
+from mmlu_post.core.findings import Finding, voiding
+from mmlu_post.core.run import Run
+from mmlu_post.labels.choose import LabelsFor
+
+# Only samples allow the checks that "sound" rests on, and a plan hides those of its score.
+Standing = Literal["void", "warned", "planned", "unchecked", "sound"]
+
+
+class TaskAudit(TaskScores, frozen=True):
+    detail: Detail
+
+    @property
+    def standing(self) -> Standing:
+        return standing_of([self], self.findings)
+
+    @property
+    def usually_published(self) -> Scored | None:
+        """The score that people quote this task by, if that is not its main one."""
+        settings = self.info.settings
+        rivals = {
+            str(scored.metric): scored
+            for scored in self.other_scores
+            if scored.filter == settings.filter
+        }
+        return rivals.get(published_metric(str(settings.task), [str(settings.metric), *rivals]))
+
+
+def standing_of(tasks: Sequence[TaskScores], findings: Sequence[Finding]) -> Standing:
+    if voiding(findings, ()):
+        return "void"
+    if any(finding.severity == "warning" for finding in findings):
+        return "warned"
+    if any(task.scope.planned for task in tasks):
+        return "planned"
+    return "sound" if any(task.main.from_samples for task in tasks) else "unchecked"
+
+
+def checked_scores(name: str, evidence: Evidence, *, counts: bool = True) -> TaskScores:
+    run, confidence = evidence.run, evidence.confidence
+    check_confidence(confidence)
+    findings = check_health(evidence)
+    return task_scores(
+        name, run, evidence.scope, evidence.score, findings, confidence, counts=counts
+    )
+
+
+def audit_task(name: str, run: Run, confidence: float, *, counts: bool) -> TaskAudit:
+    """By itself, and without labels."""
+    evidence = Evidence(run, confidence)
+    scores = checked_scores(name, evidence, counts=counts)
+    return TaskAudit(**asdict(scores), detail=Detail(evidence))
+
+
+def with_labels(task: TaskAudit, labels_for: LabelsFor) -> TaskAudit:
+    benchmarks = [task.info.benchmark] if task.main.from_samples else []
+    detail = replace(task.detail, labelling=labels_for(benchmarks))
+    findings = warnings_first([*task.findings, *detail.label_findings])
+    return replace(task, detail=detail, findings=findings)

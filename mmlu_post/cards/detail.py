@@ -1,0 +1,229 @@
+"""A model card, in the detail of one task."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from mmlu_post.cards.cautions import for_readers, with_the_baselines
+from mmlu_post.cards.identity import Identity
+from mmlu_post.core.run import RunInfo
+from mmlu_post.phrases import in_points, level, percent
+from mmlu_post.report.command import repeat_command
+from mmlu_post.report.escape import code_block, markdown
+from mmlu_post.report.render.markdown import paragraphs
+from mmlu_post.report.views.audit.detail import AuditDetail
+from mmlu_post.report.views.audit.misses import whose_fault
+from mmlu_post.report.views.audit.scores import scores_table
+from mmlu_post.report.views.blocks import Picture, Table, Text, label, marked
+from mmlu_post.report.views.compare.cells import kl_cells
+from mmlu_post.report.views.compare.task import TaskOfOne
+from mmlu_post.report.views.verdicts import OF_KIND
+from mmlu_post.report.views.wording import (
+    MARGIN_LIMITS,
+    bracketed,
+    capitalised,
+    gap_cells,
+    in_brackets,
+    mark,
+    plain,
+    pools,
+    protocol,
+    real_models,
+    sentences,
+)
+
+_MARK_OF_A_COPY = re.compile(r"int\d|[wq]\d|fp\d|\dbit|bpw|awq|gptq|gguf|exl|bnb|quant|mlx|onnx")
+
+
+class CardDetail:
+    def __init__(
+        self,
+        view: AuditDetail,
+        comparison: TaskOfOne | None,
+        ignored: Collection[str],
+        *,
+        short: bool,
+    ) -> None:
+        self.view, self.comparison, self.ignored, self.short = view, comparison, ignored, short
+        self.task, self.detail, self.info = view.task, view.detail, view.info
+
+    @property
+    def heading(self) -> str:
+        title, complete = self.info.benchmark.title, self.task.scope.complete
+        extent = capitalised(title) if complete else f"Part of {title}"
+        setting = [protocol(self.info), *Identity(self.info, complete).version]
+        return f"{extent} ({', '.join(setting)})"
+
+    @property
+    def opening(self) -> str:
+        answer = sentences(self.view.distrust(self.ignored), self.view.answer)
+        runs = self.comparison.runs if self.comparison else {self.info.name: self.info}
+        gain = self._gain(self.comparison) if self.comparison else None
+        about = sentences(gain, real_models(runs.items()), pools(runs.items()))
+        return sentences(f"**{markdown(answer)}**", markdown(about))
+
+    def body(self, figure: str | None) -> list[str]:
+        return self._short() if self.short else self._long(figure)
+
+    @property
+    def picture(self) -> Picture:
+        comparison = self.comparison
+        if not comparison or not comparison.detail.subjects:
+            return self.view.picture
+        best_first = sorted(
+            comparison.detail.subjects, key=lambda group: -group.figures.candidate_score.value
+        )
+        rows = {
+            plain(group.name): [
+                mark(group.figures.candidate_score),
+                mark(group.figures.baseline_score, "second"),
+            ]
+            for group in best_first
+        }
+        legend = {"main": comparison.candidate, "second": comparison.baseline}
+        title = f"Score by subject, {self.view.with_intervals}"
+        return Picture(title, "Score, %", marked(rows, legend=legend))
+
+    def _gain(self, comparison: TaskOfOne) -> str:
+        verdict, figures = comparison.task.verdict_alone, comparison.task.figures
+        if verdict.void:
+            # The opening has said why, unless the baseline alone is at fault.
+            return f" {comparison.answer}" if self.task.standing == "void" else comparison.headline
+        relation = f"{OF_KIND[verdict.kind].relation} {comparison.baseline}"
+        if verdict.kind == "tie":
+            relation += f", within {in_points(comparison.detail.tie)}"
+        if figures.n != self.task.main.score.n:
+            relation += f" on {comparison.scope}"
+        points, bounds = gap_cells(figures.difference)
+        interval = f"{level(comparison.confidence)} interval {bounds}"
+        if not comparison.pairing.paired:
+            interval = f"unpaired {interval}"
+        return sentences(
+            f"That is {relation}: {points} points ({interval}).",
+            comparison.on_the_whole,
+            comparison.caveats_besides(self.info.benchmark.caveat),
+        )
+
+    @property
+    def _by_category(self) -> Table:
+        """With the whole first."""
+        if self.comparison:
+            return self._changes_by_category(self.comparison)
+        if not self.detail.categories_tell_more:
+            return Table.of("Categories", [])
+        scores = {"All": self.task.main.score} | self.detail.categories
+        rows = [
+            {label(""): plain(name), **self.view.score_cells(score), "Questions": f"{score.n:,}"}
+            for name, score in scores.items()
+        ]
+        return Table.of("Categories", rows)
+
+    def _changes_by_category(self, comparison: TaskOfOne) -> Table:
+        groups = {"All": comparison.task.figures}
+        if self.detail.categories_tell_more:
+            groups |= {group.name: group.figures for group in comparison.detail.categories}
+        rows = [
+            {
+                label(""): plain(name),
+                "Baseline": percent(figures.baseline_score.value),
+                "This model": percent(figures.candidate_score.value),
+                "Change, points": in_brackets(gap_cells(figures.difference)),
+                "Questions": f"{figures.n:,}",
+            }
+            for name, figures in groups.items()
+        ]
+        return Table.of("Categories", rows)
+
+    @property
+    def _by_subject(self) -> Table:
+        by_name = sorted(self.detail.subjects, key=lambda row: row.subject)
+        rows = (self.view.subject_scores("Subject", row) for row in by_name)
+        return Table.of("Subjects", rows).without_blank_columns()
+
+    @property
+    def _scores(self) -> Table:
+        return scores_table(self.task, self.view.interval, advising=False).without_blank_columns()
+
+    @property
+    def _closeness(self) -> str:
+        """It tells how faithful a copy is, and means little between two different models."""
+        comparison = self.comparison
+        if not comparison or not _is_copy(comparison.task.info, comparison.task.candidate_info):
+            return ""
+        fidelity, facts = comparison.detail.fidelity, []
+        if fidelity.recovery:
+            facts.append(f"Recovery: {bracketed(fidelity.recovery)}.")
+        if fidelity.changed:
+            facts.append(f"Changed picks: {bracketed(fidelity.changed)}.")
+        if fidelity.kl_mean:
+            facts.append(f"Mean KL divergence: {in_brackets(kl_cells(fidelity.kl_mean))}.")
+        return sentences(*facts, comparison.changes)
+
+    @property
+    def _cautions(self) -> list[str]:
+        findings = self.task.findings
+        if comparison := self.comparison:
+            baseline, candidate = comparison.pairing.names
+            findings = with_the_baselines(findings, comparison.findings, baseline, candidate)
+        return [
+            f"**{remark.severity.capitalize()}:** {markdown(remark.text)}"
+            for remark in for_readers(findings)
+        ]
+
+    @property
+    def _limits(self) -> str:
+        return f"Intervals are at {level(self.view.confidence)} confidence. {MARGIN_LIMITS}"
+
+    @property
+    def _inheritance(self) -> str:
+        return "".join(f.message for f in self.task.findings if f.code == "labels_inherited")
+
+    def _short(self) -> list[str]:
+        """With the markers around it, at most 25 lines."""
+        notes = sentences(
+            whose_fault(self.detail), self._inheritance, self._limits, self.view.credit
+        )
+        return [
+            " ".join(self._cautions),
+            *paragraphs([self._scores.head(4), Text(self._closeness), Text(notes)]),
+            code_block(self.detail.signature),
+        ]
+
+    def _long(self, figure: str | None) -> list[str]:
+        faults = whose_fault(self.detail)
+        misses = sentences(faults, self._inheritance, self.view.credit) if faults else ""
+        counting = paragraphs([self._scores, Text(misses)])
+        image = f"![Score by subject, with intervals; a table below has the figures]({figure})"
+        return [
+            *paragraphs([self._by_category, Text(self._closeness)]),
+            "\n".join(f"- {caution}" for caution in self._cautions),
+            image if figure else "",
+            *_folded("Other ways to count, and misses on faulty questions", counting),
+            *_folded("Every subject", paragraphs([self._by_subject])),
+            *_folded("To repeat the run", self._how_to_repeat),
+            markdown(self._limits),
+        ]
+
+    @property
+    def _how_to_repeat(self) -> list[str]:
+        command = repeat_command(self.info, complete=self.task.scope.complete)
+        return [
+            code_block(command.text, "sh") if command.text else "",
+            markdown(sentences(*command.remarks)),
+            code_block(self.detail.signature),
+        ]
+
+
+def _folded(summary: str, parts: Sequence[str]) -> list[str]:
+    return [f"<details><summary>{summary}</summary>", *parts, "</details>"]
+
+
+def _is_copy(baseline: RunInfo, candidate: RunInfo) -> bool:
+    """People name a quantised or converted model after its original."""
+    original, copy = _bare_name(baseline), _bare_name(candidate)
+    if original not in copy or candidate.settings.adapter != baseline.settings.adapter:
+        return False
+    return original == copy or _MARK_OF_A_COPY.search(copy) is not None
+
+
+def _bare_name(run: RunInfo) -> str:
+    return re.sub(r".*/|-hf$|[^a-z0-9]", "", str(run.settings.model).lower())

@@ -1,0 +1,97 @@
+"""Where a section and its entries go among those that a card already has."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from mmlu_post.cards.card import Card
+from mmlu_post.cards.entry import (
+    Entry,
+    all_keys,
+    index_entry,
+    set_apart,
+    uses_percent,
+    why_not_indexed,
+)
+from mmlu_post.cards.readme import Filing, is_named, place_of
+from mmlu_post.phrases import listed
+
+
+class Filer:
+    def __init__(self, card: Card, sections: Mapping[str, str], models: Sequence[Any]) -> None:
+        """`sections` are our earlier ones by key, and `models` are those in `model-index`."""
+        self.card, self.sections, self.models = card, sections, models
+        self.identity = identity = card.identity
+        self.key = identity.key_among(sections)
+        of_this_model = [key for key, text in sections.items() if identity.is_of_this_model(text)]
+        self.filing = Filing([identity.model_name, identity.model], of_this_model)
+        self.home = place_of(models, self.filing)
+        self.results = [result for model in models for result in model.get("results") or []]
+
+    def entries_and_remarks(self) -> tuple[list[Entry], list[str]]:
+        entries, left_out = self._entries()
+        remarks = [*self._on_other_sections(), *left_out]
+        if entries and self.results and self.home is None:
+            remarks.append(self._on_other_models())
+            entries = {}
+        else:
+            remarks += self._on_the_index(entries)
+        return list(entries.values()), list(dict.fromkeys(remarks))
+
+    def _entries(self) -> tuple[dict[str, Entry], list[str]]:
+        """By key, with remarks on the scores that get none."""
+        entries: dict[str, Entry] = {}
+        remarks = []
+        in_percent = uses_percent(self.results)
+        is_crowded = self.card.has_table and self.key != self.identity.key
+        for listing in self.card.listings:
+            # A task's entry has the key that its own section would, so neither repeats the other's.
+            key = listing.identity.key_among(self.sections, crowded=is_crowded)
+            if entry := index_entry(listing, key, in_percent=in_percent):
+                entries[key] = set_apart(entry, [*self.results, *entries.values()])
+                continue
+            remarks.append(f"Not added to model-index: {why_not_indexed(listing)}.")
+            if key in all_keys(self.results):
+                remarks.append("An earlier entry for this setting is still there; check it.")
+        return entries, remarks
+
+    def _on_other_sections(self) -> Iterator[str]:
+        identity = self.identity
+        if self.key in self.sections:
+            return
+        if identity.may_be_earlier(self.sections.get(identity.first_key)):
+            yield (
+                f"The section {identity.first_key} stays, since it may be of another setting. If "
+                "it is of this very run, delete it and its entry."
+            )
+        elif identity.key in self.sections:
+            yield f"The section {identity.key} is of another model or setting, and stays."
+        elif self.card.has_table and self.filing.own_keys:
+            yield f"This model's other sections stay: {listed(self.filing.own_keys, 9)}."
+
+    def _on_other_models(self) -> str:
+        others = listed(str(model.get("name")) for model in self.models if model.get("results"))
+        return (
+            f"Not added to model-index: it holds the results of {others}, and the Hub reads them "
+            f"all as one model's. If {self.identity.model_name} is that model, give that name with "
+            "--name."
+        )
+
+    def _on_the_index(self, entry_keys: Collection[str]) -> Iterator[str]:
+        for model in self.models:
+            holds_ours = all_keys(model.get("results")) & {self.key, *entry_keys}
+            if holds_ours and not is_named(model, self.filing):
+                yield (
+                    f"The entry is filed under {model.get('name')}. If that is not "
+                    f"{self.identity.model_name}, delete the entry and run this again."
+                )
+        if self.home is None:
+            return
+        if entry_keys and self.home + 1 < len(self.models):
+            yield (
+                f"The Hub reads all of model-index as the results of {self.models[-1].get('name')}"
+                ", its last model. Keep one model there."
+            )
+        earlier = all_keys(self.models[self.home].get("results"))
+        stale = sorted(earlier - {*entry_keys, *self.sections})
+        if stale and self.card.has_table and self.key in self.sections:
+            yield f"model-index also holds {listed(stale, 9)}; delete what no longer holds."

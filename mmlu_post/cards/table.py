@@ -1,0 +1,147 @@
+"""A model card's table of tasks."""
+
+from collections.abc import Collection
+
+from mmlu_post.analysis.compare.candidate import Candidate
+from mmlu_post.analysis.compare.task import TaskComparison
+from mmlu_post.analysis.tasks import TaskScores
+from mmlu_post.cards.cautions import below_a_table, for_readers
+from mmlu_post.phrases import listed, percent
+from mmlu_post.report.escape import markdown
+from mmlu_post.report.render.markdown import paragraphs
+from mmlu_post.report.views.audit.misses import whose_fault
+from mmlu_post.report.views.audit.table import LOWER_IS_BETTER, metric_label
+from mmlu_post.report.views.audit.view import AuditView
+from mmlu_post.report.views.blocks import NONE, Table, Text, label
+from mmlu_post.report.views.compare.view import CompareView
+from mmlu_post.report.views.tasks import in_part, task_title
+from mmlu_post.report.views.verdicts import on_card
+from mmlu_post.report.views.wording import bracketed, in_brackets, sentences, value_cells
+from mmlu_post.version import __version__
+
+Row = dict[object, str]
+
+_TASK, _METRIC, _VERDICT = label("Task"), label("Metric"), label("Verdict")
+_ON_RECOVERY = (
+    "Recovery is this model's score over the baseline's, and verdicts allow for the number of "
+    "tasks."
+)
+
+
+class CardTable:
+    def __init__(
+        self,
+        view: AuditView,
+        comparison: CompareView | None,
+        ignored: Collection[str],
+        *,
+        short: bool,
+    ) -> None:
+        self.view, self.comparison, self.ignored, self.short = view, comparison, ignored, short
+        self.tasks = view.result.counted
+
+    @property
+    def heading(self) -> str:
+        if len(self.tasks) > 1:
+            return "Evaluation results"
+        (task,) = self.tasks
+        return task_title(task.name, task.info)
+
+    @property
+    def opening(self) -> str:
+        view = self.view
+        if self.comparison:
+            answer, about = self.comparison.headline, self.comparison.about
+        else:
+            of_focus = view.detail.distrust(self.ignored) if view.detail else None
+            answer, about = sentences(of_focus, view.distrust, view.table.answer), view.about
+        return f"**{markdown(answer)}** {markdown(about)}"
+
+    def body(self, figure: str | None) -> list[str]:
+        """A table has no figure."""
+        if self.comparison:
+            rows = self._compared_rows(self.comparison.result.candidates[0])
+        else:
+            rows = [_named(task) | self._scored(task) for task in self.tasks]
+        table = Table.of("Tasks", rows).without_blank_columns()
+        return paragraphs([table, Text(self._cautions), Text(self._misses), Text(self._method)])
+
+    def _scored(self, task: TaskScores) -> Row:
+        score = task.main.score
+        value, bounds = value_cells(score, task.main.about)
+        size = f"{score.n:,}" if score.n else NONE
+        return {"Score": value, self.view.interval: bounds, "Questions": size}
+
+    def _compared_rows(self, candidate: Candidate) -> list[Row]:
+        compared = {task.name: task for task in candidate.tasks}
+        rows = [_named(task) | _compared(task, compared.get(task.name)) for task in self.tasks]
+        mean = candidate.mean
+        if mean.figures and len(compared) > 1:
+            rows.append(
+                {
+                    _TASK: f"Mean of {sum(task.in_mean for task in candidate.tasks)}",
+                    _METRIC: "",
+                    "Shots": "",
+                    "Baseline": percent(mean.figures.baseline_score.value),
+                    "This model": bracketed(mean.figures.candidate_score),
+                    "Recovery": bracketed(mean.recovery),
+                    _VERDICT: on_card(mean.verdict),
+                }
+            )
+        return rows
+
+    @property
+    def _cautions(self) -> str:
+        findings = [*self.view.findings, *(self.comparison.findings if self.comparison else ())]
+        remarks = for_readers(below_a_table(findings))
+        return sentences(*(f"{remark.severity.capitalize()}: {remark.text}" for remark in remarks))
+
+    @property
+    def _misses(self) -> str:
+        focus = self.view.detail
+        if self.short or focus is None:
+            return ""
+        faults = whose_fault(focus.detail)
+        return f"On {focus.info.benchmark.title}: {faults} {focus.credit}" if faults else ""
+
+    @property
+    def _method(self) -> str:
+        parts = [f"Scored with {self._harnesses}, and checked with mmlu-post {__version__}."]
+        if stated := [task.name for task in self.tasks if task.info.metric.kind == "reported"]:
+            parts.append(f"The harness's own value and stderr stand for {listed(stated, 6)}.")
+        if not all(task.info.metric.higher_is_better for task in self.tasks):
+            parts.append(LOWER_IS_BETTER)
+        if self.comparison:
+            parts.append(_ON_RECOVERY)
+        return sentences(*parts, self.view.limits)
+
+    @property
+    def _harnesses(self) -> str:
+        every = (task.info.settings for task in self.tasks)
+        names = listed(dict.fromkeys(sentences(s.harness, s.harness_version) for s in every))
+        with_chat = [task.name for task in self.tasks if task.info.settings.chat_template]
+        if not with_chat:
+            return names
+        where = "" if len(with_chat) == len(self.tasks) else f" on {listed(with_chat, 6)}"
+        return f"{names}, with a chat template{where}"
+
+
+def _named(task: TaskScores) -> Row:
+    extent = " (estimated)" if task.scope.planned else in_part(task.scope.complete)
+    shots = task.info.settings.num_fewshot
+    return {
+        _TASK: task_title(task.name, task.info) + extent,
+        _METRIC: metric_label(task.main, task),
+        "Shots": NONE if shots is None else str(shots),
+    }
+
+
+def _compared(task: TaskScores, pair: TaskComparison | None) -> Row:
+    metric = task.main.about
+    score = pair.figures.candidate_score if pair else task.main.score
+    return {
+        "Baseline": metric.text(pair.figures.baseline_score.value) if pair else NONE,
+        "This model": in_brackets(value_cells(score, metric)),
+        "Recovery": bracketed(pair.recovery) if pair else NONE,
+        _VERDICT: on_card(pair.verdict) if pair else "not compared",
+    }
