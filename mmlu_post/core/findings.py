@@ -16,6 +16,21 @@ class Finding(Struct, frozen=True):
     voids_score: bool = False  # The score then says nothing of the model, and no gate may pass.
     task: str | None = None  # Whose finding it is in a suite, unless it is the leading task's.
 
+    @property
+    def run_names(self) -> tuple[str, ...]:
+        """The runs that it is of, as far as it singles any out."""
+        return (self.run,) if self.run else ()
+
+
+class JointFinding(Finding, frozen=True):
+    """Of several runs together, such as two with the same answers."""
+
+    runs: tuple[str, ...] = ()
+
+    @property
+    def run_names(self) -> tuple[str, ...]:
+        return (self.run,) if self.run else self.runs
+
 
 def note(code: str, message: str) -> Finding:
     return Finding(code, "note", message)
@@ -28,6 +43,16 @@ def warning(code: str, message: str, *, voids_score: bool = False) -> Finding:
 def graded(code: str, message: str, *, serious: bool, voids_score: bool = False) -> Finding:
     """A warning if it is serious, and else a note, which voids nothing."""
     return warning(code, message, voids_score=voids_score) if serious else note(code, message)
+
+
+def joint_warning(
+    code: str, message: str, runs: Iterable[str], *, voids_score: bool = False
+) -> Finding:
+    return JointFinding(code, "warning", message, voids_score=voids_score, runs=tuple(runs))
+
+
+def runs_of(findings: Iterable[Finding]) -> list[str]:
+    return list(dict.fromkeys(name for finding in findings for name in finding.run_names))
 
 
 def not_utf8(what: str) -> Finding:

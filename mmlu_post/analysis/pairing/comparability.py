@@ -11,7 +11,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from mmlu_post.analysis.health.scope import task_version
-from mmlu_post.core.findings import Finding, note, warning
+from mmlu_post.core.findings import Finding, joint_warning, note
 from mmlu_post.core.run import RunInfo, Settings, same_weights, thinks
 from mmlu_post.core.samples import Groups
 from mmlu_post.core.vocabulary import BINDING_SETTINGS
@@ -193,11 +193,12 @@ def _seeds_without_effect(
             by_prompts[sums.tobytes()][run.settings.seeds.get("fewshot")] = name
     for by_seed in by_prompts.values():
         if len(by_seed) > 1:
-            yield warning(
+            yield joint_warning(
                 "settings_not_applied",
                 f"The few-shot seeds {listed(map(str, by_seed))} gave the very same prompts, in "
                 f"{listed(by_seed.values())}, though the examples are drawn at random. So these "
                 "runs do not show what the seed changes. Run them without --cache_requests.",
+                by_seed.values(),
             )
 
 

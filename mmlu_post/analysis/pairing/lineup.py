@@ -23,7 +23,7 @@ from mmlu_post.analysis.scores import Score, score, tally_groups
 from mmlu_post.analysis.verdict import Test
 from mmlu_post.analysis.whole import at_real_sizes, real_sizes, weighted_up
 from mmlu_post.catalogue.subjects import categories_of, subjects_by_category
-from mmlu_post.core.findings import Finding, note, voiding, warning
+from mmlu_post.core.findings import Finding, joint_warning, note, voiding
 from mmlu_post.core.metric import Metric
 from mmlu_post.core.run import Benchmark
 from mmlu_post.core.samples import NO_SAMPLES, Samples
@@ -291,17 +291,26 @@ def distinct_runs(run_ids: Sequence[str]) -> tuple[list[int], list[Finding]]:
 
 def short_runs(pairing: Pairing) -> Iterator[Finding]:
     """Of a result on any number of runs, which the shortest of them narrows."""
-    short = sorted(zip(map(len, pairing.runs), pairing.names, strict=True))
-    causes = [f"{name} lacks {pairing.n_asked - n:,}" for n, name in short if n < pairing.n_asked]
-    if 0 < pairing.n < pairing.n_asked and (causes or not pairing.distrusted):
+    if not 0 < pairing.n < pairing.n_asked:
+        return
+    lacking = {
+        name: pairing.n_asked - len(checked)
+        for name, checked in zip(pairing.names, pairing.runs, strict=True)
+        if len(checked) < pairing.n_asked
+    }
+    if pairing.distrusted and not lacking:  # The warning on their keys has told of it.
+        return
+    shortest_first = sorted(lacking, key=lambda name: (-lacking[name], name))
+    causes = listed(f"{name} lacks {lacking[name]:,}" for name in shortest_first)
+    if pairing.uneven:
+        message = f"The scores are not all on the same questions: {causes}."
+    else:
         message = (
             f"The result is about the {counted(pairing.n, 'question')} that all runs share, which "
-            f"leaves out {pairing.n_asked - pairing.n:,}: {listed(causes)}. Leave a short run out "
-            "to use more."
+            f"leaves out {pairing.n_asked - pairing.n:,}: {causes}. Leave a short run out to use "
+            "more."
         )
-        if pairing.uneven:
-            message = f"The scores are not all on the same questions: {listed(causes)}."
-        yield warning("unpaired_questions", message)
+    yield joint_warning("unpaired_questions", message, shortest_first)
 
 
 def _by_subject(runs: Sequence[CheckedRun], names: Sequence[str], terms: Terms) -> Pairing:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.catalogue.translations import edition
-from mmlu_post.core.findings import Finding, warning
+from mmlu_post.core.findings import Finding, joint_warning, warning
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import counted, listed
 from mmlu_post.stats.outcomes import Integers
@@ -52,13 +52,15 @@ def match(runs: Sequence[CheckedRun], names: Sequence[str]) -> Matching:
     distrusted = [name for name, count in subjects.count(rows[0][differ]).items() if count]
     dropped = subjects.rows_of(distrusted)[rows[0]]
     odd = [name for name, key in zip(names, keys, strict=True) if (key != _median(keys)).any()]
+    if len(runs) == 2:  # Neither is the odd one.
+        odd = list(names)
     message = (
         f"Left out {listed(distrusted)} ({counted(int(dropped.sum()), 'question')}): the keys of "
-        f"{listed(odd if len(runs) > 2 else names)} disagree there, so equal ids may not be the "
+        f"{listed(odd)} disagree there, so equal ids may not be the "
         "same questions."
     )
     kept = [at[~dropped] for at in rows]
-    return Matching(kept, n_asked, distrusted, [warning("key_mismatch", message)])
+    return Matching(kept, n_asked, distrusted, [joint_warning("key_mismatch", message, odd)])
 
 
 def _median(keys: Integers) -> Integers:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmlu_post.analysis.pairing.checked import CheckedRun
-from mmlu_post.core.findings import Finding, warning
+from mmlu_post.core.findings import Finding, joint_warning
 from mmlu_post.core.run import Run, same_model, same_weights
 from mmlu_post.core.samples import NO_OPTION
 from mmlu_post.phrases import percent
@@ -33,11 +33,12 @@ def identical_answers(
     ]
     for a, b in pairwise(sound) if neighbours_only else combinations(sound, 2):
         if evidence := answers[a].shared_with(answers[b]):
-            yield warning(
+            yield joint_warning(
                 "identical_answers",
                 f"{names[a]} and {names[b]} have {evidence}, which different models do not. Unless "
                 "they are copies of one model, check for a shared --use_cache, or a server that "
                 "answered both with the same model.",
+                [names[a], names[b]],
                 voids_score=True,
             )
 

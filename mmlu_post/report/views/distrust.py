@@ -1,9 +1,9 @@
 """What a report says in place of a verdict, where a score is void."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from mmlu_post.core.findings import Finding
+from mmlu_post.core.findings import Finding, runs_of
 from mmlu_post.phrases import listed
 
 
@@ -16,31 +16,24 @@ def facts_in(message: str) -> str:
     return re.split(r"(?<=\.) (?=[A-Z\d])", message)[0]
 
 
-def void_runs(void: Sequence[Finding], names: Collection[str]) -> list[str]:
-    """A finding on several runs, as on twins, names them in its message."""
-    found = (
-        [finding.run] if finding.run else [name for name in names if _names(finding, name)]
-        for finding in void
-    )
-    return list(dict.fromkeys(name for own in found for name in own))
-
-
-def _names(finding: Finding, run: str) -> bool:
-    return re.search(rf"(?<!\S){re.escape(run)}(?![^\s,])", finding.message) is not None
-
-
 def distrust(void: Sequence[Finding], short: Mapping[str, str]) -> str:
     """Whose score is void and why, to open a report with. `short` has the runs' names."""
     if not void:
         return ""
-    runs = [short.get(name, name) for name in void_runs(void, short)]
+    runs = [short.get(name, name) for name in runs_of(void)]
     tasks = list(dict.fromkeys(finding.task for finding in void))
-    whose = f" of {listed(runs)}" * bool(runs)
-    where = f" on {listed(filter(None, tasks))}" * all(tasks)
-    is_one = len(tasks) == 1 and (len(runs) == 1 or not short)
-    causes = {facts_of(finding) for finding in void}
-    lead_in = "For one, " * (len(causes) > 1 and not is_one)
-    facts = facts_of(void[0])
-    if lead_in and facts[1:2].islower():
-        facts = facts[0].lower() + facts[1:]
-    return f"The score{'s' * (not is_one)}{whose}{where} cannot be trusted. {lead_in}{facts}"
+    is_one_score = len(tasks) == 1 and (len(runs) == 1 or not short)
+    subject = "The score" if is_one_score else "The scores"
+    if runs:
+        subject += f" of {listed(runs)}"
+    if all(tasks):
+        subject += f" on {listed(filter(None, tasks))}"
+    cause = facts_of(void[0])
+    if not is_one_score and any(facts_of(finding) != cause for finding in void):
+        cause = f"For one, {_in_mid_sentence(cause)}"
+    return f"{subject} cannot be trusted. {cause}"
+
+
+def _in_mid_sentence(text: str) -> str:
+    """A word in capitals, such as MMLU, keeps them."""
+    return text[0].lower() + text[1:] if text[1:2].islower() else text

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from mmlu_post.analysis.rank.task import RankResult, Standing
+from mmlu_post.core.findings import runs_of
 from mmlu_post.phrases import counted, level, listed, percent, points
 from mmlu_post.report.views.blocks import (
     Block,
@@ -23,7 +24,6 @@ from mmlu_post.report.views.blocks import (
     minor,
     with_best,
 )
-from mmlu_post.report.views.distrust import void_runs
 from mmlu_post.report.views.paired import PairedDetail
 from mmlu_post.report.views.verdicts import NO_VERDICT
 from mmlu_post.report.views.wording import (
@@ -56,7 +56,7 @@ class RankDetail(PairedDetail):
         super().__init__(result.pairing, result.findings, result.confidence)
         self.result, self.entries = result, result.entries
         self.names = [self.short[entry.name] for entry in result.entries]
-        self.void = [self.short[name] for name in void_runs(self.pairing.void, self.short)]
+        self.void = [self.short[name] for name in runs_of(self.pairing.void)]
         self.marked = [name + " †" * (name in self.void) for name in self.names]
 
     @property
@@ -121,7 +121,7 @@ class RankDetail(PairedDetail):
         runs: dict[str, set[str]] = defaultdict(set)
         for finding in self.findings:
             if finding.severity == "warning":
-                runs[finding.code].update(void_runs([finding], self.short))
+                runs[finding.code].update(finding.run_names)
         own = {code: names for code, names in runs.items() if len(names) < len(self.entries)}
         return {name: [c for c in own if name in own[c]] for name in set().union(*own.values())}
 
@@ -332,7 +332,7 @@ class RankDetail(PairedDetail):
             titles += [f"{group} (%)" for group in r.breakdown[0]]
             for row, scores in zip(rows, r.breakdown, strict=True):
                 row += (own and replace(own, lesser=True) for own in map(figure, scores.values()))
-        void = void_runs(self.pairing.void, self.short)
+        void = runs_of(self.pairing.void)
         rows = with_best(rows, [not r.languages and e.name not in void for e in self.entries])
         if r.languages:
             rows.append(["Mean", figure(r.languages.mean), *[None] * (len(titles) - 2)])
