@@ -19,21 +19,30 @@ NO_RANDOM_DRAW = (
 
 def real_sizes(info: RunInfo, tallies: Mapping[str, Tally]) -> Mapping[str, int] | None:
     """Of the subjects; None unless there are several, all are there, and some are cut short."""
+    sizes = _subject_sizes(info)
+    n_subjects = info.benchmark.n_subjects or len(sizes)
+    has_all = sizes.keys() == tallies.keys() and len(sizes) == n_subjects
+    if not has_all or len(sizes) < 2 or info.subjects_count_alike:
+        return None
+    fits = all(0 < tally.n <= sizes[subject] for subject, tally in tallies.items())
+    is_cut_short = any(tally.n < sizes[subject] for subject, tally in tallies.items())
+    return sizes if fits and is_cut_short else None
+
+
+def _subject_sizes(info: RunInfo) -> Mapping[str, int]:
+    if info.benchmark.size == TEST_SIZE:
+        return SIZES
     sizes: Counter[str] = Counter()
     for report in info.reported:
         sizes[str(report.subject)] += report.size or 0
-    known: Mapping[str, int] = SIZES if info.benchmark.size == TEST_SIZE else sizes
-    has_all = known.keys() == tallies.keys() and len(known) == (
-        info.benchmark.n_subjects or len(known)
-    )
-    if not has_all or len(known) < 2 or info.subjects_count_alike:
-        return None
-    fits = all(0 < tally.n <= known[subject] for subject, tally in tallies.items())
-    return known if fits and any(t.n < known[s] for s, t in tallies.items()) else None
+    return sizes
 
 
 def at_real_sizes(tallies: Mapping[str, Tally], sizes: Mapping[str, int]) -> dict[str, Tally]:
-    return {s: replace(t, size=t.size * sizes[s] / t.n, hits=None) for s, t in tallies.items()}
+    return {
+        subject: replace(tally, size=tally.size * sizes[subject] / tally.n, hits=None)
+        for subject, tally in tallies.items()
+    }
 
 
 def weighted_up(outcomes: Outcomes, subjects: Groups, sizes: Mapping[str, int]) -> Outcomes:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mmlu_post.catalogue.variants import LANGUAGE, MMLU, MMMLU
-from mmlu_post.core.run import Run, Settings
+from mmlu_post.core.run import Run, RunInfo, Settings
 from mmlu_post.core.samples import Samples
 
 ENGLISH = "en"
@@ -23,6 +23,11 @@ def edition(settings: Settings) -> Edition:
     if match:
         return Edition(match["family"], match["language"])
     return Edition(settings.task, ENGLISH)
+
+
+def title_in_any_language(info: RunInfo) -> str:
+    """A translation's title has its language in brackets."""
+    return info.benchmark.title.replace(f" ({edition(info.settings).language})", "")
 
 
 def with_mmlu_rows(run: Run) -> Run:

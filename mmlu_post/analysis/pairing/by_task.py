@@ -33,8 +33,14 @@ def pair_tasks(
     """A task that cannot be lined up stops no other, unless it is the focus or none is left."""
     models = dict(zip(names, grid.models, strict=True))
     focus = grid.focus if all(grid.focus in model.counted for model in grid.models) else None
-    pairings, missing, problems = {}, [], []
-    findings = [replace(f, run=name) for name, model in models.items() for f in model.findings]
+    pairings: dict[str, Pairing] = {}
+    missing: list[str] = []
+    problems: list[Incomparable | InputError] = []
+    findings = [
+        replace(finding, run=name) for name, model in models.items() for finding in model.findings
+    ]
+    # The findings on the choice of runs are the report's, and go with the focus.
+    quiet = terms._replace(findings=())
     for task in grid.tasks:
         runs = {
             name: model.counted[task] for name, model in models.items() if task in model.counted
@@ -46,8 +52,6 @@ def pair_tasks(
             pairings[task] = pair(list(runs.values()), labels_for, terms, names=list(runs))
         elif len({checked.info.run_id for checked in runs.values()}) > 1:
             try:
-                # The findings on the choice of runs are the report's, and go with the focus.
-                quiet = terms._replace(findings=())
                 pairings[task] = pair(list(runs.values()), unlabelled, quiet, names=list(runs))
             except (Incomparable, InputError) as problem:
                 problems.append(problem)

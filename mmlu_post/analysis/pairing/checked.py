@@ -26,7 +26,7 @@ _OTHER_ID = "other_question_id"
 _NEVER_KEPT = ("reply", "prompt_hash", "task", "doc_id", "repeat_picks", _OTHER_ID)
 _ABOUT_QUESTIONS = ("question_id", "question", "choices", "mmlu_subject")
 _MOST_REPLY_BYTES = 32_000_000  # Of one run, kept for the page of a comparison.
-NO_ITEMS = np.zeros(0, np.uint64)
+_NO_ITEMS = np.zeros(0, np.uint64)
 
 
 class CheckedRun(Struct, frozen=True):
@@ -36,9 +36,10 @@ class CheckedRun(Struct, frozen=True):
     overall: Tally
     tallies: Mapping[str, Tally]  # By subject.
     # Each sample's question and, if its subject repeats it, which repeat.
-    items: NDArray[np.uint64]
-    other_items: NDArray[np.uint64] | None  # Likewise, by their other ids.
-    prompts: NDArray[np.uint64]  # A checksum of each sample's prompt; 0 where not recorded.
+    items: NDArray[np.uint64] = _NO_ITEMS
+    other_items: NDArray[np.uint64] | None = None  # Likewise, by their other ids.
+    # A checksum of each sample's prompt; 0 where not recorded.
+    prompts: NDArray[np.uint64] = _NO_ITEMS
     frame: Frame | None = None  # Only of a baseline.
 
     @property
@@ -57,7 +58,10 @@ class CheckedRun(Struct, frozen=True):
     def as_plain(self) -> "CheckedRun":
         """Its score lies between 0 and 1, but another run's shows that it is no share."""
         info = structs.replace(self.info, metric=structs.replace(self.info.metric, unit="plain"))
-        tallies = {s: structs.replace(t, scale="plain", hits=None) for s, t in self.tallies.items()}
+        tallies = {
+            subject: structs.replace(tally, scale="plain", hits=None)
+            for subject, tally in self.tallies.items()
+        }
         return structs.replace(self, run=replace(self.run, info=info), tallies=tallies)
 
     def __len__(self) -> int:
@@ -74,51 +78,62 @@ def check_run(
 ) -> CheckedRun:
     check_confidence(confidence)
     evidence = Evidence(run, confidence)
-    found = evidence.scope, check_health(evidence), evidence.overall, evidence.subjects
+    checked = CheckedRun(
+        run=run,
+        scope=evidence.scope,
+        findings=check_health(evidence),
+        overall=evidence.overall,
+        tallies=evidence.subjects,
+    )
     if not run.samples:
-        return CheckedRun(run, *found, NO_ITEMS, None, NO_ITEMS)
-    hashes = run.samples.values("prompt_hash")
-    spared = (*_NEVER_KEPT, *(() if keep_questions else _ABOUT_QUESTIONS))
-    kept = with_mmlu_rows(run).samples.without(*spared)
-    if keep_replies and run.samples.has("reply").any():
-        replies = run.samples.replies(np.arange(len(kept)))
-        most = longest_within(run.samples.lengths("reply"), _MOST_REPLY_BYTES)
-        kept = kept.replacing(reply=[reply and cut(reply, most) for reply in replies])
+        return checked
     items = _items(run.samples, "question_id")
-    return CheckedRun(
-        replace(run, samples=kept),
-        *found,
-        items,
-        _items(run.samples, _OTHER_ID) if run.samples.in_use([_OTHER_ID]) else None,
-        np.array(list(map(prompt_checksum, hashes)), np.uint64),
-        frame_of(run, items) if is_baseline else None,
+    kept = _kept_samples(run, keep_questions=keep_questions, keep_replies=keep_replies)
+    checksums = list(map(prompt_checksum, run.samples.values("prompt_hash")))
+    return structs.replace(
+        checked,
+        run=replace(run, samples=kept),
+        items=items,
+        other_items=_items(run.samples, _OTHER_ID) if run.samples.in_use([_OTHER_ID]) else None,
+        prompts=np.array(checksums, np.uint64),
+        frame=frame_of(run, items) if is_baseline else None,
     )
 
 
+def _kept_samples(run: Run, *, keep_questions: bool, keep_replies: bool) -> Samples:
+    spared = _NEVER_KEPT if keep_questions else _NEVER_KEPT + _ABOUT_QUESTIONS
+    kept = with_mmlu_rows(run).samples.without(*spared)
+    if not (keep_replies and run.samples.has("reply").any()):
+        return kept
+    replies = run.samples.replies(np.arange(len(kept)))
+    most = longest_within(run.samples.lengths("reply"), _MOST_REPLY_BYTES)
+    return kept.replacing(reply=[reply and cut(reply, most) for reply in replies])
+
+
 def _items(samples: Samples, column: str) -> NDArray[np.uint64]:
-    pairs = zip(samples.values(column), samples.values("question_id"), strict=True)
-    ids = bytes.fromhex("".join(wanted or usual for wanted, usual in pairs))
-    items = np.frombuffer(ids, ">u8").astype(np.uint64)
-    _, item_of, counts = np.unique(items, return_inverse=True, return_counts=True)
-    rows = np.flatnonzero(counts[item_of] > 1)
-    repeats = zip(map(_content, samples.without("reply").take(rows).rows()), rows, strict=True)
-    turns = np.zeros_like(counts, dtype=np.uint64)
-    for _, row in sorted(repeats):
-        items[row] ^= turns[item_of[row]]
-        turns[item_of[row]] += np.uint64(1)
+    """The ids in this column as numbers, with each repeat of a question given its own."""
+    ids = samples.values(column)
+    if None in ids:
+        usual_ids = samples.values("question_id")
+        ids = [wanted or usual for wanted, usual in zip(ids, usual_ids, strict=True)]
+    items = np.frombuffer(bytes.fromhex("".join(ids)), ">u8").astype(np.uint64)
+    _, question_of, counts = np.unique(items, return_inverse=True, return_counts=True)
+    repeated_rows = np.flatnonzero(counts[question_of] > 1)
+    contents = map(_content, samples.without("reply").take(repeated_rows).rows())
+    times_seen = np.zeros_like(counts, dtype=np.uint64)
+    for _, row in sorted(zip(contents, repeated_rows, strict=True)):
+        items[row] ^= times_seen[question_of[row]]
+        times_seen[question_of[row]] += np.uint64(1)
     return items
 
 
 def _content(sample: Sample) -> tuple[object, ...]:
     """Orders repeats by what they hold, since neither file order nor doc_id can be trusted."""
-    asked = (
+    return (
         sample.question or "",
         sample.choices,
         sample.key or 0,
         prompt_checksum(sample.prompt_hash),
-    )
-    return (
-        *asked,
         sample.correct or False,
         sample.value or 0,
         str(sample.pick),

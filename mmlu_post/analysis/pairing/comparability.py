@@ -2,8 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import compress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,11 +20,12 @@ from mmlu_post.phrases import counted, listed, yes_or_no
 # "differs" is a mere remark; a "mismatch" stops the comparison unless it is "allowed".
 # What is "expected" is the very point of the comparison, such as the prompts of two languages.
 Status = Literal["same", "unknown", "differs", "mismatch", "allowed", "expected"]
+Values = tuple[str | None, ...]  # Of one setting: one for each run.
 
 
 class SettingRow(Struct, frozen=True):
     setting: str
-    values: tuple[str | None, ...]  # One for each run.
+    values: Values
     status: Status
 
 
@@ -57,19 +57,23 @@ class Incomparable(Exception):
         n_shared: int,
         unlike: Sequence[AskedOf] = (),
     ) -> None:
-        self.rows, self.names, self.to_allow, self.n_shared = rows, names, to_allow, n_shared
+        self.rows = rows
+        self.names = names
+        self.to_allow = to_allow
+        self.n_shared = n_shared
         self.unlike = unlike  # Two prompts for one question, if that is what differs.
 
 
 def _generation(settings: Settings) -> str | None:
     if settings.generation is None:
         return None
-    # 0 and 0.0 are one temperature.
-    pairs = (
-        f"{key}={f'{value:g}' if type(value) is float else json.dumps(value)}"
-        for key, value in sorted(settings.generation.items())
-    )
+    pairs = (f"{key}={_as_text(value)}" for key, value in sorted(settings.generation.items()))
     return ", ".join(pairs) or "none"
+
+
+def _as_text(value: object) -> str:
+    # 0 and 0.0 are one temperature.
+    return f"{value:g}" if isinstance(value, float) else json.dumps(value)
 
 
 def _system_instruction(settings: Settings) -> str | None:
@@ -109,9 +113,9 @@ _MIN_FOR_SEEDS = 10
 
 
 def allowed_settings(names: Collection[str]) -> set[str]:
-    given = {
-        name.lower().replace("-", "_") for name in ([names] if isinstance(names, str) else names)
-    }
+    if isinstance(names, str):
+        names = [names]
+    given = {name.lower().replace("-", "_") for name in names}
     if unknown := given - {*BINDING_SETTINGS, "all"}:
         raise InputError(
             f"'{min(unknown)}' is not a setting that can be allowed to differ.\n"
@@ -129,58 +133,80 @@ def check_comparable(
     expected: Collection[str] = (),
 ) -> tuple[list[SettingRow], list[Finding]]:
     """The table of settings and its notes."""
-    table = {
-        setting: tuple(None if (v := read(run.settings)) is None else str(v) for run in runs)
-        for setting, read in _READERS.items()
-    }
-    if (
-        len({tuple(run.settings.task_versions) for run in runs}) == 1
-        and runs[0].settings.task_versions
-    ):
-        table["variant"] = table["variant"][:1] * len(runs)  # The same tasks, in whatever group.
-    for setting in ("gpus", "libraries"):
-        if _differ(values := tuple(getattr(run.settings, setting) for run in runs)):
-            table[setting] = values
-    table |= _model_arguments([run.settings for run in runs])
-    if len({run.settings.harness for run in runs}) > 1:
-        table["harness"] = tuple(run.settings.harness for run in runs)
-    if len({run.thinking for run in runs}) > 1:
-        table["chat_template_args"] = tuple(map(_template_arguments, runs))
-    table["prompts"] = _prompts(runs, prompts, {s for s in _CHANGE_PROMPTS if _differ(table[s])})
-    if not any(run.settings.chat_template for run in runs):
-        del table["own_chat_template"]
+    table = _settings_table(runs, prompts)
     implied = _PART_OF_VARIANT if _differ(table["variant"]) and "variant" not in expected else ()
     permitted = allowed_settings(allowed)
     if "variant" in permitted:
         permitted.update(implied)
-    order = sorted(table, key=lambda setting: setting not in BINDING_SETTINGS)
-    rows = [SettingRow(s, table[s], _status(s, table[s], permitted, expected)) for s in order]
+    binding_first = sorted(table, key=lambda setting: setting not in BINDING_SETTINGS)
+    rows = [
+        SettingRow(setting, table[setting], _status(setting, table[setting], permitted, expected))
+        for setting in binding_first
+    ]
     if blocking := [row.setting for row in rows if row.status == "mismatch"]:
+        to_allow = [setting for setting in blocking if setting not in implied]
         unlike = _first_unlike(runs, names, prompts) if prompts and blocking == ["prompts"] else []
-        raise Incomparable(rows, names, [s for s in blocking if s not in implied], n_shared, unlike)
-    one_model = runs[0].settings.model and all(
-        same_weights(runs[0].settings, r.settings) for r in runs
-    )
-    notes = _notes(rows, names, one_model=bool(one_model))
-    return rows, [*notes, *(_seeds_without_effect(runs, names, prompts) if prompts else ())]
+        raise Incomparable(rows, names, to_allow, n_shared, unlike)
+    first = runs[0].settings
+    one_model = bool(first.model) and all(same_weights(first, run.settings) for run in runs)
+    findings = list(_notes(rows, names, one_model=one_model))
+    if prompts:
+        findings += _seeds_without_effect(runs, names, prompts)
+    return rows, findings
+
+
+def _settings_table(runs: Sequence[RunInfo], prompts: Prompts | None) -> dict[str, Values]:
+    settings = [run.settings for run in runs]
+    table = {name: _texts(map(read, settings)) for name, read in _READERS.items()}
+    tasks = {tuple(run.task_versions) for run in settings}
+    if len(tasks) == 1 and settings[0].task_versions:
+        table["variant"] = table["variant"][:1] * len(runs)  # The same tasks, in whatever group.
+    machines = {
+        "gpus": tuple(run.gpus for run in settings),
+        "libraries": tuple(run.libraries for run in settings),
+    }
+    table |= {name: values for name, values in machines.items() if _differ(values)}
+    table |= _model_arguments(settings)
+    if len({run.harness for run in settings}) > 1:
+        table["harness"] = tuple(run.harness for run in settings)
+    if len({run.thinking for run in runs}) > 1:
+        table["chat_template_args"] = tuple(map(_template_arguments, runs))
+    changed = {name for name in _CHANGE_PROMPTS if _differ(table[name])}
+    table["prompts"] = _prompts(runs, prompts, changed)
+    if not any(run.chat_template for run in settings):
+        del table["own_chat_template"]
+    return table
+
+
+def _texts(values: Iterable[object]) -> Values:
+    return tuple(None if value is None else str(value) for value in values)
 
 
 def _first_unlike(runs: Sequence[RunInfo], names: Sequence[str], prompts: Prompts) -> list[AskedOf]:
-    sums, subjects = prompts
-    differing = np.argwhere((sums != sums[0]) & (sums > 0) & (sums[0] > 0))
+    checksums = prompts.checksums
+    both_recorded = (checksums > 0) & (checksums[0] > 0)
+    differing = np.argwhere((checksums != checksums[0]) & both_recorded)
     if not len(differing):
         return []
-    other, row = differing[0].tolist()
-    subject = subjects.names[subjects.index[row]]
+    other_run, row = differing[0].tolist()
+    subject = prompts.subjects.names[prompts.subjects.index[row]]
+    return [
+        AskedOf(
+            name=names[place],
+            run_id=runs[place].run_id,
+            subject=subject,
+            checksum=int(checksums[place, row]),
+            frame=_frame(runs[place], subject),
+        )
+        for place in (0, other_run)
+    ]
 
-    def asked_of(i: int) -> AskedOf:
-        run, s = runs[i], runs[i].settings
-        template = run.templates.get(subject) or run.templates.get("")
-        around = f"{template} {s.chat_template_sha} {s.fewshot_as_multiturn}"
-        frame = around if template and s.num_fewshot else None
-        return AskedOf(names[i], run.run_id, subject, int(sums[i, row]), frame)
 
-    return [asked_of(0), asked_of(other)]
+def _frame(run: RunInfo, subject: str) -> str | None:
+    template = run.templates.get(subject) or run.templates.get("")
+    if not (template and run.settings.num_fewshot):
+        return None
+    return f"{template} {run.settings.chat_template_sha} {run.settings.fewshot_as_multiturn}"
 
 
 def _seeds_without_effect(
@@ -202,15 +228,17 @@ def _seeds_without_effect(
             )
 
 
-def _model_arguments(runs: Sequence[Settings]) -> dict[str, tuple[str | None, ...]]:
+def _model_arguments(runs: Sequence[Settings]) -> dict[str, Values]:
     """Those that differ, such as add_bos_token, and that no other row tells of."""
-    told = str([(s.quantization, s.generation) for s in runs])
-    names = {name for s in runs for name in s.model_args if name not in told} - _UNREMARKABLE_ARGS
-    values = {
-        f"model_args.{name}": tuple(s.model_args.get(name, s.backend and "not set") for s in runs)
-        for name in sorted(names)
-    }
-    return {name: shown for name, shown in values.items() if _differ(shown)}
+    in_other_rows = str([(run.quantization, run.generation) for run in runs])
+    names = {name for run in runs for name in run.model_args if name not in in_other_rows}
+    table = {}
+    for name in sorted(names - _UNREMARKABLE_ARGS):
+        # Without a backend, the logs have no arguments at all.
+        values = tuple(run.model_args.get(name, run.backend and "not set") for run in runs)
+        if _differ(values):
+            table[f"model_args.{name}"] = values
+    return table
 
 
 def _template_arguments(run: RunInfo) -> str:
@@ -238,31 +266,11 @@ def _status(
     return "allowed" if setting in permitted else "mismatch"
 
 
-def _prompts(
-    runs: Sequence[RunInfo], prompts: Prompts | None, changed: set[str]
-) -> tuple[str | None, ...]:
+def _prompts(runs: Sequence[RunInfo], prompts: Prompts | None, changed: set[str]) -> Values:
     """How each run's prompts stand to those of the first run that records any."""
     if prompts and not changed and not any(run.settings.chat_template for run in runs):
-        known = [sums for sums in prompts.checksums if sums.any()]
-        recorded = np.logical_and.reduce([sums > 0 for sums in known])
-        return _against_first(
-            [
-                prompts.subjects.count((sums != known[0]) & recorded) if sums.any() else None
-                for sums in prompts.checksums
-            ],
-            lambda n: f"{n:,} of {counted(len(prompts.subjects.index), 'question')} differ",
-        )
-    templates = [run.templates for run in runs if run.templates]
-    subjects = sorted(set.intersection(*map(set, templates))) if templates else []
-    described = _against_first(
-        [
-            {s or "the task": int(run.templates[s] != templates[0][s]) for s in subjects}
-            if run.templates and subjects
-            else None
-            for run in runs
-        ],
-        lambda n: f"{counted(n, 'template')} of {len(subjects)} differ",
-    )
+        return _by_checksums(prompts)
+    described = _by_templates(runs)
     if changed & {"shots", "chat_template"}:  # The examples then differ as a matter of course.
         return described
     return tuple(
@@ -271,44 +279,84 @@ def _prompts(
     )
 
 
+def _by_checksums(prompts: Prompts) -> Values:
+    known = [checksums for checksums in prompts.checksums if checksums.any()]
+    recorded = np.logical_and.reduce([checksums > 0 for checksums in known])
+    differences = [
+        prompts.subjects.count((checksums != known[0]) & recorded) if checksums.any() else None
+        for checksums in prompts.checksums
+    ]
+    questions = counted(len(prompts.subjects.index), "question")
+    return _against_first(differences, lambda n: f"{n:,} of {questions} differ")
+
+
+def _by_templates(runs: Sequence[RunInfo]) -> Values:
+    known = [run.templates for run in runs if run.templates]
+    subjects = sorted(set.intersection(*map(set, known))) if known else []
+
+    def differing(run: RunInfo) -> dict[str, int] | None:
+        if not (run.templates and subjects):
+            return None
+        return {
+            subject or "the task": 1
+            for subject in subjects
+            if run.templates[subject] != known[0][subject]
+        }
+
+    differences = list(map(differing, runs))
+    return _against_first(
+        differences, lambda n: f"{counted(n, 'template')} of {len(subjects)} differ"
+    )
+
+
 def _against_first(
     differences: Sequence[Mapping[str, int] | None], say: Callable[[int], str]
-) -> tuple[str | None, ...]:
+) -> Values:
     """From how many differ in each subject, for each run."""
-    counts = [None if by_subject is None else +Counter(by_subject) for by_subject in differences]
-    same = _REFERENCE if any(counts) else "the same"
+    any_differ = any(any(by_subject.values()) for by_subject in differences if by_subject)
 
-    def described(count: Counter[str]) -> str:
-        subjects = listed(subject for subject, _ in count.most_common())
-        return f"{say(count.total())}, in {subjects}" if count else same
+    def described(by_subject: Mapping[str, int] | None) -> str | None:
+        if by_subject is None:
+            return None
+        counts = Counter(by_subject)
+        if subjects := [subject for subject, n in counts.most_common() if n]:
+            return f"{say(counts.total())}, in {listed(subjects)}"
+        return _REFERENCE if any_differ else "the same"
 
-    return tuple(None if count is None else described(count) for count in counts)
+    return tuple(map(described, differences))
+
+
+def runs_by_value(values: Sequence[str | None], names: Sequence[str]) -> dict[str, list[str]]:
+    """The commonest value first."""
+    runs: dict[str, list[str]] = defaultdict(list)
+    for value, name in zip(values, names, strict=True):
+        runs[value or "unknown"].append(name)
+    return {value: runs[value] for value in sorted(runs, key=lambda value: -len(runs[value]))}
 
 
 def who_has_what(values: Sequence[str | None], names: Sequence[str]) -> str:
     """The commonest value, then each odd one with its runs."""
-    (usual, count), *others = Counter(values).most_common()
-    odd = [
-        f"{value or 'unknown'} in {listed(compress(names, [held == value for held in values]))}"
-        for value in [*([usual] if count == 1 else []), *(value for value, _ in others)]
-    ]
-    if count == 1:
-        return listed(odd, 4)
-    return f"{usual or 'unknown'}, but {listed(odd, 4)}" if odd else usual or "unknown"
+    runs = runs_by_value(values, names)
+    usual = next(iter(runs))
+    facts = [f"{value} in {listed(holders)}" for value, holders in runs.items()]
+    if len(runs[usual]) == 1:  # No value is the usual one.
+        return listed(facts, 4)
+    return f"{usual}, but {listed(facts[1:], 4)}" if len(runs) > 1 else usual
 
 
 def _notes(
     rows: Sequence[SettingRow], names: Sequence[str], *, one_model: bool
 ) -> Iterator[Finding]:
-    def values(row: SettingRow) -> str:
+    def with_values(row: SettingRow) -> str:
         if row.setting in ("generation", "own_chat_template"):
-            return ""
+            return row.setting
         if len(names) > 2:
-            return f" ({who_has_what(row.values, names)})"
-        return f" ({' and '.join(v for v in row.values if v and v != _REFERENCE)})"
+            return f"{row.setting} ({who_has_what(row.values, names)})"
+        values = [value for value in row.values if value and value != _REFERENCE]
+        return f"{row.setting} ({' and '.join(values)})"
 
     def described(status: Status) -> str:
-        return "; ".join(row.setting + values(row) for row in rows if row.status == status)
+        return "; ".join(with_values(row) for row in rows if row.status == status)
 
     if allowed := described("allowed"):
         message = (

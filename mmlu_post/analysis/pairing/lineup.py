@@ -25,7 +25,7 @@ from mmlu_post.analysis.whole import at_real_sizes, real_sizes, weighted_up
 from mmlu_post.catalogue.subjects import categories_of, subjects_by_category
 from mmlu_post.core.findings import Finding, joint_warning, note, voiding
 from mmlu_post.core.metric import Metric
-from mmlu_post.core.run import Benchmark
+from mmlu_post.core.run import RunInfo
 from mmlu_post.core.samples import NO_SAMPLES, Samples
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import Labelling, LabelsFor
@@ -91,19 +91,22 @@ class Pairing(Struct, frozen=True, dict=True):
         return "mcnemar" if self.paired else "fisher"
 
     def mean(self, runs: Sequence[int]) -> Tally:
-        """Of an arm's scores. Its runs share their questions, so it is no surer than one."""
+        """Of these runs' scores. They share their questions, so it is no surer than one."""
         if self.paired:
             scale: Scale = "share" if self.metric.unit == "share" else "plain"
             return Outcomes(self.per_question(runs), scale=scale).tally()
         mean = fmean(self.totals[run].mean for run in runs)
-        return replace(min((self.totals[run] for run in runs), key=lambda t: t.n), mean=mean)
+        smallest = min((self.totals[run] for run in runs), key=lambda tally: tally.n)
+        return replace(smallest, mean=mean)
 
-    def change(self, arms: Mapping[int, Sequence[int]], confidence: float) -> Estimate:
-        """Along a line through these arms' means, by their steps."""
+    def change(self, runs_by_step: Mapping[int, Sequence[int]], confidence: float) -> Estimate:
+        """Along a line through the mean of the runs at each step."""
+        steps = list(runs_by_step)
         if self.paired:
-            values = np.stack([self.per_question(runs) for runs in arms.values()])
-            return paired_change(list(arms), values, confidence, self.metric.scale)
-        return unpaired_change(list(arms), list(map(self.mean, arms.values())), confidence)
+            values = np.stack([self.per_question(runs) for runs in runs_by_step.values()])
+            return paired_change(steps, values, confidence, self.metric.scale)
+        means = [self.mean(runs) for runs in runs_by_step.values()]
+        return unpaired_change(steps, means, confidence)
 
     def within(self, rows: Mask) -> "Pairing | None":
         """For scores on these of the shared questions only; None if there are none."""
@@ -117,9 +120,9 @@ class Pairing(Struct, frozen=True, dict=True):
         if not (sizes := real_sizes(self.runs[0].info, self.tallies[0])):
             return None
         if not self.paired:
-            return replace(self, tallies=[at_real_sizes(own, sizes) for own in self.tallies])
+            return replace(self, tallies=[at_real_sizes(run, sizes) for run in self.tallies])
         subjects = self.questions.subjects
-        return replace(self, outcomes=[weighted_up(own, subjects, sizes) for own in self.outcomes])
+        return replace(self, outcomes=[weighted_up(run, subjects, sizes) for run in self.outcomes])
 
     @property
     def planned(self) -> bool:
@@ -158,7 +161,9 @@ class Pairing(Struct, frozen=True, dict=True):
     def subjects_by(self, level: Level) -> dict[str, list[str]]:
         """The subjects of each category, or each subject by itself."""
         subjects = self.tallies[0]
-        return subjects_by_category(subjects) if level == "category" else {s: [s] for s in subjects}
+        if level == "category":
+            return subjects_by_category(subjects)
+        return {subject: [subject] for subject in subjects}
 
     def scores_by(self, level: Level, confidence: float) -> list[dict[str, Score]]:
         """For each run."""
@@ -173,11 +178,11 @@ class Pairing(Struct, frozen=True, dict=True):
         """For each run, by subject, its questions that are not shared."""
         if not self.n:  # Not every run tells its size.
             return [Counter() for _ in self.runs]
-        shared = Counter({s: min(run[s].n for run in self.tallies) for s in self.tallies[0]})
-        whole = [checked.tallies for checked in self.runs]
+        shared = reduce(Counter.__and__, map(_sizes, self.tallies))
+        answered = [checked.tallies for checked in self.runs]
         return [
-            Counter({s: tally.n for s, tally in run.items() if s not in self.distrusted}) - shared
-            for run in (whole if self.paired else alike(whole))
+            _sizes(tallies, without=self.distrusted) - shared
+            for tallies in (answered if self.paired else alike(answered))
         ]
 
     def side_by_side(self, column: Callable[[Samples], NDArray[Any]]) -> NDArray[Any]:
@@ -193,22 +198,30 @@ class Pairing(Struct, frozen=True, dict=True):
         return self.side_by_side(lambda samples: samples.pick)
 
     @property
-    def _covered(self) -> list[Benchmark]:
-        """The benchmarks all of whose questions are shared."""
-        return [s.info.benchmark for s in self.runs if s.scope.complete and len(s) == self.n]
+    def _covered(self) -> list[RunInfo]:
+        """The runs of a whole benchmark, all of whose questions are shared."""
+        return [run.info for run in self.runs if run.scope.complete and len(run) == self.n]
 
     @property
     def complete(self) -> bool:
         return bool(self._covered)
 
     @property
+    def titled_after(self) -> RunInfo:
+        """The run whose benchmark gives the shared questions their name."""
+        return self._covered[0] if self.n and self._covered else self.runs[0].info
+
+    @property
     def phrase(self) -> str:
+        """As the files have it."""
+        return self.phrase_with(self.titled_after.benchmark.title, f"n = {self.n:,}")
+
+    def phrase_with(self, title: str, size: str) -> str:
         """Completes "... on ...", and never calls a part the whole."""
-        title = self.runs[0].info.benchmark.title
         if not self.n:
             return title if self.complete else f"part of {title}"
-        if self._covered:
-            return f"{self._covered[0].title} (n = {self.n:,})"
+        if self.complete:
+            return f"{title} ({size})"
         return f"{counted(self.n, 'shared question')} (a partial comparison, not all of {title})"
 
 
@@ -233,7 +246,7 @@ def pair(
 ) -> Pairing:
     """The first run must have kept its questions."""
     names = names or distinct_names(runs)
-    if planned := listed(n for n, run in zip(names, runs, strict=True) if run.scope.planned):
+    if planned := listed(name for name, run in zip(names, runs, strict=True) if run.scope.planned):
         raise InputError(
             f"The score of a planned run is biased by design: {planned}.\nOnly mmlu-post compare "
             "can weight it back, with its baseline first. Leave it out here, with --run."
@@ -246,8 +259,7 @@ def pair(
         return _by_subject(runs, names, terms)
     matching = match(runs, names)
     rows = matching.rows
-    told = next((i for i, own in enumerate(runs) if own.run.samples.in_use(["question"])), 0)
-    questions = runs[told].run.samples.take(rows[told])
+    questions = _shared_questions(runs, rows)
     prompts = Prompts(
         _side_by_side([checked.prompts for checked in runs], rows), questions.subjects
     )
@@ -281,12 +293,21 @@ def pair(
     )
 
 
+def _shared_questions(runs: Sequence[CheckedRun], rows: Sequence[Integers]) -> Samples:
+    """From the first run that has their text."""
+    for checked, shared_rows in zip(runs, rows, strict=True):
+        if checked.run.samples.in_use(["question"]):
+            return checked.run.samples.take(shared_rows)
+    return runs[0].run.samples.take(rows[0])
+
+
 def distinct_runs(run_ids: Sequence[str]) -> tuple[list[int], list[Finding]]:
     """The places of all but the copies, and a note on those."""
-    first_of = {run_id: place for place, run_id in reversed(list(enumerate(run_ids)))}
-    copies = counted(len(run_ids) - len(first_of), "copy", "copies")
-    said = note("duplicate_runs", f"Left out {copies} of runs that are already counted.")
-    return sorted(first_of.values()), [said] * (len(first_of) < len(run_ids))
+    places = [run_ids.index(run_id) for run_id in dict.fromkeys(run_ids)]
+    if len(places) == len(run_ids):
+        return places, []
+    copies = counted(len(run_ids) - len(places), "copy", "copies")
+    return places, [note("duplicate_runs", f"Left out {copies} of runs that are already counted.")]
 
 
 def short_runs(pairing: Pairing) -> Iterator[Finding]:
@@ -315,16 +336,9 @@ def short_runs(pairing: Pairing) -> Iterator[Finding]:
 
 def _by_subject(runs: Sequence[CheckedRun], names: Sequence[str], terms: Terms) -> Pairing:
     whole = alike([checked.tallies for checked in runs])
-    settings, notes = _comparable(runs, names, None, terms, len(set.intersection(*map(set, whole))))
-    lacking = [name for checked, name in zip(runs, names, strict=True) if not checked.run.samples]
-    cause = "Pairing the answers would give a sharper test."
-    if lacking:
-        who = listed(lacking) if len(lacking) < len(runs) else "the runs"
-        cause = f"There are no samples of {who}; lm_eval --log_samples would give a sharper test."
-    if any(f.code == "other_aggregate" for checked in runs for f in checked.findings) and lacking:
-        cause = "Its metric cannot be rebuilt from samples."
-    message = f"This goes by the scores alone, unpaired, so the intervals are wide. {cause}"
-    sizes = (Counter({subject: tally.n for subject, tally in run.items()}) for run in whole)
+    shared_subjects = set.intersection(*map(set, whole))
+    settings, notes = _comparable(runs, names, None, terms, len(shared_subjects))
+    message = "This goes by the scores alone, unpaired, so the intervals are wide."
     no_labels = Labelling("not_applicable")
     return Pairing(
         runs=runs,
@@ -335,16 +349,30 @@ def _by_subject(runs: Sequence[CheckedRun], names: Sequence[str], terms: Terms) 
         rows=[np.zeros(0, np.intp)] * len(runs),
         questions=NO_SAMPLES,
         review=review(NO_SAMPLES, [], runs[0].info.benchmark, no_labels),
-        n_asked=reduce(Counter.__or__, sizes).total(),
+        n_asked=reduce(Counter.__or__, map(_sizes, whole)).total(),
         settings=settings,
         findings=[
-            note("not_paired", message),
+            note("not_paired", f"{message} {_why_unpaired(runs, names)}"),
             *terms.findings,
             *notes,
             *(finding for finding in _health(runs, names) if finding.code != "no_samples"),
         ],
         ignored=terms.ignore,
     )
+
+
+def _why_unpaired(runs: Sequence[CheckedRun], names: Sequence[str]) -> str:
+    lacking = [name for checked, name in zip(runs, names, strict=True) if not checked.run.samples]
+    if not lacking:
+        return "Pairing the answers would give a sharper test."
+    if any(finding.code == "other_aggregate" for checked in runs for finding in checked.findings):
+        return "Its metric cannot be rebuilt from samples."
+    who = listed(lacking) if len(lacking) < len(runs) else "the runs"
+    return f"There are no samples of {who}; lm_eval --log_samples would give a sharper test."
+
+
+def _sizes(tallies: Tallies, without: Collection[str] = ()) -> Counter[str]:
+    return Counter({name: tally.n for name, tally in tallies.items() if name not in without})
 
 
 def _comparable(
@@ -383,8 +411,9 @@ def _memorised(
     for checked, name, at in zip(runs, names, rows, strict=True):
         if checked.info.picks_known:
             samples = checked.run.samples
-            found = wrong_keys(joined, samples.key[at], samples.meant_pick[at])
-            yield from (replace(finding, run=name) for finding in repeats_wrong_keys(found))
+            on_wrong_keys = wrong_keys(joined, samples.key[at], samples.meant_pick[at])
+            for finding in repeats_wrong_keys(on_wrong_keys):
+                yield replace(finding, run=name)
 
 
 def _side_by_side(

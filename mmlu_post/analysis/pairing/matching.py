@@ -10,9 +10,12 @@ from numpy.typing import NDArray
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.catalogue.translations import edition
 from mmlu_post.core.findings import Finding, joint_warning, warning
+from mmlu_post.core.samples import Groups
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import counted, listed
-from mmlu_post.stats.outcomes import Integers
+from mmlu_post.stats.outcomes import Integers, Mask
+
+Items = NDArray[np.uint64]  # A number for each of a run's questions.
 
 
 class Matching(NamedTuple):
@@ -30,44 +33,61 @@ def are_translations(runs: Sequence[CheckedRun]) -> bool:
 
 
 def match(runs: Sequence[CheckedRun], names: Sequence[str]) -> Matching:
-    by_row = len({edition(checked.info.settings).language for checked in runs}) > 1
-    items = _items_by_row(runs, names) if by_row else None
-    by_row, items = items is not None, items or _items_by_text(runs)
-    others = [ids for ids in items if not np.array_equal(ids, items[0])]  # Mostly none.
-    shared = reduce(lambda a, b: a[np.isin(a, b, assume_unique=True)], others, items[0])
+    by_row = _items_by_row(runs, names)
+    items = by_row or _items_by_text(runs)
+    shared = _shared(items)
     rows = [_positions(ids, shared) for ids in items]
-    n_asked = len(reduce(np.union1d, (ids for ids in items if len(ids) > len(shared)), shared))
+    asked = reduce(np.union1d, [ids for ids in items if len(ids) > len(shared)], shared)
+    matching = Matching(rows, len(asked), distrusted=[], findings=[])
     keys = np.stack([run.run.samples.key[at] for run, at in zip(runs, rows, strict=True)])
     differ = (keys != keys[0]).any(axis=0)
     if not differ.any():
-        return Matching(rows, n_asked, [], [])
-    if not by_row:
-        message = (
-            f"The runs have different keys for {counted(int(differ.sum()), 'shared question')}, so "
-            "some of the difference is not the models'. Run them on one revision of the data set."
-        )
-        return Matching(rows, n_asked, [], [warning("key_mismatch", message)])
-    # Where ids point at other questions, some keys still agree by chance.
-    subjects = runs[0].run.samples.subjects
-    distrusted = [name for name, count in subjects.count(rows[0][differ]).items() if count]
-    dropped = subjects.rows_of(distrusted)[rows[0]]
-    odd = [name for name, key in zip(names, keys, strict=True) if (key != _median(keys)).any()]
-    if len(runs) == 2:  # Neither is the odd one.
-        odd = list(names)
+        return matching
+    if by_row:
+        subjects = runs[0].run.samples.subjects
+        return _without_subjects(matching, subjects, differ, _with_odd_keys(names, keys))
+    message = (
+        f"The runs have different keys for {counted(int(differ.sum()), 'shared question')}, so "
+        "some of the difference is not the models'. Run them on one revision of the data set."
+    )
+    return matching._replace(findings=[warning("key_mismatch", message)])
+
+
+def _shared(items: Sequence[Items]) -> Items:
+    """In the first run's order."""
+    shared = items[0]
+    for ids in items[1:]:
+        if not np.array_equal(ids, items[0]):  # Mostly they are equal, which is quick to see.
+            shared = shared[np.isin(shared, ids, assume_unique=True)]
+    return shared
+
+
+def _without_subjects(
+    matching: Matching, subjects: Groups, differ: Mask, odd_runs: Sequence[str]
+) -> Matching:
+    """Where ids point at other questions some keys still agree by chance, so whole subjects go."""
+    first_rows = matching.rows[0]
+    distrusted = [name for name, count in subjects.count(first_rows[differ]).items() if count]
+    dropped = subjects.rows_of(distrusted)[first_rows]
     message = (
         f"Left out {listed(distrusted)} ({counted(int(dropped.sum()), 'question')}): the keys of "
-        f"{listed(odd)} disagree there, so equal ids may not be the "
-        "same questions."
+        f"{listed(odd_runs)} disagree there, so equal ids may not be the same questions."
     )
-    kept = [at[~dropped] for at in rows]
-    return Matching(kept, n_asked, distrusted, [joint_warning("key_mismatch", message, odd)])
+    return matching._replace(
+        rows=[rows[~dropped] for rows in matching.rows],
+        distrusted=distrusted,
+        findings=[joint_warning("key_mismatch", message, odd_runs)],
+    )
 
 
-def _median(keys: Integers) -> Integers:
-    return np.asarray(np.sort(keys, axis=0)[len(keys) // 2])
+def _with_odd_keys(names: Sequence[str], keys: Integers) -> list[str]:
+    if len(names) == 2:  # Nothing tells which of them is the odd one.
+        return list(names)
+    usual = np.sort(keys, axis=0)[len(keys) // 2]
+    return [name for name, run_keys in zip(names, keys, strict=True) if (run_keys != usual).any()]
 
 
-def _items_by_text(runs: Sequence[CheckedRun]) -> list[NDArray[np.uint64]]:
+def _items_by_text(runs: Sequence[CheckedRun]) -> list[Items]:
     """A task's ids may differ inside and outside its group."""
     usual = [run.items for run in runs]
     if all(run.other_items is None for run in runs):
@@ -76,9 +96,10 @@ def _items_by_text(runs: Sequence[CheckedRun]) -> list[NDArray[np.uint64]]:
     return max(usual, other, key=lambda items: len(reduce(np.intersect1d, items)))
 
 
-def _items_by_row(
-    runs: Sequence[CheckedRun], names: Sequence[str]
-) -> list[NDArray[np.uint64]] | None:
+def _items_by_row(runs: Sequence[CheckedRun], names: Sequence[str]) -> list[Items] | None:
+    """None for runs in one language, or if they cannot go by their rows."""
+    if len({edition(checked.info.settings).language for checked in runs}) == 1:
+        return None
     items = [checked.items_by_row for checked in runs]
     lacking = [name for name, ids in zip(names, items, strict=True) if ids is None]
     if lacking and are_translations(runs):
@@ -89,7 +110,7 @@ def _items_by_row(
     return None if lacking else [ids for ids in items if ids is not None]
 
 
-def _positions(items: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Integers:
+def _positions(items: Items, wanted: Items) -> Integers:
     if np.array_equal(items, wanted):
         return np.arange(len(items))
     order = np.argsort(items)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from mmlu_post.analysis.health.scope import Scope
 from mmlu_post.analysis.labelled.review import review
-from mmlu_post.analysis.pairing.checked import NO_ITEMS, CheckedRun
+from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.lineup import Pairing
 from mmlu_post.analysis.tasks import enters_means, unlabelled
 from mmlu_post.core.findings import voiding
@@ -28,13 +28,13 @@ class MeanOfTasks(Pairing, frozen=True):
     def contrast(
         self, first: int, second: int, subjects: Collection[str] | None = None
     ) -> Contrast:
-        return mean_contrast(
-            [self.parts[t].contrast(first, second) for t in subjects or self.parts]
-        )
+        tasks = subjects or self.parts
+        return mean_contrast([self.parts[task].contrast(first, second) for task in tasks])
 
     def per_question(self, runs: Sequence[int]) -> Floats:
         scale = self.n / len(self.parts)
-        return np.concatenate([p.per_question(runs) * scale / p.n for p in self.parts.values()])
+        scaled = [part.per_question(runs) * scale / part.n for part in self.parts.values()]
+        return np.concatenate(scaled)
 
     @property
     def left_out(self) -> list[Counter[str]]:
@@ -48,9 +48,8 @@ class MeanOfTasks(Pairing, frozen=True):
     def complete(self) -> bool:
         return all(part.complete for part in self.parts.values())
 
-    @property
-    def phrase(self) -> str:
-        return self.runs[0].info.benchmark.title + " (not all of them whole)" * (not self.complete)
+    def phrase_with(self, title: str, size: str) -> str:
+        return title if self.complete else f"{title} (not all of them whole)"
 
 
 def mean_of_tasks(
@@ -88,6 +87,7 @@ def mean_of_tasks(
 def _stand_in(
     parts: Mapping[str, Pairing], place: int, run_id: str, benchmark: Benchmark
 ) -> CheckedRun:
+    """For one model's runs of all these tasks."""
     runs = [part.runs[place] for part in parts.values()]
     tallies = {task: part.totals[place] for task, part in parts.items()}
     info = RunInfo(
@@ -99,7 +99,10 @@ def _stand_in(
     )
     scope = Scope(all(checked.scope.complete for checked in runs), benchmark.title)
     void = [finding for checked in runs for finding in voiding(checked.findings, ())]
-    overall = mean_of(list(tallies.values()))
     return CheckedRun(
-        Run(info, NO_SAMPLES), scope, void, overall, tallies, NO_ITEMS, None, NO_ITEMS
+        run=Run(info, NO_SAMPLES),
+        scope=scope,
+        findings=void,
+        overall=mean_of(list(tallies.values())),
+        tallies=tallies,
     )

@@ -23,29 +23,40 @@ def distinct_names(runs: Sequence[CheckedRun]) -> list[str]:
 
 
 def _marks(runs: Sequence[Run]) -> list[str]:
-    depth = max(len(run.model_folders) for run in runs)
-    facts = [
-        {f"folder {i}": "".join(run.model_folders[i : i + 1]) for i in range(depth)}
-        | fact
-        | {f"logs {i}": _log_folder(run, i) for i in range(2)}
-        | {"date": (run.info.settings.date or "")[:19], "id": run.run_id[:8]}
-        for run, fact in zip(
-            runs, distinguishing_facts([r.info.settings for r in runs]), strict=True
-        )
-    ]
-    marks: list[tuple[str | None, ...]] = [()] * len(facts)
-    for key in facts[0]:
-        alike = Counter(marks)
+    facts = _facts(runs)
+    marks: list[tuple[str | None, ...]] = [()] * len(runs)
+    for name in facts[0]:
+        sharing = Counter(marks)
         extended = [
-            (*mark, fact[key]) if alike[mark] > 1 else mark
-            for mark, fact in zip(marks, facts, strict=True)
+            (*mark, run_facts[name]) if sharing[mark] > 1 else mark
+            for mark, run_facts in zip(marks, facts, strict=True)
         ]
-        if len(set(extended)) > len(alike):
+        if len(set(extended)) > len(sharing):  # This fact tells more of them apart.
             marks = extended
     return [", ".join(filter(None, mark)) for mark in marks]
 
 
-def _log_folder(run: Run, depth: int) -> str:
+def _facts(runs: Sequence[Run]) -> list[dict[str, str | None]]:
+    """For each run, what might tell it apart, the most telling first."""
+    depth = max(len(run.model_folders) for run in runs)
+    settings = distinguishing_facts([run.info.settings for run in runs])
+    return [
+        {
+            **{f"folder {level}": _folder_at(run.model_folders, level) for level in range(depth)},
+            **run_settings,
+            **{f"logs {level}": _log_folder(run, level) for level in range(2)},
+            "date": (run.info.settings.date or "")[:19],
+            "id": run.run_id[:8],
+        }
+        for run, run_settings in zip(runs, settings, strict=True)
+    ]
+
+
+def _folder_at(folders: Sequence[str], level: int) -> str:
+    return folders[level] if level < len(folders) else ""
+
+
+def _log_folder(run: Run, level: int) -> str:
     """Unless it may be named after the model's path, whose owner is kept out of reports."""
-    folder = "".join(run.log_folders[depth : depth + 1])
+    folder = _folder_at(run.log_folders, level)
     return "" if "__" in folder or "" in run.model_folders else folder

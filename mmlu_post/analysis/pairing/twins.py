@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmlu_post.analysis.pairing.checked import CheckedRun
-from mmlu_post.core.findings import Finding, joint_warning
+from mmlu_post.core.findings import Finding, joint_warning, voiding
 from mmlu_post.core.run import Run, same_model, same_weights
-from mmlu_post.core.samples import NO_OPTION
+from mmlu_post.core.samples import NO_OPTION, Samples
 from mmlu_post.phrases import percent
+from mmlu_post.stats.outcomes import Floats
 
 MIN_SAME_PICKS = 0.998  # An 8-bit copy keeps 99.0% of its model's picks.
 MIN_SAME_MISSES = 100  # Two models that are always right have the same picks too.
@@ -28,9 +29,7 @@ def identical_answers(
     """`rows` are where each run has the shared questions."""
     answers = [_Answers(checked.run, at) for checked, at in zip(runs, rows, strict=True)]
     # Runs that pick one letter throughout agree anyway, and have their warning.
-    sound = [
-        i for i, checked in enumerate(runs) if not any(f.voids_score for f in checked.findings)
-    ]
+    sound = [place for place, checked in enumerate(runs) if not voiding(checked.findings, ())]
     for a, b in pairwise(sound) if neighbours_only else combinations(sound, 2):
         if evidence := answers[a].shared_with(answers[b]):
             yield joint_warning(
@@ -45,28 +44,37 @@ def identical_answers(
 
 class _Answers:
     def __init__(self, run: Run, rows: NDArray[np.intp]) -> None:
-        self.settings, samples = run.info.settings, run.samples
-        self.picks, self.missed = samples.pick[rows].astype(np.int8), ~samples.correct[rows]
-        # One number for a sample's log-likelihoods; NaN, which equals nothing, if it has none.
-        scores = samples.loglikelihoods[rows]
-        self.scores = np.where(np.isinf(scores), 0, scores) @ np.sqrt(
-            2 + np.arange(scores.shape[1])
-        )
-        self.scores[~samples.has("loglikelihoods")[rows]] = np.nan
+        samples = run.samples
+        self.settings = run.info.settings
+        self.picks = samples.pick[rows].astype(np.int8)
+        self.picked_wrongly = ~samples.correct[rows] & (self.picks != NO_OPTION)
+        self.fingerprints = _fingerprints(samples, rows)
 
     def shared_with(self, other: "_Answers") -> str | None:
-        n, same = len(self.picks), self.scores == other.scores
+        return self._same_loglikelihoods(other) or self._same_picks(other)
+
+    def _same_loglikelihoods(self, other: "_Answers") -> str | None:
+        same = self.fingerprints == other.fingerprints
         # Distinct ones, since a backend that rounds coarsely gives every model the same few.
-        enough = max(MIN_DISTINCT_SCORES, MIN_SAME_SCORES * n)
-        differ = not same_weights(self.settings, other.settings)
-        if differ and len(set(self.scores[same].tolist())) >= enough:
-            return f"the very same log-likelihoods in {int(same.sum()):,} of {n:,} questions"
+        n_distinct = len(set(self.fingerprints[same].tolist()))
+        enough = max(MIN_DISTINCT_SCORES, MIN_SAME_SCORES * len(same))
+        if n_distinct < enough or same_weights(self.settings, other.settings):
+            return None
+        return f"the very same log-likelihoods in {int(same.sum()):,} of {len(same):,} questions"
+
+    def _same_picks(self, other: "_Answers") -> str | None:
         same = self.picks == other.picks
-        same_misses = (same & self.missed & (self.picks != NO_OPTION)).sum()
-        if (
-            not same_model(self.settings, other.settings)
-            and same.mean() >= MIN_SAME_PICKS
-            and same_misses >= MIN_SAME_MISSES
-        ):
-            return f"the same pick in {percent(same.mean())} of the questions"
-        return None
+        n_same_misses = np.count_nonzero(same & self.picked_wrongly)
+        if n_same_misses < MIN_SAME_MISSES or same.mean() < MIN_SAME_PICKS:
+            return None
+        if same_model(self.settings, other.settings):
+            return None
+        return f"the same pick in {percent(same.mean())} of the questions"
+
+
+def _fingerprints(samples: Samples, rows: NDArray[np.intp]) -> Floats:
+    """One number for each sample's log-likelihoods; NaN, which equals nothing, if it has none."""
+    loglikelihoods = samples.loglikelihoods[rows]
+    finite = np.where(np.isinf(loglikelihoods), 0, loglikelihoods)
+    weights = np.sqrt(2 + np.arange(finite.shape[1]))
+    return np.where(samples.has("loglikelihoods")[rows], finite @ weights, np.nan)

@@ -29,7 +29,9 @@ def shared_tallies(runs: Sequence[Tallies], names: Sequence[str]) -> list[Tallie
     subjects = sorted(set.intersection(*map(set, runs)))
     sizes = np.array([[run[subject].n or 1 for subject in subjects] for run in runs])
     shares = sizes / sizes.sum(axis=1, keepdims=True)
-    if np.abs(shares - shares[0]).sum(axis=1).max() / 2 > MAX_OTHER_MIX:
+    # The share of a run's questions that would have to change subject to give the first run's mix.
+    other_mix = np.abs(shares - shares[0]).sum(axis=1) / 2
+    if other_mix.max() > MAX_OTHER_MIX:
         equal = (sizes == sizes[0]).all(axis=0)
         if not equal.any():
             counts = (f"{name} has {n:,}" for name, n in zip(names, sizes.sum(axis=1), strict=True))

@@ -68,10 +68,9 @@ class PlannedPairing(Pairing, frozen=True):
     def complete(self) -> bool:
         return self.runs[0].scope.complete
 
-    @property
-    def phrase(self) -> str:
-        title, size = self.runs[0].info.benchmark.title, len(self.runs[0])
-        whole = title if self.complete else f"the baseline's {size:,} questions of {title}"
+    def phrase_with(self, title: str, size: str) -> str:
+        n = len(self.runs[0])
+        whole = title if self.complete else f"the baseline's {n:,} questions of {title}"
         return f"{whole}, as estimated from {self.n:,} planned questions"
 
 

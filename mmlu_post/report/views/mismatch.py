@@ -1,10 +1,9 @@
 """Why runs cannot be compared, with their settings side by side."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from mmlu_post.analysis.pairing.comparability import Incomparable, SettingRow
+from mmlu_post.analysis.pairing.comparability import Incomparable, SettingRow, runs_by_value
 from mmlu_post.core.run import Asking
 from mmlu_post.core.samples import ALL_SUBJECTS
 from mmlu_post.phrases import listed
@@ -31,34 +30,41 @@ def mismatch_text(problem: Incomparable, tasks: Sequence[str], prompts: Sequence
     paragraphs = [
         f"These runs differ in {listed(blocking, 9)}, so their scores are not comparable.",
         _as_text(problem.rows, problem.names),
-        *([_where(problem, *prompts)] if len(prompts) == 2 else []),
-        advice,
     ]
-    return "\n\n".join(paragraphs)
+    if len(prompts) == 2:
+        paragraphs.append(_where(problem, *prompts))
+    return "\n\n".join([*paragraphs, advice])
 
 
 def _where(problem: Incomparable, first: Asking, second: Asking) -> str:
-    asked = problem.unlike
-    texts = [own.before + own.question for own in (first, second)]
+    """The line from which two prompts for one question differ."""
+    texts = [prompt.before + prompt.question for prompt in (first, second)]
     at = len(os.path.commonprefix(texts))  # noqa: RUF071  These are no paths.
-    start = texts[0].rfind("\n", 0, at) + 1
+    line_number = texts[0].count("\n", 0, at) + 1
+    subject = problem.unlike[0].subject
+    place = "" if subject == ALL_SUBJECTS else f" in {subject}"
+    frames = {asked.frame for asked in problem.unlike}
+    same_question = first.question == second.question
     part = "in how it asks the question" if at >= len(first.before) else "before the question"
     cause = ""
     # Some versions of lm-eval differ in white space, under the same template.
-    same_words = first.before.split() == second.before.split()
-    if same_words and first.question == second.question:
+    if same_question and first.before.split() == second.before.split():
         part = "only in white space"
-    elif first.question == second.question and asked[0].frame and asked[0].frame == asked[1].frame:
+    elif same_question and len(frames) == 1 and None not in frames:
         part = "only in its examples"
         cause = " Another few-shot seed, or another number of GPUs, draws other examples."
-    place = f" in {asked[0].subject}" * (asked[0].subject != ALL_SUBJECTS)
-    number = texts[0].count("\n", 0, at) + 1
-    lines = [f"The first such prompt{place} differs {part}, from line {number} on.{cause}"]
-    for own, text in zip(asked, texts, strict=True):
-        begin = max(start, at - _SHOWN // 2)
-        line = "…" * (begin > start) + redact(text[begin:].partition("\n")[0])[:_SHOWN]
-        lines.append(f"  {own.name}: “{printable(line)}”")
+    lines = [f"The first such prompt{place} differs {part}, from line {line_number} on.{cause}"]
+    for asked, text in zip(problem.unlike, texts, strict=True):
+        lines.append(f"  {asked.name}: “{printable(_line_around(text, at))}”")
     return "\n".join(lines)
+
+
+def _line_around(text: str, at: int) -> str:
+    line_start = text.rfind("\n", 0, at) + 1
+    begin = max(line_start, at - _SHOWN // 2)
+    rest_of_line, _, _ = text[begin:].partition("\n")
+    shown = redact(rest_of_line)[:_SHOWN]
+    return f"…{shown}" if begin > line_start else shown
 
 
 def _as_text(rows: Sequence[SettingRow], names: Sequence[str]) -> str:
@@ -68,23 +74,25 @@ def _as_text(rows: Sequence[SettingRow], names: Sequence[str]) -> str:
         )
     width = 56 // len(names)
 
-    def abreast(head: str, cells: Sequence[str]) -> str:
-        return (f"{head:<20} " + " ".join(f"{cell:<{width}}" for cell in cells)).rstrip()
+    def abreast(title: str, cells: Sequence[str]) -> str:
+        return (f"{title:<20} " + " ".join(f"{cell:<{width}}" for cell in cells)).rstrip()
 
     lines = [f"  run {number}: {name}" for number, name in enumerate(names, 1)]
     lines += ["", abreast("", [f"run {number + 1}" for number in range(len(names))])]
     for row in rows:
-        head = f"{'!' if row.status == 'mismatch' else ' '} {row.setting}"
+        title = f"! {row.setting}" if row.status == "mismatch" else f"  {row.setting}"
         cells = [value or "unknown" for value in row.values]
-        if max(map(len, cells)) <= width or len(set(cells)) == 1:
-            lines.append(abreast(head, cells if len(cells[0]) <= width else cells[:1]))
+        if max(map(len, cells)) <= width:
+            lines.append(abreast(title, cells))
+        elif len(set(cells)) == 1:
+            lines.append(abreast(title, cells[:1]))
         else:
-            lines += [head, *(f"    run {i}: {cell}" for i, cell in enumerate(cells, 1))]
+            lines.append(title)
+            lines += [f"    run {number}: {cell}" for number, cell in enumerate(cells, 1)]
     return "\n".join(lines)
 
 
 def _who(row: SettingRow, names: Sequence[str]) -> Iterator[str]:
     yield f"! {row.setting}"
-    for value, _ in Counter(row.values).most_common():
-        runs = (name for name, held in zip(names, row.values, strict=True) if held == value)
-        yield f"    {value or 'unknown'}: {listed(runs)}"
+    for value, runs in runs_by_value(row.values, names).items():
+        yield f"    {value}: {listed(runs)}"

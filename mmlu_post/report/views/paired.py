@@ -1,17 +1,16 @@
 """What the reports on several runs share."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from mmlu_post.analysis.pairing.comparability import who_has_what
+from mmlu_post.analysis.pairing.comparability import SettingRow, who_has_what
 from mmlu_post.analysis.pairing.lineup import Pairing
 from mmlu_post.catalogue.metrics import published_metric
-from mmlu_post.catalogue.translations import edition
+from mmlu_post.catalogue.translations import edition, title_in_any_language
 from mmlu_post.core.findings import Finding, voiding
-from mmlu_post.core.run import UNNAMED, default_name
+from mmlu_post.core.run import UNNAMED, RunInfo, default_name
 from mmlu_post.core.vocabulary import BINDING_SETTINGS
 from mmlu_post.phrases import level, listed
 from mmlu_post.report.views.blocks import Block, Section, Table, Text, label
@@ -28,6 +27,28 @@ _STATUS = {
     "expected": "differs, as it should",
     "allowed": "differs, by --allow-mismatch",
 }
+_CHAT_TEMPLATE = {"yes": "with a chat template", "no": "without a chat template"}
+_MOST_MODELS_NAMED = 10
+
+
+def runs_in(*pairings: Pairing) -> dict[str, RunInfo]:
+    return {
+        name: checked.info
+        for pairing in pairings
+        for name, checked in zip(pairing.names, pairing.runs, strict=True)
+    }
+
+
+def models_behind(runs: Mapping[str, RunInfo]) -> str:
+    return real_models(runs.items()) if len(runs) <= _MOST_MODELS_NAMED else ""
+
+
+def caveats_on(pairing: Pairing, runs: Iterable[RunInfo], told: str | None = None) -> str:
+    """What must be said in the same breath as the result, but for what was `told` already."""
+    caveats = [info.benchmark.caveat for info in runs]
+    if allowed := pairing.allowed:
+        caveats.append(f"The runs differ in {listed(allowed, 9)} (mismatch allowed).")
+    return sentences(*(caveat for caveat in dict.fromkeys(caveats) if caveat != told))
 
 
 class PairedDetail(TaskDetail):
@@ -44,22 +65,21 @@ class PairedDetail(TaskDetail):
         """`others` are further pairings in the same report."""
         super().__init__(findings, pairing.review, confidence)
         self.pairing = pairing
-        self.runs = {
-            name: checked.info
-            for lined_up in (pairing, *others)
-            for name, checked in zip(lined_up.names, lined_up.runs, strict=True)
-        }
+        self.runs = runs_in(pairing, *others)
         self.short = short or short_names(self.runs)
 
     @cached_property
     def remarks(self) -> list[Remark]:
-        renamed = [replace(f, run=f.run and self.short[f.run]) for f in self.findings]
-        return [
-            remark
-            if remark.of_one_run
-            else remark._replace(text=shortened(remark.text, self.short))
-            for remark in remarks(renamed, len(self.runs))
+        renamed = [
+            replace(finding, run=finding.run and self.short[finding.run])
+            for finding in self.findings
         ]
+        return list(map(self._with_short_names, remarks(renamed, len(self.runs))))
+
+    def _with_short_names(self, remark: Remark) -> Remark:
+        if remark.of_one_run:
+            return remark
+        return remark._replace(text=shortened(remark.text, self.short))
 
     @property
     def evidence(self) -> Mapping[str, str]:
@@ -73,49 +93,49 @@ class PairedDetail(TaskDetail):
 
     @property
     def about(self) -> str:
-        values = {
-            row.setting: row.values[0] for row in self.pairing.settings if row.status == "same"
-        }
-        facts = [
-            self.model and f"of {self.model}",
-            values.get("shots") and f"{values['shots']}-shot",
-            {"yes": "with a chat template", "no": "without a chat template"}.get(
-                values.get("chat_template") or ""
-            ),
-        ]
-        shared = ", ".join(filter(None, facts))
-        who = "Both runs" if len(self.runs) == 2 else "All runs"
-        unknown = any(r.setting == "shots" and r.status == "unknown" for r in self.pairing.settings)
-        given = real_models(self.runs.items()) if len(self.runs) <= 10 else ""
+        settings = self.pairing.settings
+        lacks_shots = any(row.setting == "shots" and row.status == "unknown" for row in settings)
         return sentences(
-            f"{who} are {shared}." if shared and len(self.runs) > 1 else "",
-            "Not every log records its shots." * unknown,
-            given,
+            self._in_common,
+            "Not every log records its shots." if lacks_shots else None,
+            models_behind(self.runs),
             pools((self.short[name], info) for name, info in self.runs.items()),
         )
 
     @property
+    def _in_common(self) -> str:
+        same = {row.setting: row.values[0] for row in self.pairing.settings if row.status == "same"}
+        facts = []
+        if self.model:
+            facts.append(f"of {self.model}")
+        if shots := same.get("shots"):
+            facts.append(f"{shots}-shot")
+        if chat_template := same.get("chat_template"):
+            facts.append(_CHAT_TEMPLATE[chat_template])
+        if not facts or len(self.runs) < 2:
+            return ""
+        who = "Both runs" if len(self.runs) == 2 else "All runs"
+        return f"{who} are {', '.join(facts)}."
+
+    @property
     def scope(self) -> str:
         """Completes "... on ...", and never calls a part the whole."""
-        phrase = re.sub(r"\(n = ([\d,]+)\)$", r"(\1 questions)", self.pairing.phrase)
+        titled_after, size = self.pairing.titled_after, f"{self.pairing.n:,} questions"
         if len({edition(info.settings).language for info in self.runs.values()}) > 1:
-            return re.sub(r" \([a-z_]{2,6}\)", "", phrase)
+            return self.pairing.phrase_with(title_in_any_language(titled_after), size)
+        phrase = self.pairing.phrase_with(titled_after.benchmark.title, size)
         info = self.pairing.runs[0].info
-        metrics = [str(info.settings.metric), *(other.metric for other in info.other_scores)]
-        if published_metric(str(info.settings.task), metrics) != metrics[0] and metrics[1:]:
-            return f"{phrase} by {metrics[0]}"
-        return phrase
+        metric = str(info.settings.metric)
+        offered = [metric, *(other.metric for other in info.other_scores)]
+        is_usual = published_metric(str(info.settings.task), offered) == metric
+        return phrase if is_usual else f"{phrase} by {metric}"
 
     @property
     def caveats(self) -> str:
-        """What must be said in the same breath as the result."""
         return self.caveats_besides(None)
 
     def caveats_besides(self, told: str | None) -> str:
-        caveats = [info.benchmark.caveat for info in self.runs.values()]
-        if allowed := self.pairing.allowed:
-            caveats.append(f"The runs differ in {listed(allowed, 9)} (mismatch allowed).")
-        return sentences(*(caveat for caveat in dict.fromkeys(caveats) if caveat != told))
+        return caveats_on(self.pairing, self.runs.values(), told)
 
     @property
     def distrust(self) -> str:
@@ -125,10 +145,10 @@ class PairedDetail(TaskDetail):
     @property
     def caption(self) -> str:
         """For the main table."""
-        kind = "" if self.pairing.paired else " Tests are unpaired."
         return sentences(
             self.distrust,
-            f"Scores on {self.scope}. Intervals are at {level(self.confidence)} confidence.{kind}",
+            f"Scores on {self.scope}. Intervals are at {level(self.confidence)} confidence.",
+            None if self.pairing.paired else "Tests are unpaired.",
             self.about,
             self.caveats,
         )
@@ -137,22 +157,19 @@ class PairedDetail(TaskDetail):
     def settings(self) -> Section:
         """Side by side for two runs; for more, the usual value and the odd ones."""
         names = [self.short[name] for name in self.pairing.names]
-        two = len(names) == 2
-        rows = []
-        for row in self.pairing.settings:
-            title = row.setting if "." in row.setting else row.setting.replace("_", " ")
-            values = (
-                [v or "unknown" for v in row.values] if two else [who_has_what(row.values, names)]
-            )
-            rows.append([title, *values, _STATUS[row.status]])
-        columns = [label(title) for title in ("Setting", *(names if two else ["Value"]), "")]
-        binding = self.pairing.settings[: len(BINDING_SETTINGS)]
-        unknown = listed(
-            (row.setting.replace("_", " ") for row in binding if row.status == "unknown"), 9
-        )
-        doubt = unknown and f"Not every log records these, so they could not be checked: {unknown}."
-        blocks: list[Block] = [Table("Settings", columns, rows), Text(doubt, "aside"), self.legend]
-        return Section("settings", "Settings", blocks)
+        value_titles = names if len(names) == 2 else ["Value"]
+        columns = [label(title) for title in ("Setting", *value_titles, "")]
+        rows = [_setting_cells(row, names) for row in self.pairing.settings]
+        unknown = [
+            _setting_title(row)
+            for row in self.pairing.settings
+            if row.setting in BINDING_SETTINGS and row.status == "unknown"
+        ]
+        blocks: list[Block] = [Table("Settings", columns, rows)]
+        if unknown:
+            doubt = "Not every log records these, so they could not be checked"
+            blocks.append(Text(f"{doubt}: {listed(unknown, 9)}.", "aside"))
+        return Section("settings", "Settings", [*blocks, self.legend])
 
     @property
     def legend(self) -> Table:
@@ -161,3 +178,16 @@ class PairedDetail(TaskDetail):
             for name, info in self.runs.items()
         ]
         return Table("Runs", [label("Run"), label("Model"), label("Run id")], rows)
+
+
+def _setting_title(row: SettingRow) -> str:
+    """A model's argument, as in model_args.add_bos_token, is spelt as it is typed."""
+    return row.setting if "." in row.setting else row.setting.replace("_", " ")
+
+
+def _setting_cells(row: SettingRow, names: Sequence[str]) -> list[str]:
+    if len(names) == 2:
+        values = [value or "unknown" for value in row.values]
+    else:
+        values = [who_has_what(row.values, names)]
+    return [_setting_title(row), *values, _STATUS[row.status]]
