@@ -40,14 +40,10 @@ from mmlu_post.labels.labeller import Labeller
 from mmlu_post.readers.find import Place, find_runs
 from mmlu_post.readers.given import locate
 from mmlu_post.report.views.mismatch import mismatch_text
-from mmlu_post.selection.candidates import run_and_baseline, with_candidates
-from mmlu_post.selection.choose import Pick, every_run, one_run, only_one, without_samples
+from mmlu_post.selection import commands as select
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.filters import Filters
-from mmlu_post.selection.inventory import calls_in
 from mmlu_post.selection.reading import Cell, check_offered, reading
-from mmlu_post.selection.series import choose_series
-from mmlu_post.selection.suites import grid_of, within_baseline, without_others
 
 if TYPE_CHECKING:
     from mmlu_post.cards.make import CardResult
@@ -81,33 +77,35 @@ class Request:
 
 
 def load_run(given: Given, request: Request) -> Run:
-    grid = grid_of([without_others(_one_pick(given, request))])
+    grid = select.for_load_run(_place(given, request), request.filters, request.terms.findings)
     _fetch(grid, (), request)
     return grid.models[0].first.read()
 
 
 def audit(given: Given, request: Request, published: float | None = None) -> AuditResult:
     labeller = request.labeller()
-    return _audit(grid_of([_one_pick(given, request)]), labeller, request, published)
+    chosen = select.for_audit(_place(given, request), request.filters, request.terms.findings)
+    return _audit(chosen, labeller, request, published)
 
 
 def compare(
     places: Sequence[Given], request: Request, limits: Limits, *, one_candidate: bool = False
 ) -> CompareResult:
     """The first place holds the baseline. Each other stands for its runs, less the baseline."""
-    filters = request.filters._replace(every_model=limits.make_a_gate)
-    picks, findings = with_candidates(_places(places, request), filters)
-    if one_candidate:
-        only_one(picks[1:])
-    chosen = within_baseline(grid_of(picks))
-    with _checked_grid(chosen, findings, request, comparing=True) as (grid, labeller, terms):
+    selection = select.for_compare(
+        _places(places, request),
+        request.filters,
+        gated=limits.make_a_gate,
+        one_candidate=one_candidate,
+    )
+    with _checked_grid(selection, request, comparing=True) as (grid, labeller, terms):
         return compare_models(grid, labeller, terms, limits)
 
 
 def rank(places: Sequence[Given], request: Request, by: Level | None = None) -> SuiteRanking:
     unpaired = request.terms.unpaired
-    picks, findings = every_run(_places(places, request), request.filters, unpaired=unpaired)
-    with _checked_grid(grid_of(picks), findings, request) as (grid, labeller, terms):
+    selection = select.for_rank(_places(places, request), request.filters, unpaired=unpaired)
+    with _checked_grid(selection, request) as (grid, labeller, terms):
         return rank_suites(grid, labeller, terms, by)
 
 
@@ -116,19 +114,16 @@ def trend(
 ) -> SuiteTrend:
     if last < MIN_STEPS:
         raise InputError(f"A trend cannot be judged on the last {last}.\nGive {MIN_STEPS} or more.")
-    stages, (picks, findings) = choose_series(_places(places, request), request.filters, steps)
-    with _checked_grid(grid_of(picks), findings, request) as (grid, labeller, terms):
-        return follow_suites(grid, stages, labeller, terms, last=last, tie=Limits(tie).tie)
+    series = select.for_trend(_places(places, request), request.filters, steps)
+    with _checked_grid(series.selection, request) as (grid, labeller, terms):
+        return follow_suites(grid, series.stages, labeller, terms, last=last, tie=Limits(tie).tie)
 
 
 def suspects(places: Sequence[Given], request: Request, top: int) -> SuspectsResult:
     if top < 1:
         raise InputError(f"The top {top} are no suspects.\nGive 1 or more.")
-    picks, findings = every_run(_places(places, request), request.filters, unpaired=False)
-    if voters := [pick for pick in picks if pick.chosen.source.has_samples]:
-        findings += without_samples(picks, "only answers can vote")
-    chosen = grid_of([without_others(pick) for pick in voters or picks[:1]])
-    with _checked_grid(chosen, findings, request) as (grid, labeller, terms):
+    selection = select.for_suspects(_places(places, request), request.filters)
+    with _checked_grid(selection, request) as (grid, labeller, terms):
         return find_suspects(grid.cells, labeller, terms, top)
 
 
@@ -146,26 +141,19 @@ def _audit_against(
 ) -> tuple[AuditResult, CompareResult | None]:
     """The run's audit and, with a baseline, what `compare` gives for the two."""
     labeller = request.labeller()
-    if baseline is None:
-        picks = [_one_pick(given, request)]
-    else:
-        picks = run_and_baseline(_places([given, baseline], request), request.filters)
-    if picks[0].leads and not picks[0].asked:
-        picks = list(map(without_others, picks))
-    chosen = grid_of(picks)
+    places = _places([given] if baseline is None else [given, baseline], request)
+    chosen = select.for_card(places, request.filters, request.terms.findings)
     audited = _audit(chosen.with_models(chosen.models[:1]), labeller, request)
     if baseline is None:
         return audited, None
-    shared = within_baseline(chosen.with_models(chosen.models[::-1]))
-    baseline_only = shared.with_models(shared.models[:1])
-    with _checked_grid(baseline_only, [], request, labeller, comparing=True) as (grid, _, terms):
-        both = beside_baseline(audited, grid, shared.models[0].runs)
+    baseline_only = select.baseline_of_card(chosen)
+    with _checked_grid(baseline_only, request, labeller, comparing=True) as (grid, _, terms):
+        both = beside_baseline(audited, grid, baseline_only.grid.models[0].runs)
         return audited, compare_models(both, labeller, terms, Limits(tie))
 
 
 def plan(given: Given, request: Request, questions: int | None, max_drop: float | None) -> Plan:
-    chosen = grid_of([_one_pick(given, request)])
-    chosen = chosen.with_models([model.with_runs(model.counted) for model in chosen.models])
+    chosen = select.for_plan(_place(given, request), request.filters, request.terms.findings)
     _fetch(chosen, (), request)
     with reading(chosen, partial(_pooled, request.terms.confidence)) as collect:
         grid = collect(_unreported)
@@ -178,14 +166,12 @@ def _pooled(confidence: float, cell: Cell, run: Run) -> Run:
 
 
 def runs(places: Sequence[Given], request: Request) -> Inventory:
-    searched, confidence = _places(places, request), request.terms.confidence
-    calls = [call for place in searched for call in calls_in(place)]
-    findings = list(dict.fromkeys(finding for place in searched for finding in place.findings))
-    _announce(findings)
-    chosen = Grid([call.model for call in calls])  # With no focus, a damaged task stops nothing.
-    with reading(chosen, partial(_scores, confidence), or_stop=False) as collect:
+    confidence = request.terms.confidence
+    listing = select.for_runs(_places(places, request))
+    _announce(listing.findings)
+    with reading(listing.grid, partial(_scores, confidence), or_stop=False) as collect:
         grid = collect(_unreported)
-    return Inventory(list(map(call_of, calls, grid.models)), confidence, findings)
+    return Inventory(list(map(call_of, listing.calls, grid.models)), confidence, listing.findings)
 
 
 def _scores(confidence: float, cell: Cell, run: Run) -> TaskScores:
@@ -207,9 +193,9 @@ def _places(places: Sequence[Given], request: Request) -> list[Place]:
     return [known[key] for key in keys]
 
 
-def _one_pick(given: Given, request: Request) -> Pick:
-    pick = one_run(_places([given], request)[0], request.filters)
-    return pick._replace(chosen=pick.chosen.noting(request.terms.findings))
+def _place(given: Given, request: Request) -> Place:
+    (place,) = _places([given], request)
+    return place
 
 
 def _announce(findings: Iterable[Finding]) -> None:
@@ -233,14 +219,14 @@ def _unreported(done: int, total: int) -> None:
 
 @contextmanager
 def _checked_grid(
-    chosen: Grid[Chosen],
-    findings: Sequence[Finding],
+    selection: select.Selection,
     request: Request,
     labeller: Labeller | None = None,
     *,
     comparing: bool = False,
 ) -> Iterator[tuple[Grid[CheckedRun], Labeller, Terms]]:
     """Gives what an analysis of several models takes, and puts its refusal into words."""
+    chosen, findings = selection.grid, selection.findings
     terms = request.terms._replace(findings=(*request.terms.findings, *findings))
     _fetch(chosen, findings, request)
     labeller = labeller or request.labeller()

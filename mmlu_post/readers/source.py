@@ -45,7 +45,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A run that was found. Two are never equal: runs that look alike may still answer apart."""
+    """A run that was found. It equals only itself: two may look alike, and hold other answers."""
 
     path: Location  # Its results file, or else its folder.
     settings: Settings  # As far as they are known before the samples are read.

@@ -23,19 +23,29 @@ class Chosen(NamedTuple):
     def files(self) -> list[Location]:
         return [file for source in (self.source, *self.reruns) for file in source.files]
 
+    @property
+    def title(self) -> str:
+        """Of its task, or of the one part of it that is wanted."""
+        if len(self.wanted.tasks) == 1:
+            return self.wanted.tasks[0]
+        return self.source.title or self.source.settings.task or "the run"
+
     def read(self) -> Run:
         run = self.source.read(self.wanted).renamed(self.name and mended(self.name))
-        # Two, since lm-eval makes a folder for the model inside the one that the user named.
-        paths = (f"./{file.path}" for file in self.source.files[:1])
-        folders = [mended(name) for path in paths for name in reversed(path_parts(path)[:-1])]
-        choices = tuple(
-            dict.fromkeys((*run.choices, *(f for f in self.findings if not f.voids_score)))
-        )
-        reruns = tuple(source.read(self.wanted) for source in self.reruns)
+        choices = [finding for finding in self.findings if not finding.voids_score]
         run = dataclasses.replace(
-            run, log_folders=without_owners(folders)[:2], choices=choices, reruns=reruns
+            run,
+            log_folders=_log_folders(self.source),
+            choices=tuple(dict.fromkeys([*run.choices, *choices])),
+            reruns=tuple(source.read(self.wanted) for source in self.reruns),
         )
         return run.with_findings(voiding(self.findings, ()))  # These go wherever the run does.
 
     def noting(self, findings: Sequence[Finding]) -> "Chosen":
         return self._replace(findings=(*self.findings, *findings))
+
+
+def _log_folders(source: Source) -> tuple[str, ...]:
+    """The inner two, since lm-eval makes a folder for the model inside the one that was named."""
+    folders = path_parts(f"./{source.files[0].path}")[:-1] if source.files else []
+    return without_owners([mended(name) for name in reversed(folders)])[:2]

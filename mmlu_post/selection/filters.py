@@ -37,10 +37,17 @@ class Filters(NamedTuple):
             pool=pool,
         )
 
-    def split(self) -> tuple["Filters", "Filters"]:
-        """For a first run, and for the others. A single text or task applies to them all."""
-        texts, tasks, names = self[:3]
-        first = self._replace(texts=texts[:1], tasks=tasks[:1], names=names[:1], every_model=False)
-        return first, self._replace(
-            texts=texts[1:] or texts, tasks=tasks[1:] or tasks, names=names[1:], may_lack=True
+    def for_first(self) -> "Filters":
+        """Where two sides are chosen, the first of each option is for the first side."""
+        return self._replace(
+            texts=self.texts[:1], tasks=self.tasks[:1], names=self.names[:1], every_model=False
+        )
+
+    def for_others(self) -> "Filters":
+        """The rest are for the other side. A single text or task is for both."""
+        return self._replace(
+            texts=self.texts[1:] or self.texts,
+            tasks=self.tasks[1:] or self.tasks,
+            names=self.names[1:],
+            may_lack=True,
         )

@@ -6,13 +6,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mmlu_post.core.grid import Model
-from mmlu_post.core.naming import distinguishing_facts
+from mmlu_post.core.naming import Facts, distinguishing_facts
 from mmlu_post.io.location import Location
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import OTHER, Source, Wanted
 from mmlu_post.selection.chosen import Chosen
-from mmlu_post.selection.menu import mark_of, matcher
-from mmlu_post.selection.reruns import merged
+from mmlu_post.selection.menu import to_the_second
+from mmlu_post.selection.models import model_of
+from mmlu_post.selection.parts import joined
+from mmlu_post.selection.sources import was_read_before
+from mmlu_post.selection.texts import Matcher, mark_of
+
+_Call = tuple[Source, ...]  # A run for each of its tasks.
 
 
 class Listed(NamedTuple):
@@ -22,46 +27,75 @@ class Listed(NamedTuple):
 
 
 def calls_in(place: Place) -> list[Listed]:
-    """Calls that did different subjects of one run count as one."""
-    calls: dict[object, list[Source]] = defaultdict(list)
-    for source in merged(place.sources):
-        if source.counts:
-            owner = source.model_key or id(source)
-            calls[owner, source.time if source.settings.metric else source.path].append(source)
-    # The tasks of a call differ in little that --run can name.
-    few = {
-        (id(own), part.path, part.standing, part.settings.num_fewshot): (id(own), part)
-        for own in calls.values()
-        for source in own
-        for part in source.parts
+    """By model, the oldest first. Calls that did different subjects of one run count as one."""
+    calls = sorted(_calls(place), key=lambda call: (str(call[0].settings.model), call[0].time))
+    finder = _CallFinder(calls, place.root)
+    representatives = [min(call, key=lambda run: run.standing) for call in calls]
+    all_facts = distinguishing_facts([run.settings for run in representatives])
+    listing = []
+    for index, call in enumerate(calls):
+        run = representatives[index]
+        path = run.path.under(place.root)
+        texts = _texts_for(run, all_facts[index])
+        text = next((text for text in texts if finder.calls_fitting(text) == {index}), path)
+        listing.append(Listed(place.root, text, _as_model(call)))
+    return listing
+
+
+def _calls(place: Place) -> list[_Call]:
+    calls = defaultdict(list)
+    for run in joined(place.sources):
+        if run.counts:
+            # An audit keeps one call's tasks in several files.
+            origin = run.time if was_read_before(run) else run.path
+            calls[model_of(run), origin].append(run)
+    return [tuple(runs) for runs in calls.values()]
+
+
+def _texts_for(run: Source, facts: Facts) -> list[str]:
+    """Those to try before its path, the most telling first."""
+    texts = [facts["model"], facts["revision"], facts["quantization"]]
+    texts += [to_the_second(run.time), run.time]
+    if run.calls:
+        texts.append(mark_of(run))
+    return [text for text in texts if text]
+
+
+class _CallFinder:
+    """Tells which calls a text would choose."""
+
+    def __init__(self, calls: Sequence[_Call], root: Location) -> None:
+        self._index_of = {
+            source: index for index, call in enumerate(calls) for source in _few_of(call)
+        }
+        sources = list(self._index_of)
+        # --run is tried on the focuses first, and may fit other calls there than among all.
+        self._matchers = [
+            Matcher(sources, root),
+            Matcher([source for source in sources if source.standing < OTHER], root),
+        ]
+
+    def calls_fitting(self, text: str) -> set[int]:
+        fitting = [source for matcher in self._matchers for source in matcher.fitting(text)]
+        return {self._index_of[source] for source in fitting}
+
+
+def _few_of(call: _Call) -> list[Source]:
+    """The tasks of a call differ in little that --run can name, so one of each kind will do."""
+    kinds = {
+        (part.path, part.standing, part.settings.num_fewshot): part
+        for run in call
+        for part in run.parts
     }
-    call_of = {id(part): call for call, part in few.values()}
-    parts = [part for _, part in few.values()]
-    fit, fit_leads = (
-        matcher(pool, place.root) for pool in (parts, [p for p in parts if p.standing < OTHER])
-    )
-    ordered = sorted(calls.values(), key=lambda own: (str(own[0].settings.model), own[0].time))
-    heads = [min(own, key=lambda source: source.standing) for own in ordered]
-    facts = distinguishing_facts([head.settings for head in heads])
-    found = []
-    for own, head, fact in zip(ordered, heads, facts, strict=True):
-        path = head.path.under(place.root)
-        texts = [fact["model"], fact["revision"], fact["quantization"], head.time[:19], head.time]
-        texts += [mark_of(head) if head.calls else None, path]
-        unique = (
-            text
-            for text in filter(None, texts)
-            if {call_of[id(part)] for part in (*fit(text), *fit_leads(text))} == {id(own)}
-        )
-        found.append(Listed(place.root, next(unique, path), _model(own)))
-    return found
+    return list(kinds.values())
 
 
-def _model(sources: Sequence[Source]) -> Model[Chosen]:
-    ordered = sorted(sources, key=lambda source: (source.standing >= OTHER, source.title))
-    wanted = (Wanted(published=s.standing >= OTHER, scores_only=True) for s in ordered)
-    runs = map(Chosen, ordered, wanted)
-    return Model({run.source.title or run.source.settings.task or "the run": run for run in runs})
+def _as_model(call: _Call) -> Model[Chosen]:
+    runs = {}
+    for source in sorted(call, key=lambda source: (source.standing >= OTHER, source.title)):
+        chosen = Chosen(source, Wanted(published=source.standing >= OTHER, scores_only=True))
+        runs[chosen.title] = chosen
+    return Model(runs)
 
 
 def date_of(source: Source) -> str | None:

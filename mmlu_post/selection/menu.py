@@ -1,104 +1,99 @@
-"""What a --run text fits, and the list of runs with the flags that choose each."""
+"""The list of runs that a user may choose from, with the flags that choose each."""
 
-import re
 import shlex
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Sequence
 
-from mmlu_post.core.naming import distinguishing_facts
-from mmlu_post.core.run import default_name
+from mmlu_post.core.naming import Facts, distinguishing_facts
 from mmlu_post.io.location import Location
-from mmlu_post.phrases import mended
 from mmlu_post.readers.source import Source
-from mmlu_post.selection.reruns import merged
+from mmlu_post.selection.columns import Column
+from mmlu_post.selection.offer import Offer
+from mmlu_post.selection.parts import joined
+from mmlu_post.selection.texts import Matcher, mark_of
 
 _MOST_LISTED = 20
+_MOST_FACTS = 4
 
 
-def first_that_fits(sources: Sequence[Source], *tests: Callable[[Source], bool]) -> list[Source]:
-    """Those that pass the strictest test that any passes, so "gpt-4" does not also mean gpt-4o."""
-    return next((fit for test in tests if (fit := [s for s in sources if test(s)])), [])
+def menu_of_columns(columns: Sequence[Column]) -> str:
+    calls_under: dict[Location, list[Source]] = defaultdict(list)
+    for column in columns:
+        calls_under[column.root] += column.source.parts
+    by_task = columns[0].is_focus
+    return "\n".join(menu(calls, root, by_task=by_task) for root, calls in calls_under.items())
 
 
-def _terms(source: Source, root: Location) -> list[str]:
-    """All that --run may name a run by."""
-    settings = source.settings
-    facts = [fact for fact in distinguishing_facts([settings])[0].values() if fact]
-    terms = [
-        *facts,
-        *(fact.partition("=")[2] for fact in facts),
-        *(default_name(settings), default_name(settings).rpartition("/")[2]),
-        *(f"shots={settings.num_fewshot}", f"num_fewshot={settings.num_fewshot}"),
-        *(f"{settings.num_fewshot}shot", source.time, source.path.under(root)),
-        *(f"{name}={value}" for name, value in settings.model_args.items()),
-        *str(settings.task).split("_")[1:],
-    ]
-    return [mended(term).lower() for term in (*terms, *source.tasks) if term]
+def menu_of_offer(offer: Offer) -> str:
+    return "\n".join(
+        menu(place.sources, place.root, by_task=place.sources[0] in offer.focuses)
+        for place in offer.places
+        if place.sources
+    )
 
 
-def mark_of(source: Source) -> str | None:
-    """Shared by the calls of one run, for when nothing else tells them from another's."""
-    part = source.parts[0].part
-    return part and f"calls={part.key}"
+def menu(calls: Sequence[Source], root: Location, *, by_task: bool) -> str:
+    """A line for each run: the flags that choose it, then how it differs from the others.
 
+    A stand-in is not chosen `by_task`, since --task would leave out the rest of its model.
+    """
+    runs = joined(calls)
+    all_facts = distinguishing_facts([run.settings for run in runs])
+    differing = [key for key in all_facts[0] if len({facts[key] for facts in all_facts}) > 1]
+    tasks_differ = len({run.settings.task for run in runs}) > 1
+    sizes_differ = not tasks_differ and len({run.reported.n for run in runs if run.reported}) > 1
 
-def matching(sources: Sequence[Source], text: str, root: Location) -> list[Source]:
-    return matcher(sources, root)(text)
-
-
-def matcher(sources: Sequence[Source], root: Location) -> Callable[[str], list[Source]]:
-    """For trying many texts."""
-    return partial(_matching, sources, {id(source): _terms(source, root) for source in sources})
-
-
-def _matching(sources: Sequence[Source], terms: dict[int, list[str]], text: str) -> list[Source]:
-    text = re.sub(r"(?<=\d\d):(?=\d\d)", "-", mended(text).lower().strip())  # As files spell times.
-    if text.startswith("calls="):
-        return [source for source in sources if mark_of(source) == text]
-
-    def narrowed(candidates: Sequence[Source], word: str) -> list[Source]:
-        # Part of a name will do, but not part of a number: step1000 is not step10000.
-        part = re.compile(rf"(?!(?<=\d)\d){re.escape(word)}(?!(?<=\d)\d)")
-        return first_that_fits(
-            candidates,
-            lambda source: word in terms[id(source)],
-            lambda source: any(map(part.search, terms[id(source)])),
-        )
-
-    if whole := narrowed(sources, text):
-        return whole
-    for word in text.split():
-        sources = narrowed(sources, word)
-    return list(sources)
-
-
-def menu(calls: Sequence[Source], root: Location, *, by_task: bool = True) -> str:
-    """A line for each run: the flags that choose it, then how it differs from the others."""
-    sources = merged(calls)
-    facts = distinguishing_facts([source.settings for source in sources])
-    differing = [key for key in facts[0] if len({f[key] for f in facts}) > 1]
-    tasks = Counter(source.settings.task for source in sources)
-    sizes = list({source.reported.n for source in sources if source.reported and len(tasks) == 1})
     rows = []
-    for source, fact in zip(sources[:_MOST_LISTED], facts, strict=False):
-        task = source.settings.task
-        flags = [f"--task {shlex.quote(task)}"] if task and len(tasks) > 1 and by_task else []
-        rivals = [call for call in calls if not flags or call.settings.task == task]
-        wanted = {id(call) for call in source.parts}
-        if len(rivals) > len(wanted) or not flags:
-            texts = [fact["model"], *(fact[key] for key in differing), source.time]
-            texts += [source.path.under(root), mark_of(source) if source.calls else None]
-            unique = (t for t in texts if t and set(map(id, matching(rivals, t, root))) == wanted)
-            flags.append(f"--run {shlex.quote(next(unique, source.path.under(root)))}")
-        shown = [fact[key] for key in ("model", *differing) if key != "variant" and fact[key]]
-        about = [*list(dict.fromkeys(shown))[:4], source.time[:19]]
-        about += [f"{source.reported.n:,} questions"] if source.reported and sizes[1:] else []
-        about += [f"{len(source.calls)} calls"] if source.calls else []
-        about += [] if source.has_samples else ["no samples"]
-        rows.append((" ".join(flags), ", ".join(filter(None, about))))
+    for run, facts in zip(runs[:_MOST_LISTED], all_facts, strict=False):
+        telling = {key: facts[key] for key in ("model", *differing)}
+        flags = _flags(run, telling, calls, root, with_task=by_task and tasks_differ)
+        rows.append((flags, _about(run, telling, with_size=sizes_differ)))
     width = max(len(flags) for flags, _ in rows)
     lines = [f"  {flags:<{width}}  ({about})" for flags, about in rows]
-    if len(sources) > _MOST_LISTED:
-        lines.append(f"  ... and {len(sources) - _MOST_LISTED} more")
+    if len(runs) > _MOST_LISTED:
+        lines.append(f"  ... and {len(runs) - _MOST_LISTED} more")
     return "\n".join(lines)
+
+
+def _flags(
+    run: Source, facts: Facts, calls: Sequence[Source], root: Location, *, with_task: bool
+) -> str:
+    task = run.settings.task
+    if not (with_task and task):
+        return _run_flag(run, facts, calls, root)
+    task_flag = f"--task {shlex.quote(task)}"
+    of_task = [call for call in calls if call.settings.task == task]
+    if len(of_task) <= len(set(run.parts)):
+        return task_flag
+    return f"{task_flag} {_run_flag(run, facts, of_task, root)}"
+
+
+def _run_flag(run: Source, facts: Facts, calls: Sequence[Source], root: Location) -> str:
+    """With the most telling text that fits this run's calls and no others."""
+    path = run.path.under(root)
+    texts = [*facts.values(), run.time, path]
+    if run.calls:
+        texts.append(mark_of(run))
+    matcher = Matcher(calls, root)
+    for text in texts:
+        if text and set(matcher.fitting(text)) == set(run.parts):
+            return f"--run {shlex.quote(text)}"
+    return f"--run {shlex.quote(path)}"
+
+
+def _about(run: Source, facts: Facts, *, with_size: bool) -> str:
+    distinct = dict.fromkeys(fact for key, fact in facts.items() if fact and key != "variant")
+    about = list(distinct)[:_MOST_FACTS]
+    if run.time:
+        about.append(to_the_second(run.time))
+    if with_size and run.reported:
+        about.append(f"{run.reported.n:,} questions")
+    if run.calls:
+        about.append(f"{len(run.calls)} calls")
+    if not run.has_samples:
+        about.append("no samples")
+    return ", ".join(about)
+
+
+def to_the_second(time: str) -> str:
+    return time[: len("2024-01-31T23-59-59")]

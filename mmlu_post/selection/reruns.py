@@ -1,14 +1,11 @@
-"""Calls with the same model and settings: parts of one run, or repeats of it."""
+"""Runs that repeat each other: which one is used, and whether they can be of one model."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
-from msgspec import structs
-
 from mmlu_post.core.findings import Finding, note, warning
-from mmlu_post.core.run import default_name, without_seeds
+from mmlu_post.core.run import default_name
 from mmlu_post.phrases import percent, points
 from mmlu_post.readers.agreement import scores_disagree
 from mmlu_post.readers.source import Source
@@ -23,83 +20,84 @@ class Reruns(NamedTuple):
     def preferred(self) -> Source:
         return self.runs[0]
 
+    @property
+    def calls(self) -> list[Source]:
+        return [call for run in self.runs for call in run.parts]
 
-def merged(sources: Sequence[Source]) -> list[Source]:
-    """With the calls that did different questions of one run joined."""
-    groups: dict[object, list[Source]] = defaultdict(list)
-    for source in sources:
-        groups[source.part.key if source.part else id(source)].append(source)
-    runs = []
-    for group in groups.values():
-        parts = [s.part for s in sorted(group, key=lambda source: source.time) if s.part]
-        if parts[1:] and (whole := parts[0].join([part.call for part in parts])):
-            runs.append(replace(whole, calls=tuple(group), rerun_key=None))
-        else:
-            runs += group
-    place = {id(source): index for index, source in enumerate(sources)}
-    return sorted(runs, key=lambda run: place[id(run.parts[0])])
+    def pooled_with(self, used: Source) -> tuple[Source, ...]:
+        """Those that count beside the run that is used."""
+        return tuple(run for run in self.runs if run is not used) if used.pooled else ()
 
 
-def for_pooling(source: Source) -> Source:
-    """Its reruns are then all the calls on its model and setting, with any seed, in any folder."""
-    settings = source.settings
-    passing = dict.fromkeys(("date", "batch_size", "gpus", "libraries"))
-    lasting = structs.replace(without_seeds(settings), **passing, used_cache=False)
-    # A run that has left its logs has a name, but no key for its weights.
-    weights = None if settings.metric else source.model_key
-    key = repr((lasting, source.tasks, source.has_samples, weights)) if settings.model else None
-    return replace(source, rerun_key=key or source.rerun_key, pooled=True)
+def rerun_group(source: Source) -> str | Source:
+    """Equal for runs that repeat each other. One without a key repeats none."""
+    return source.rerun_key or source
 
 
-def reruns_in(arm: Reruns) -> tuple[Source, ...]:
-    """Those that count beside the preferred run."""
-    return arm.runs[1:] if arm.preferred.pooled else ()
-
-
-def arms_of(sources: Sequence[Source]) -> list[Reruns]:
+def grouped_reruns(runs: Sequence[Source]) -> list[Reruns]:
     """The run to prefer is the newest, of those with samples if any has."""
-    groups: dict[object, list[Source]] = defaultdict(list)
-    for source in sources:
-        groups[source.rerun_key or id(source)].append(source)
+    groups = defaultdict(list)
+    for run in runs:
+        groups[rerun_group(run)].append(run)
     return [
         Reruns(tuple(sorted(group, key=lambda run: (run.has_samples, run.time), reverse=True)))
         for group in groups.values()
     ]
 
 
-def choice_among(arm: Reruns) -> list[Finding]:
-    best = arm.preferred
-    if best.pooled:
-        has_one_seed = len({repr((s.settings.seeds, s.settings.model_args)) for s in arm.runs}) == 1
-        doubt = has_one_seed and _disagreement(arm)
-        said = "The runs that are pooled differ by more than rounding or sampling explains. Check "
-        said += "that they are of one model; --run chooses among them."
-        return [warning("reruns_disagree", said)] if doubt else []
-    logged = " that has samples" * any(source.time > best.time for source in arm.runs)
-    said = (
-        f"{default_name(best.settings)} has {len(arm.runs)} runs with the same settings. "
-        f"Using the newest{logged}, {_when(best)}; --run TIME chooses another."
+def findings_of_choice(reruns: Reruns) -> list[Finding]:
+    if len(reruns.runs) == 1:
+        return []
+    if reruns.preferred.pooled:
+        return _doubts_of_pool(reruns)
+    findings = [_which_is_used(reruns)]
+    if doubt := disagreement(reruns):
+        findings.append(doubt)
+    return findings
+
+
+def disagreement(reruns: Reruns) -> Finding | None:
+    """Of runs that are not pooled. With --pool, the user says that they are of one model."""
+    return None if reruns.preferred.pooled else _scores_disagree(reruns)
+
+
+def when(source: Source) -> str:
+    return source.time or source.path.name
+
+
+def _which_is_used(reruns: Reruns) -> Finding:
+    used = reruns.preferred
+    is_newest = all(run.time <= used.time for run in reruns.runs)
+    which = "the newest" if is_newest else "the newest that has samples"
+    message = (
+        f"{default_name(used.settings)} has {len(reruns.runs)} runs with the same settings. "
+        f"Using {which}, {when(used)}; --run TIME chooses another."
     )
-    if len(scores := {source.reported.accuracy for source in arm.runs if source.reported}) > 1:
+    scores = {run.reported.accuracy for run in reruns.runs if run.reported}
+    if len(scores) > 1:
         low, high = min(scores), max(scores)
-        said += (
+        message += (
             f" They score from {percent(low)} to {percent(high)}, {points(high - low)} points "
             "apart; --pool takes their mean."
         )
-    return [note("rerun_chosen", said), *filter(None, [disagreement(arm)])] if arm.runs[1:] else []
+    return note("rerun_chosen", message)
 
 
-def disagreement(arm: Reruns) -> Finding | None:
-    return None if arm.preferred.pooled else _disagreement(arm)
+def _doubts_of_pool(reruns: Reruns) -> list[Finding]:
+    seedings = {repr((run.settings.seeds, run.settings.model_args)) for run in reruns.runs}
+    if len(seedings) > 1 or not _scores_disagree(reruns):
+        return []
+    message = (
+        "The runs that are pooled differ by more than rounding or sampling explains. Check that "
+        "they are of one model; --run chooses among them."
+    )
+    return [warning("reruns_disagree", message)]
 
 
-def _disagreement(arm: Reruns) -> Finding | None:
-    scored = sorted((source.reported, _when(source)) for source in arm.runs if source.reported)
+def _scores_disagree(reruns: Reruns) -> Finding | None:
+    scored = sorted((run.reported, when(run)) for run in reruns.runs if run.reported)
     if len(scored) < 2:
         return None
-    scores = [(accuracy, f"at {when}") for (accuracy, _), when in scored]
-    return scores_disagree(arm.preferred.settings, scores, scored[0][0].n)
-
-
-def _when(source: Source) -> str:
-    return source.time or source.path.name
+    lowest = min(reported for reported, _ in scored)
+    scores = [(reported.accuracy, f"at {time}") for reported, time in scored]
+    return scores_disagree(reruns.preferred.settings, scores, lowest.n)

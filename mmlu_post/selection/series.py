@@ -1,182 +1,198 @@
-"""Choose the checkpoints of one training, and find the step of each."""
+"""Choose the checkpoints of one training, and put them in order."""
 
+import os
 import re
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from itertools import chain, combinations, groupby, takewhile
+from itertools import combinations, groupby
+from typing import NamedTuple
 
-from mmlu_post.core.findings import warning
+from mmlu_post.core.findings import Finding, warning
 from mmlu_post.core.naming import distinguishing_facts
-from mmlu_post.core.steps import Mention, Stage, seed_in, series_name, steps_among, steps_in
+from mmlu_post.core.steps import Stage, series_name
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import counted, listed
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import Source
-from mmlu_post.selection.choose import Pick, Selection, every_run, in_typed_order
+from mmlu_post.selection.checkpoints import Checkpoint, checkpoints_of, kept_apart, with_given_steps
+from mmlu_post.selection.columns import Column
 from mmlu_post.selection.filters import Filters
-from mmlu_post.selection.menu import matching
+from mmlu_post.selection.shortlist import every_column
+from mmlu_post.selection.texts import Matcher
 
 _OF_A_SERIES = ("model", "quantization", "variant", "shots", "chat_template")
+_MOST_LISTED = 40
+_MOST_WORDS = 3  # In a --run that chooses a series.
+
+Strand = Sequence[Checkpoint]  # Those whose names say that they are of one training.
 
 
-def choose_series(
-    places: Sequence[Place], filters: Filters, steps: Sequence[int]
-) -> tuple[list[Stage], Selection]:
-    """The runs in their order. `steps` are for the runs whose names tell none, or for all."""
-    picks, findings = every_run(places, filters, unpaired=True, marked=_kept_apart)
-    sources = [pick.chosen.source for pick in picks]
-    mentions, seeds = _mentions(sources), _seeds(sources)
-    found = [said[0].step if said else None for said in mentions]
+class Series(NamedTuple):
+    columns: list[Column]  # By step, then by seed.
+    stages: list[Stage]  # Of each column.
+    findings: list[Finding]
+
+
+def series_in(places: Sequence[Place], filters: Filters, steps: Sequence[int]) -> Series:
+    places = [place._replace(sources=list(map(kept_apart, place.sources))) for place in places]
+    shortlist = every_column(places, filters, unpaired=True)
+    checkpoints = checkpoints_of(shortlist.columns)
     if steps:
-        lacking = [pick for pick, step in zip(picks, found, strict=True) if step is None]
-        takers = lacking if lacking and len(steps) != len(picks) else picks
-        given = dict(zip(map(id, in_typed_order(takers, len(steps), "--step")), steps, strict=True))
-        found = [given.get(id(pick), step) for pick, step in zip(picks, found, strict=True)]
-    by_hand = len(steps) == len(picks)
-    stems = _one_series(picks, list(zip(found, seeds, strict=True)), by_hand=by_hand)
-    if unknown := [str(s.path) for s, step in zip(sources, found, strict=True) if step is None]:
+        checkpoints = with_given_steps(checkpoints, steps)
+    by_hand = len(steps) == len(checkpoints)
+
+    strands = _strands(checkpoints)
+    if not _may_be_joined(strands, checkpoints, by_hand=by_hand):
+        raise _several_series(strands, checkpoints)
+    _refuse_unknown_steps(checkpoints)
+
+    ordered = sorted(checkpoints, key=lambda run: (run.step or 0, run.seed or ""))
+    doubts = [] if by_hand else _doubts(strands, ordered)
+    return Series(
+        columns=[checkpoint.column for checkpoint in ordered],
+        stages=[Stage(checkpoint.step or 0, checkpoint.seed) for checkpoint in ordered],
+        findings=shortlist.findings + doubts,
+    )
+
+
+def _strands(checkpoints: Sequence[Checkpoint]) -> list[Strand]:
+    """Where two runs are at one stage, any difference between them will do to tell them apart."""
+    strands = _grouped(checkpoints, _series_facts)
+    step = _step_of_clash(checkpoints)
+    if len(strands) > 1 or step is None:
+        return strands
+    strands = _grouped(checkpoints, _all_facts)
+    if len(strands) > 1:
+        return strands
+    twins = [str(checkpoint.source.path) for checkpoint in checkpoints if checkpoint.step == step]
+    raise InputError(
+        f"Several runs are at step {step:,}, with the same seed: {listed(twins)}.\n"
+        "Name one run for each step, or give their steps with --step."
+    )
+
+
+def _step_of_clash(checkpoints: Sequence[Checkpoint]) -> int | None:
+    """The first at which several runs have the same seed."""
+    stages = Counter(Stage(run.step, run.seed) for run in checkpoints if run.step is not None)
+    return next((stage.step for stage, n_runs in stages.items() if n_runs > 1), None)
+
+
+def _grouped(
+    checkpoints: Sequence[Checkpoint], facts_of: Callable[[Source], list[str]]
+) -> list[Strand]:
+    groups = defaultdict(list)
+    for checkpoint in checkpoints:
+        groups[tuple(facts_of(checkpoint.source))].append(checkpoint)
+    return list(groups.values())
+
+
+def _series_facts(source: Source) -> list[str]:
+    settings = source.settings
+    (facts,) = distinguishing_facts([settings])
+    names = [facts[key] for key in _OF_A_SERIES]
+    names += [settings.model_args.get("subfolder"), settings.revision]
+    stems = [series_name(name) for name in names if name]
+    return [stem for stem in stems if stem]
+
+
+def _all_facts(source: Source) -> list[str]:
+    (facts,) = distinguishing_facts([source.settings])
+    names = [fact for key, fact in facts.items() if key not in ("commit", "seeds")]
+    return [series_name(name) for name in (*names, str(source.path.parent)) if name]
+
+
+def _may_be_joined(
+    strands: Sequence[Strand], checkpoints: Sequence[Checkpoint], *, by_hand: bool
+) -> bool:
+    if len(strands) == 1:
+        return True
+    if _step_of_clash(checkpoints) is not None:
+        return False
+    n_longer = sum(len(strand) > 1 for strand in strands)
+    if n_longer == 0:
+        return True  # A menu of single runs would offer no trend at all.
+    named_one_by_one = len({run.column.place_index for run in checkpoints}) == len(checkpoints)
+    return named_one_by_one and (n_longer == 1 or by_hand)
+
+
+def _refuse_unknown_steps(checkpoints: Sequence[Checkpoint]) -> None:
+    if unknown := [str(run.source.path) for run in checkpoints if run.step is None]:
         raise InputError(
             f"No step was found in the revision, model or path of {listed(unknown)}.\n"
             "Names such as step3000, checkpoint-500 or iter_0001000 tell it. Otherwise give "
             "--step N for each of these runs, in their order."
         )
-    order = sorted(range(len(picks)), key=lambda i: (found[i] or 0, seeds[i] or ""))
-    strands = stems if len(stems) > 1 else _alternating([mentions[i] for i in order])
-    doubt = (
-        f"These runs are taken as one training, but may be several: {listed(strands)}. "
+
+
+def _doubts(strands: Sequence[Strand], ordered: Sequence[Checkpoint]) -> list[Finding]:
+    if len(strands) > 1:
+        trainings = _what_differs([_series_facts(strand[0].source) for strand in strands], " ")
+    elif folders := _alternating_folders(ordered):
+        # Only what differs, since the rest of a path is private.
+        trainings = _what_differs([re.split(r"[/\\]|__", folder) for folder in folders], "/")
+    else:
+        return []
+    message = (
+        f"These runs are taken as one training, but may be several: {listed(trainings)}. "
         "Choose one with --run, or give every run's step with --step."
     )
-    findings += [warning("mixed_series", doubt)] * bool(strands and not by_hand)
-    stages = [Stage(found[i] or 0, seeds[i]) for i in order]
-    return stages, Selection([picks[i] for i in order], findings)
+    return [warning("mixed_series", message)]
 
 
-def _names(source: Source) -> list[str]:
-    """What may hold the step, the most telling first: an adapter's base has a step of its own."""
-    s = source.settings
-    names = (s.adapter, s.model_args.get("subfolder"), s.revision, s.model, source.path)
-    return [str(name or "") for name in names]
+def _alternating_folders(ordered: Sequence[Checkpoint]) -> list[str]:
+    """Those whose steps interleave: two trainings, or epochs that each count from nought."""
+    folders = [checkpoint.mentions[-1].before for checkpoint in ordered if checkpoint.mentions]
+    n_runs = Counter(folders)
+    repeated = [folder for folder in folders if n_runs[folder] > 1]
+    n_turns = len(list(groupby(repeated)))
+    distinct = sorted(set(repeated))
+    return distinct if n_turns > len(distinct) else []
 
 
-def _kept_apart(source: Source) -> Source:
-    """A served model has one name at every step, so only its path tells these from reruns."""
-    mark = f" {steps_in(str(source.path))} {seed_in(str(source.path))}"
-    return replace(
-        source,
-        rerun_key=source.rerun_key and source.rerun_key + mark,
-        model_key=source.model_key and source.model_key + mark,
-        part=source.part and source.part._replace(key=source.part.key + mark),
-    )
-
-
-def _mentions(sources: Sequence[Source]) -> list[list[Mention]]:
-    """For each run, from each name that has a step. Runs that are all at one step keep that."""
-    names = list(map(_names, sources))
-    columns = [steps_among(column) for column in zip(*names, strict=True)]
-    if not any(map(any, columns)):
-        return [
-            [Mention(step, "") for name in run for step in steps_in(name)[-1:]] for run in names
-        ]
-    return [list(filter(None, run)) for run in zip(*columns, strict=True)]
-
-
-def _alternating(mentions: Sequence[Sequence[Mention]]) -> list[str]:
-    """Folders whose steps interleave: two trainings, or epochs that each count from nought."""
-    folders = [said[-1].before for said in mentions if said]
-    repeated = [folder for folder in folders if folders.count(folder) > 1]
-    turns, distinct = [folder for folder, _ in groupby(repeated)], sorted(set(repeated))
-    if len(turns) == len(distinct):
-        return []
-    # Only what differs, since the rest of a path is private.
-    parts = [re.split(r"[/\\]|__", folder) for folder in distinct]
-    return ["/".join(_own_parts(path, parts)) or "the rest" for path in parts]
-
-
-def _own_parts(parts: Sequence[str], everyones: Sequence[Sequence[str]]) -> list[str]:
-    return [part for part in parts if not all(part in other for other in everyones)]
-
-
-def _seeds(sources: Sequence[Source]) -> list[str | None]:
-    """Of the training, by a name; or else of the evaluation."""
-    named_seeds = [seed_in(" ".join(reversed(_names(source)))) for source in sources]
-    own_seeds = [
-        ",".join(map(str, dict.fromkeys(s.settings.seeds.values()))) or None for s in sources
+def _what_differs(names: Sequence[Sequence[str]], separator: str) -> list[str]:
+    """Each name without the parts that all have."""
+    shared = set(names[0]).intersection(*names)
+    return [
+        separator.join(part for part in parts if part not in shared) or "the rest"
+        for parts in names
     ]
-    columns = [seeds for seeds in (named_seeds, own_seeds) if len(set(seeds)) > 1]
-    if not columns:
-        return [None] * len(sources)
-    return [", ".join(filter(None, seeds)) or None for seeds in zip(*columns, strict=True)]
 
 
-def _series_facts(source: Source) -> list[str]:
-    facts = distinguishing_facts([source.settings])[0]
-    names = (*(facts[key] for key in _OF_A_SERIES), *_names(source)[1:3])
-    return [stem for name in names if name and (stem := series_name(name))]
-
-
-def _all_facts(source: Source) -> list[str]:
-    facts = distinguishing_facts([source.settings])[0] | {"commit": None, "seeds": None}
-    return [series_name(name) for name in (*facts.values(), str(source.path.parent)) if name]
-
-
-def _one_series(
-    picks: Sequence[Pick], stages: Sequence[tuple[int | None, str | None]], *, by_hand: bool
-) -> list[str]:
-    """Stops unless the runs can be one series. Gives what their names keep without the steps."""
-    known = [stage for stage in stages if stage[0] is not None]
-    clash = len(set(known)) < len(known)
-    series = _grouped(picks, _series_facts)
-    if len(series) == 1 and clash:
-        series = _grouped(picks, _all_facts)
-    if len(series) == 1 and clash:
-        step = next(stage[0] for stage in known if known.count(stage) > 1)
-        staged = zip(picks, stages, strict=True)
-        twins = (str(pick.chosen.source.path) for pick, stage in staged if stage[0] == step)
-        raise InputError(
-            f"Several runs are at step {step:,}, with the same seed: {listed(twins)}.\n"
-            "Name one run for each step, or give their steps with --step."
+def _several_series(strands: Sequence[Strand], checkpoints: Sequence[Checkpoint]) -> InputError:
+    lines = [
+        f"These runs are of {len(strands)} series. Name the runs one by one with a --step for each "
+        "to join them, or choose one:"
+    ]
+    for strand in strands[:_MOST_LISTED]:
+        facts = ", ".join(_series_facts(strand[0].source))
+        lines.append(
+            f"  {_how_to_choose(strand, checkpoints)}  ({facts}: {counted(len(strand), 'run')})"
         )
-    longer = [runs for runs in series if len(runs) > 1]
-    one_by_one = len({pick.place for pick in picks}) == len(picks)
-    # A menu of single runs would offer no trend at all.
-    if len(series) == 1 or not (
-        clash or (longer and not one_by_one) or (longer[1:] and not by_hand)
-    ):
-        facts = [_series_facts(runs[0].chosen.source) for runs in series]
-        return [" ".join(_own_parts(fact, facts)) or "the rest" for fact in facts]
-    lines = "".join(f"\n  {_menu_line(runs, picks)}" for runs in series[:40])
-    join = "Name the runs one by one with a --step for each to join them, or choose one"
-    raise InputError(f"These runs are of {len(series)} series. {join}:{lines}")
+    return InputError("\n".join(lines))
 
 
-def _grouped(picks: Sequence[Pick], facts: Callable[[Source], list[str]]) -> list[list[Pick]]:
-    groups: dict[tuple[str, ...], list[Pick]] = defaultdict(list)
-    for pick in picks:
-        groups[tuple(facts(pick.chosen.source))].append(pick)
-    return list(groups.values())
+def _how_to_choose(strand: Strand, checkpoints: Sequence[Checkpoint]) -> str:
+    matcher = Matcher([checkpoint.source for checkpoint in checkpoints], strand[0].column.root)
+    wanted = {checkpoint.source for checkpoint in strand}
+    words = _shared_words(strand)
+    for n_words in range(1, _MOST_WORDS + 1):
+        for text in map(" ".join, combinations(words, n_words)):
+            if set(matcher.fitting(text)) == wanted:
+                return f"--run {shlex.quote(text)}"
+    return f"name its runs one by one, such as {strand[0].source.path}"
 
 
-def _shared_start(names: Sequence[str | None]) -> str:
-    letters = zip(*map(str, names), strict=False)
-    return "".join(same[0] for same in takewhile(lambda same: len(set(same)) == 1, letters))
+def _shared_words(strand: Strand) -> list[str]:
+    """For each fact, and for the path, what it begins with in all the runs."""
+    facts_by_run = distinguishing_facts([checkpoint.source.settings for checkpoint in strand])
+    words = [_shared_start([facts[key] or "" for facts in facts_by_run]) for key in facts_by_run[0]]
+    words.append(_shared_start([run.source.path.under(run.column.root) for run in strand]))
+    return [word for word in words if word]
 
 
-def _menu_line(series: Sequence[Pick], picks: Sequence[Pick]) -> str:
-    sources = [pick.chosen.source for pick in series]
-    about = f"({', '.join(_series_facts(sources[0]))}: {counted(len(series), 'run')})"
-    facts = [run.values() for run in distinguishing_facts([s.settings for s in sources])]
-    paths = [pick.chosen.source.path.under(pick.root) for pick in series]
-    columns = [*zip(*facts, strict=True), paths]
-    # What their names begin with, short of the digits of a step.
-    words = [
-        column[0] if len(set(column)) == 1 else _shared_start(column).rstrip("0123456789")
-        for column in columns
-        if all(column)
-    ]
-    everything = [pick.chosen.source for pick in picks]
-    for text in map(" ".join, chain(*(combinations(filter(None, words), n) for n in (1, 2, 3)))):
-        if set(map(id, matching(everything, text, series[0].root))) == set(map(id, sources)):
-            return f"--run {shlex.quote(text)}  {about}"
-    return f"name its runs one by one, such as {sources[0].path}  {about}"
+def _shared_start(texts: list[str]) -> str:
+    """Short of the digits of a step."""
+    if len(set(texts)) == 1:
+        return texts[0]
+    return os.path.commonprefix(texts).rstrip("0123456789")  # noqa: RUF071 (by letters, as meant)

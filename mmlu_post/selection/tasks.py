@@ -10,7 +10,7 @@ from mmlu_post.io.location import Location
 from mmlu_post.phrases import NOT_RECORDED, listed
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import IN_SUITE, KNOWN, Source
-from mmlu_post.selection.menu import first_that_fits
+from mmlu_post.selection.sources import first_that_fits, keeping, sources_in
 
 ALL = "all"
 _MOST_LISTED = 30
@@ -18,60 +18,64 @@ _MOST_LISTED = 30
 
 def as_logged(places: Sequence[Place], tasks: Sequence[str]) -> list[str]:
     """People type MMLU and HellaSwag, where the logs have lower case."""
-    sources = [source for place in places for source in place.sources]
-    known = {n for s in sources for n in (s.title, str(s.settings.task), *s.tasks, *s.groups)}
+    known = {
+        name for source in sources_in(places) for name in (*_whole_names(source), *source.tasks)
+    }
     spellings = {name.lower(): name for name in sorted(known)}
 
-    def respelt(typed: re.Match[str]) -> str:
-        return typed[0] if typed[0] in known else spellings.get(typed[0].lower(), typed[0])
+    def respelt(match: re.Match[str]) -> str:
+        typed = match.group()
+        return typed if typed in known else spellings.get(typed.lower(), typed)
 
     return [re.sub(r"[^,\s]+", respelt, text) for text in tasks]
 
 
-def names_of_suite(places: Sequence[Place], tasks: Sequence[str]) -> list[str]:
+def asked_list(places: Sequence[Place], tasks: Sequence[str]) -> list[str]:
     """The names, if --task asks for several tasks of each model; else none."""
-    sources = [source for place in places for source in place.sources]
-
-    def is_several(text: str) -> bool:
-        is_list = text.lower() == ALL or re.search(r"[,*]", text) is not None
-        is_group = any(text in source.groups or text == source.title for source in sources)
-        return (is_list or is_group) and not (text != ALL and _fitting(sources, text))
-
-    names = (name.strip() for text in tasks for name in text.split(","))
-    return list(filter(None, names)) if any(map(is_several, tasks)) else []
+    sources = sources_in(places)
+    if not any(_means_several(text, sources) for text in tasks):
+        return []
+    names = [name.strip() for text in tasks for name in text.split(",")]
+    return [name for name in names if name]
 
 
-def with_tasks(places: Sequence[Place], tasks: Sequence[str]) -> list[list[Source]]:
-    """For each place. A single task must be in all of them; of several, each in some."""
-    everything = [source for place in places for source in place.sources]
-    fitting = set()
-    for task in tasks:
-        for sources, root in (
-            [(everything, places[0].root)] if tasks[1:] else [(p.sources, p.root) for p in places]
-        ):
-            if not (found := _fitting(sources, task)):
-                raise _no_task(sources, task, root)
-            fitting |= set(map(id, found))
-    return [[source for source in place.sources if id(source) in fitting] for place in places]
+def _means_several(text: str, sources: Sequence[Source]) -> bool:
+    if text == ALL:
+        return True
+    is_list = text.lower() == ALL or "," in text or "*" in text
+    is_group = any(text in source.groups or text == source.title for source in sources)
+    return (is_list or is_group) and not _of_task(sources, text)
 
 
-def with_list(
-    places: Sequence[Place], names: Sequence[str], *, may_lack: bool
-) -> list[list[Source]]:
-    """For each place. Each name must be in some of them, unless they `may_lack` it."""
-    everything = [source for place in places for source in place.sources]
-    kept: dict[int, Source] = {}
+def with_tasks(places: Sequence[Place], tasks: Sequence[str]) -> list[Place]:
+    """A single task must be in every place; of several, each in some."""
+    kept: set[Source] = set()
+    if len(tasks) == 1:
+        for place in places:
+            kept.update(_of_task_or_stop(place.sources, tasks[0], place.root))
+    else:
+        for task in tasks:
+            kept.update(_of_task_or_stop(sources_in(places), task, places[0].root))
+    return keeping(places, kept)
+
+
+def with_list(places: Sequence[Place], names: Sequence[str], *, may_lack: bool) -> list[Place]:
+    """Each name must be in some of the places, unless they `may_lack` it."""
+    sources = sources_in(places)
+    kept: dict[Source, Source] = {}  # Each as it was found, and as it is kept.
     for name in names:
-        found = (
-            [source for source in everything if _is_all_of(name, source)]
-            or [source for source in everything if narrowed(source, [name])]
-            or _fitting(everything, name)
-        )
-        if not found and not may_lack:
-            raise _no_task(everything, name, places[0].root)
-        is_part = not any(source.counts for source in found)  # Such as one language of a group.
-        kept |= {id(s): replace(s, counts=True) if is_part else s for s in found if s.title}
-    return [[kept[id(s)] for s in place.sources if id(s) in kept] for place in places]
+        fitting = _of_name_in_list(sources, name)
+        if not fitting and not may_lack:
+            raise _no_task(sources, name, places[0].root)
+        # A part that is asked for by itself, such as one language of a group, counts as a task.
+        is_part = not any(source.counts for source in fitting)
+        for source in fitting:
+            if source.title:
+                kept[source] = replace(source, counts=True) if is_part else source
+    return [
+        place._replace(sources=[kept[source] for source in place.sources])
+        for place in keeping(places, kept)
+    ]
 
 
 def narrowed(source: Source, names: Sequence[str]) -> tuple[str, ...]:
@@ -81,12 +85,25 @@ def narrowed(source: Source, names: Sequence[str]) -> tuple[str, ...]:
     return tuple(task for task in source.tasks if any(fnmatchcase(task, name) for name in names))
 
 
+def _whole_names(source: Source) -> tuple[str, ...]:
+    """Those that mean all of the run."""
+    return source.title, str(source.settings.task), *source.groups
+
+
 def _is_all_of(name: str, source: Source) -> bool:
-    known = (source.title, str(source.settings.task), *source.groups)
-    return name.lower() == ALL or any(fnmatchcase(word, name) for word in known)
+    return name.lower() == ALL or any(fnmatchcase(word, name) for word in _whole_names(source))
 
 
-def _fitting(sources: Sequence[Source], task: str) -> list[Source]:
+def _of_name_in_list(sources: Sequence[Source], name: str) -> list[Source]:
+    fitting = first_that_fits(
+        sources,
+        lambda source: _is_all_of(name, source),
+        lambda source: bool(narrowed(source, [name])),
+    )
+    return fitting or _of_task(sources, name)
+
+
+def _of_task(sources: Sequence[Source], task: str) -> list[Source]:
     def has_word(source: Source) -> bool:
         return f"_{task}_" in f"_{source.settings.task}_".replace("/", "_")
 
@@ -99,8 +116,15 @@ def _fitting(sources: Sequence[Source], task: str) -> list[Source]:
     )
 
 
+def _of_task_or_stop(sources: Sequence[Source], task: str, root: Location) -> list[Source]:
+    if fitting := _of_task(sources, task):
+        return fitting
+    raise _no_task(sources, task, root)
+
+
 def _no_task(sources: Sequence[Source], task: str, root: Location) -> InputError:
     names = sorted({source.settings.task or NOT_RECORDED for source in sources})
-    shown = ", ".join(names) if len(names) <= _MOST_LISTED else listed(names, _MOST_LISTED)
-    example = "".join(f", or one task, such as {name}" for name in sources[0].tasks[:1])
-    return InputError(f"{root} has no task '{task}'.\nChoose {shown}{example}.")
+    choices = ", ".join(names) if len(names) <= _MOST_LISTED else listed(names, _MOST_LISTED)
+    if examples := sources[0].tasks:
+        choices += f", or one task, such as {examples[0]}"
+    return InputError(f"{root} has no task '{task}'.\nChoose {choices}.")

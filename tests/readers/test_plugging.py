@@ -19,8 +19,8 @@ from mmlu_post.readers.find import find_runs
 from mmlu_post.readers.registry import FORMATS
 from mmlu_post.readers.scan import FileKind
 from mmlu_post.readers.source import Format, Source
-from mmlu_post.selection.choose import one_run
 from mmlu_post.selection.filters import Filters
+from mmlu_post.selection.shortlist import one_column
 
 VERDICTS = FileKind(json_holding=rb'"verdicts"\s*:')
 
@@ -68,7 +68,7 @@ def test_a_format_without_text_or_options_works_everywhere(command, plugged_in):
 def read_from_memory(folder):
     root = PurePosixPath("nowhere")
     files = {root / name: Squeezed.of([data]) for name, data in logs.contents(folder).items()}
-    return one_run(find_runs(in_memory(root, files, "memory:")), Filters()).chosen.read()
+    return one_column(find_runs(in_memory(root, files, "memory:")), Filters()).chosen.read()
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,122 @@
+"""The grid that each command works on.
+
+A command on one model gets a plain grid, whose first run holds the findings of the choice. The
+`notes` that such a command passes, on its options, go there too.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mmlu_post.core.findings import Finding
+from mmlu_post.core.grid import Grid
+from mmlu_post.core.steps import Stage
+from mmlu_post.errors import InputError
+from mmlu_post.readers.find import Place
+from mmlu_post.selection.candidates import baseline_in, candidates_in
+from mmlu_post.selection.chosen import Chosen
+from mmlu_post.selection.filling import grid_of
+from mmlu_post.selection.filters import Filters
+from mmlu_post.selection.inventory import Listed, calls_in
+from mmlu_post.selection.left_out import left_out_without_samples
+from mmlu_post.selection.series import series_in
+from mmlu_post.selection.shortlist import every_column, one_column, refuse_several
+from mmlu_post.selection.sources import findings_of
+from mmlu_post.selection.trimming import counted_only, with_one_task, within_baseline
+
+
+class Selection(NamedTuple):
+    grid: Grid[Chosen]
+    findings: Sequence[Finding]  # Of the choice, where they are no single run's.
+
+
+class SeriesSelection(NamedTuple):
+    selection: Selection
+    stages: Sequence[Stage]  # Of each model.
+
+
+class CallList(NamedTuple):
+    grid: Grid[Chosen]
+    findings: Sequence[Finding]
+    calls: Sequence[Listed]  # Of each model.
+
+
+def for_load_run(place: Place, filters: Filters, notes: Sequence[Finding]) -> Grid[Chosen]:
+    return grid_of([with_one_task(one_column(place, filters).noting(notes))])
+
+
+def for_audit(place: Place, filters: Filters, notes: Sequence[Finding]) -> Grid[Chosen]:
+    return grid_of([one_column(place, filters).noting(notes)])
+
+
+def for_plan(place: Place, filters: Filters, notes: Sequence[Finding]) -> Grid[Chosen]:
+    return counted_only(for_audit(place, filters, notes))
+
+
+def for_card(places: Sequence[Place], filters: Filters, notes: Sequence[Finding]) -> Grid[Chosen]:
+    """The model from the first place and, if there is a second, its baseline from that.
+
+    A card is about the focus alone, unless there is none or --task asks for more.
+    """
+    if len(places) == 1:
+        columns = [one_column(places[0], filters).noting(notes)]
+    else:
+        columns = [
+            one_column(places[0], filters.for_first()),
+            baseline_in(places[1], filters.for_others(), text_is_shared=len(filters.texts) == 1),
+        ]
+    if columns[0].is_focus and not columns[0].asked:
+        columns = [with_one_task(column) for column in columns]
+    return grid_of(columns)
+
+
+def baseline_of_card(grid: Grid[Chosen]) -> Selection:
+    """Of the two models that `for_card` gave. Stops if they share no task."""
+    model, baseline = grid.models
+    shared = within_baseline(grid.with_models([baseline, model]))
+    return Selection(shared.with_models(shared.models[:1]), ())
+
+
+def for_compare(
+    places: Sequence[Place], filters: Filters, *, gated: bool, one_candidate: bool
+) -> Selection:
+    """The baseline, from the first place; then its candidates, from the others.
+
+    If the comparison is `gated`, a model without the focus is a candidate too.
+    """
+    if len(places) < 2:
+        raise InputError("No candidate was named.\nName one or more.")
+    baseline = baseline_in(places[0], filters.for_first(), text_is_shared=len(filters.texts) == 1)
+    candidates = candidates_in(places[1:], baseline, filters._replace(every_model=gated))
+    if one_candidate:
+        refuse_several(candidates.columns)
+    grid = grid_of([baseline, *candidates.columns])
+    return Selection(within_baseline(grid), candidates.findings)
+
+
+def for_rank(places: Sequence[Place], filters: Filters, *, unpaired: bool) -> Selection:
+    shortlist = every_column(places, filters, unpaired=unpaired)
+    return Selection(grid_of(shortlist.columns), shortlist.findings)
+
+
+def for_trend(places: Sequence[Place], filters: Filters, steps: Sequence[int]) -> SeriesSelection:
+    series = series_in(places, filters, steps)
+    return SeriesSelection(Selection(grid_of(series.columns), series.findings), series.stages)
+
+
+def for_suspects(places: Sequence[Place], filters: Filters) -> Selection:
+    """One task of each model that has samples."""
+    shortlist = every_column(places, filters, unpaired=False)
+    findings = list(shortlist.findings)
+    voters = [column for column in shortlist.columns if column.source.has_samples]
+    if voters:
+        findings += left_out_without_samples(shortlist.columns, "only answers can vote")
+    else:
+        voters = shortlist.columns[:1]  # The analysis will say what it lacks.
+    return Selection(grid_of([with_one_task(column) for column in voters]), findings)
+
+
+def for_runs(places: Sequence[Place]) -> CallList:
+    """A column for each call. There is no focus, so a damaged task stops nothing."""
+    calls = [call for place in places for call in calls_in(place)]
+    findings = list(dict.fromkeys(findings_of(places)))
+    return CallList(Grid([call.model for call in calls]), findings, calls)

@@ -1,0 +1,72 @@
+"""The findings on what the places hold that is in no column."""
+
+from collections.abc import Sequence
+
+from mmlu_post.core.findings import Finding, note
+from mmlu_post.core.run import default_name
+from mmlu_post.phrases import listed
+from mmlu_post.privacy import public_path
+from mmlu_post.readers.find import Place
+from mmlu_post.selection.columns import Column
+from mmlu_post.selection.filters import Filters
+from mmlu_post.selection.offer import Offer
+from mmlu_post.selection.sources import sources_in
+
+
+def places_left_out(
+    places: Sequence[Place], offer: Offer, columns: Sequence[Column], filters: Filters
+) -> list[Finding]:
+    with_columns = {column.place_index for column in columns}
+    companion_calls = {source.path for column in columns for source in column.companions}
+    findings = []
+    for index, place in enumerate(places):
+        if index in with_columns or any(source.path in companion_calls for source in place.sources):
+            continue
+        fits_task = bool(offer.places[index].sources) or not filters.tasks
+        flag = "--run" if filters.texts and fits_task else "--task"
+        message = f"Left out {public_path(place.root.name)}: no run in it fits {flag}."
+        findings.append(note("runs_left_out", message))
+    return findings
+
+
+def focuses_left_out(offer: Offer, columns: Sequence[Column]) -> list[Finding]:
+    """Of models for which --run chose a stand-in, and no focus."""
+    with_stand_in = {column.source.model_key for column in columns if not column.is_focus}
+    with_focus = {column.source.model_key for column in columns if column.is_focus}
+    models = with_stand_in - with_focus - {None}
+    titles = dict.fromkeys(
+        source.title
+        for source in sources_in(offer.places)
+        if source in offer.focuses and source.model_key in models
+    )
+    if not any(titles):
+        return []
+    message = f"Left out {listed(titles)}, and any task of the same call: it does not fit --run."
+    return [note("tasks_left_out", message)]
+
+
+def unclaimed_left_out(offer: Offer, filters: Filters) -> list[Finding]:
+    """Whoever gives --run knows that it leaves things out."""
+    if filters.texts or not offer.unclaimed:
+        return []
+    names = dict.fromkeys(
+        f"{source.title} of {default_name(source.settings)}" for source in offer.unclaimed
+    )
+    message = f"Passed over {listed(names)}, which go with no MMLU run; --run chooses such a call."
+    return [note("tasks_left_out", message)]
+
+
+def audits_left_out(places: Sequence[Place]) -> list[Finding]:
+    if not any(place.holds_audits for place in places):
+        return []
+    message = "Earlier audits among the logs are left out; name one to include it."
+    return [note("runs_left_out", message)]
+
+
+def left_out_without_samples(columns: Sequence[Column], remedy: str) -> list[Finding]:
+    names = [
+        default_name(column.source.settings) for column in columns if not column.source.has_samples
+    ]
+    if not names:
+        return []
+    return [note("runs_left_out", f"Left out {listed(names, 5)}, for having no samples; {remedy}.")]

@@ -1,0 +1,36 @@
+"""What several steps ask of sources and their places."""
+
+from collections.abc import Callable, Container, Sequence
+
+from mmlu_post.core.findings import Finding
+from mmlu_post.readers.find import Place
+from mmlu_post.readers.source import Source
+
+
+def sources_in(places: Sequence[Place]) -> list[Source]:
+    return [source for place in places for source in place.sources]
+
+
+def findings_of(places: Sequence[Place]) -> list[Finding]:
+    return [finding for place in places for finding in place.findings]
+
+
+def keeping(places: Sequence[Place], kept: Container[Source]) -> list[Place]:
+    """A place that keeps nothing stays, so that each is still where the user put it."""
+    return [
+        place._replace(sources=[source for source in place.sources if source in kept])
+        for place in places
+    ]
+
+
+def first_that_fits(sources: Sequence[Source], *tests: Callable[[Source], bool]) -> list[Source]:
+    """Those that pass the strictest test that any passes, so "gpt-4" does not also mean gpt-4o."""
+    for test in tests:
+        if fitting := [source for source in sources if test(source)]:
+            return fitting
+    return []
+
+
+def was_read_before(source: Source) -> bool:
+    """As an audit's run was. Logs offer several metrics, and have none until they are read."""
+    return bool(source.settings.metric)
