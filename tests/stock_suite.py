@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import functools
 import json
 import random
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 from unittest import mock
 
 import lm_eval.tasks
+import lm_eval.utils
 import pandas as pd
 from lm_eval.__main__ import cli_evaluate
 from lm_eval.api.registry import register_model
@@ -138,6 +140,8 @@ def evaluate(copy, folder, tasks, *more):
 
 def main():
     write_data()
+    # The harness compiles a template each time it fills one in, which takes half of its time.
+    lm_eval.utils.env.from_string = functools.cache(lm_eval.utils.env.from_string)
     folders = ("mmlu/default", "gsm8k", "hellaswag", "truthfulqa", "drop", "ifeval", "wikitext")
     paths = [str(STOCK / name) for name in (*folders, "lambada", "bbh/cot_fewshot")]
     manager = lm_eval.tasks.TaskManager(include_path=paths, include_defaults=False)
