@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+import mmlu_post
 from benchmarks import reference
 from mmlu_post.cli import cli
 
@@ -30,6 +31,14 @@ settings.register_profile(
     "fuzz", max_examples=100_000, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.
+def pytest_collection_modifyitems(items):
+    """Tests that share whole runs go to one worker, so that each is read once."""
+    for item in items:
+        if {"replayed", "llama", "metamath"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group("whole runs"))
 
 
 def pytest_collection_finish():
@@ -61,9 +70,7 @@ def data():
 
 @pytest.fixture(scope="session")
 def redux(data):
-    from mmlu_post import load_labels
-
-    return load_labels(reference.REDUX)
+    return mmlu_post.load_labels(reference.REDUX)
 
 
 @pytest.fixture(scope="session")
@@ -89,6 +96,57 @@ def suites(data):
 @pytest.fixture(scope="session")
 def replays(data):
     return reference.unpacked("full_runs")
+
+
+@pytest.fixture
+def redux_parsed_once(redux, monkeypatch):
+    """For a test of many commands, each of which would take longer to parse Redux than to run."""
+    from mmlu_post.labels import choose
+
+    parse = choose.labels_at
+
+    def labels_at(path, **options):
+        return redux if path == reference.REDUX and not options else parse(path, **options)
+
+    monkeypatch.setattr(choose, "labels_at", labels_at)
+    return reference.REDUX
+
+
+@pytest.fixture(scope="session")
+def replayed(replays):
+    """The ten whole runs of MMLU, by model."""
+    folders = sorted((replays / "mmlu").iterdir())
+    return {folder.name.removeprefix("replay__"): mmlu_post.load_run(folder) for folder in folders}
+
+
+@pytest.fixture(scope="session")
+def gpt4o(replayed):
+    return replayed["openai_gpt-4o-2024-05-13"]
+
+
+@pytest.fixture(scope="session")
+def opus(replayed):
+    return replayed["anthropic_claude-3-opus-20240229"]
+
+
+@pytest.fixture(scope="session")
+def replays_ranked(replayed, redux):
+    return mmlu_post.rank(list(replayed.values()), redux)
+
+
+@pytest.fixture(scope="session")
+def replays_suspects(replayed, redux):
+    return mmlu_post.suspects(list(replayed.values()), redux)
+
+
+@pytest.fixture(scope="session")
+def llama(public):
+    return mmlu_post.load_run(public / "llama2-70b-chat")
+
+
+@pytest.fixture(scope="session")
+def metamath(public):
+    return mmlu_post.load_run(public / "metamath-70b")
 
 
 class Command:

@@ -76,7 +76,9 @@ def test_the_readmes_output_is_real(command, page, replays, data):
     assert shown == blocks(page("README.md"), "text")[0]
 
 
-def test_the_guides_output_is_real(command, page, root, replays, more, data, monkeypatch):
+def test_the_guides_output_is_real(
+    command, page, root, replays, more, redux_parsed_once, monkeypatch
+):
     for name, target in {
         "results": replays / "mmlu/replay__openai_gpt-4o-2024-05-13",
         "replays": replays / "mmlu",
@@ -91,7 +93,7 @@ def test_the_guides_output_is_real(command, page, root, replays, more, data, mon
         "copies": root / "sample_runs/quantised",
     }.items():
         Path(name).symlink_to(target)
-    monkeypatch.setenv("MMLU_POST_LABELS", str(data / "mmlu-redux-2.0"))
+    monkeypatch.setenv("MMLU_POST_LABELS", str(redux_parsed_once))
     examples = blocks(page("docs/guide.md"), "console")
     assert len(examples) == 17
     for example in examples:

@@ -184,7 +184,7 @@ def test_empty_replies_void_a_task_that_has_no_options():
     assert repr(audit("run", False)).startswith("The score cannot be trusted. 50 of 50")
 
 
-def test_twins_leave_the_verdict_on_the_other_runs(replays):
-    text = repr(rank(replays / "mmlu", False))
+def test_twins_leave_the_verdict_on_the_other_runs(replayed):
+    text = repr(rank(list(replayed.values()), False))
     assert text.startswith("The scores of google_text-unicorn@001 and writer_palmyra-x-v3 cannot")
     assert "Of the 8 other runs on MMLU" in text

@@ -191,15 +191,13 @@ def test_the_card_shows_the_same_figures(command, runs):
         assert all(text in card for text in ("92.5%", "6.0%", "not the vocabulary"))
 
 
-def test_known_answers(more, public):
+def test_known_answers(more, llama, metamath):
     table = compare_all(more / "quantised/google__flan-t5-base", more / "quantised", False).table
     assert (table.accuracy * 975).round().tolist() == [388, 390, 413]
     assert (table.n_changed.tolist(), table.kl_mean.round(6).tolist()) == (
         [325, 156, 10],
         [0.254816, 0.053801, 0.00024],
     )
-    own = compare(
-        public / "llama2-70b-chat", public / "metamath-70b", False, allow_mismatch="all"
-    ).summary["fidelity"]
+    own = compare(llama, metamath, False, allow_mismatch="all").summary["fidelity"]
     figures = (own["n_changed"], own["kl_mean"], own["kl_median"], own["recovery"]["value"])
     assert figures == pytest.approx((3823, 0.353011, 0.142947, 1.070343), abs=1e-6)

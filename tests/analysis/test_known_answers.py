@@ -18,12 +18,6 @@ from mmlu_post.catalogue.subjects import SIZES
 from mmlu_post.labels.join import join
 
 GPT_4O = "mmlu/replay__openai_gpt-4o-2024-05-13"
-OPUS = "mmlu/replay__anthropic_claude-3-opus-20240229"
-
-
-@pytest.fixture(scope="module")
-def gpt4o(replays):
-    return load_run(replays / GPT_4O)
 
 
 def counts(score):
@@ -124,8 +118,8 @@ def test_gpt4o_audit_fits_in_250_mib_and_one_screen(command, replays, data, tmp_
     )
 
 
-def test_gpt4o_against_opus(gpt4o, replays, redux):
-    result = compare(gpt4o, replays / OPUS, redux)
+def test_gpt4o_against_opus(gpt4o, opus, redux):
+    result = compare(gpt4o, opus, redux)
     summary = result.summary
     cells = [summary[name] for name in ("both", "only_baseline", "only_candidate", "neither")]
     assert cells == [11109, 801, 831, 1301]
@@ -146,8 +140,8 @@ def test_labels_on_gpt4os_misses_alone_give_no_adjusted_score(gpt4o, redux):
     assert ("labels_not_random" in codes(result), set(result.scores)) == (True, {"all", "macro"})
 
 
-def test_the_ten_replays_rank_and_raise_no_false_alarm(replays, redux):
-    result = rank(replays / "mmlu", redux)
+def test_the_ten_replays_rank_and_raise_no_false_alarm(replays_ranked):
+    result = replays_ranked
     assert result.ranks.rank_ub.tolist() == [1, 1, 1, 4, 4, 6, 6, 6, 6, 6]
     assert result.ranks.rank_best.tolist() == [1, 1, 3, 4, 4, 6, 6, 6, 7, 7]
     assert result.ranks.rank_worst.tolist() == [2, 2, 3, 5, 5, 8, 10, 10, 10, 10]
@@ -166,15 +160,14 @@ def test_the_generative_replay(replays, redux):
     assert "628 of them are “To”" in repr(result)
 
 
-def test_public_llama_and_metamath(public, redux):
-    llama = load_run(public / "llama2-70b-chat")
+def test_public_llama_and_metamath(llama, metamath, redux):
     result = audit(llama, redux)
     assert (counts(result.scores["all"]), len(result.flagged_misses)) == ((7833, 12508), 203)
     assert round(result.summary["calibration"]["rms_error"], 2) == 0.19
     assert codes(result) == {"missing_samples", "partial_run"}
     assert codes(result, "note") == {"inflated_stderr"}
     assert "61.1%" in repr(result)
-    summary = compare(llama, public / "metamath-70b", redux).summary
+    summary = compare(llama, metamath, redux).summary
     cells = [summary[name] for name in ("both", "only_baseline", "only_candidate", "neither")]
     assert cells == [6818, 1015, 1566, 3109]
 

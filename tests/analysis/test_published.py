@@ -102,8 +102,7 @@ def test_a_ranking_names_the_run_that_repeats_the_keys():
     assert [f.run for f in result.findings if f.code == "repeats_wrong_keys"] == ["org/taught"]
 
 
-def test_no_published_model_repeats_the_wrong_keys(replays, public, redux):
-    result = rank(replays / "mmlu", redux)
-    assert "repeats_wrong_keys" not in codes(result)
-    found = audit(public / "llama2-70b-chat", redux).summary["wrong_keys"]
+def test_no_published_model_repeats_the_wrong_keys(replays_ranked, llama, redux):
+    assert "repeats_wrong_keys" not in codes(replays_ranked)
+    found = audit(llama, redux).summary["wrong_keys"]
     assert (found["n"], found["picked_key"]) == (98, 15)

@@ -172,9 +172,11 @@ def test_audit_estimates_the_flagged_among_the_unreviewed_misses():
     assert (misses["flagged"], misses["estimated_flagged_unreviewed"]) == (20, 10)
 
 
-def test_known_answers(replays, redux):
-    validation = suspects(replays / "mmlu", redux).summary["validation"]
+def test_known_answers(replays_suspects, gpt4o, redux):
+    validation = replays_suspects.summary["validation"]
     assert (round(validation["auc"], 2), validation["precision_at_100"]) == (0.84, 0.68)
-    gpt4o = audit(replays / "mmlu/replay__openai_gpt-4o-2024-05-13", redux)
-    assert gpt4o.summary["misses"]["estimated_flagged_unreviewed"] == pytest.approx(208.4, abs=0.05)
-    assert suspects(gpt4o, redux).summary["validation"]["auc"] == pytest.approx(0.82, abs=0.005)
+    audited = audit(gpt4o, redux)
+    assert audited.summary["misses"]["estimated_flagged_unreviewed"] == pytest.approx(
+        208.4, abs=0.05
+    )
+    assert suspects(audited, redux).summary["validation"]["auc"] == pytest.approx(0.82, abs=0.005)

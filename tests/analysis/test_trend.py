@@ -268,11 +268,10 @@ def test_a_checkpoint_without_samples_stays_in_the_series():
     assert table.key_probability.isna().tolist() == [False, True, False]
 
 
-def test_pythia_climbs_and_then_levels_off(more, public):
+def test_pythia_climbs_and_then_levels_off(more, llama, metamath):
     assert trend(more / "pythia-12b", False, last=15).verdict == "rising"
     result = trend(more / "pythia-12b", False)
     assert (result.verdict, result.best_step) == ("inconclusive", 143_000)
     assert trend(more / "pythia-12b", False, tie=0.015).verdict == "flat"
-    pair = [public / "llama2-70b-chat", public / "metamath-70b"]
-    table = trend(pair, False, step=[1, 2], allow_mismatch="all").checkpoints
+    table = trend([llama, metamath], False, step=[1, 2], allow_mismatch="all").checkpoints
     assert table.key_probability[0] == pytest.approx(0.585283, abs=1e-6)

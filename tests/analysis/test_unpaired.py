@@ -135,10 +135,8 @@ def test_an_overall_score_against_a_run_by_subject():
     assert (result.difference.value, codes(result)) == (pytest.approx(-4999 / 14042), set())
 
 
-def test_known_answers(replays, more):
-    names = ("openai_gpt-4o-2024-05-13", "anthropic_claude-3-opus-20240229")
-    runs = [replays / f"mmlu/replay__{name}" for name in names]
-    difference = compare(*runs, False, unpaired=True).difference
+def test_known_answers(gpt4o, opus, more):
+    difference = compare(gpt4o, opus, False, unpaired=True).difference
     assert (round(difference.low, 6), round(difference.high, 6)) == (-0.006234, 0.010507)
     assert len(rank(more / "pythia-12b", False).ranks) == 15
     assert len(rank(more / "scores-only", False, run="5-shot").ranks) == 4

@@ -44,12 +44,13 @@ def harness_scores(folder, run):
 
 
 @pytest.mark.parametrize(("archive", "n_folders"), [("formats", 46), ("public", 8)])
-def test_each_task_scores_as_its_harness_says(request, command, data, archive, n_folders):
-    command("labels", "--labels", data / "mmlu-redux-2.0", "--export", "redux.parquet")
+def test_each_task_scores_as_its_harness_says(
+    request, command, redux_parsed_once, archive, n_folders
+):
     folders = sorted(path for path in request.getfixturevalue(archive).iterdir() if path.is_dir())
     assert len(folders) == n_folders
     for folder in folders:
-        for path in audits_of(command, folder, "redux.parquet"):
+        for path in audits_of(command, folder, redux_parsed_once):
             summary = json.loads(path.read_text())
             assert not codes(summary) & {"score_mismatch", "few_labels_joined"}
             # The stand-ins for translations hold other rows than their ids say.

@@ -200,8 +200,8 @@ def test_a_table_that_cannot_be_right(table, change, message):
         load_run(change(table))
 
 
-def test_a_table_of_mmlu_gets_its_labels_and_our_misses_are_no_run(replays, redux):
-    whole = audit(replays / "mmlu/replay__openai_gpt-4o-2024-05-13", redux)
+def test_a_table_of_mmlu_gets_its_labels_and_our_misses_are_no_run(gpt4o, redux):
+    whole = audit(gpt4o, redux)
     table = whole.samples[["subject", "question", "choices", "key", "pick"]]
     assert audit(table, redux).scores == whole.scores
     with pytest.raises(InputError, match="no MMLU run"):

@@ -14,17 +14,7 @@ import yaml
 from calls import Task, hits, mmlu, write_call
 from logs import codes, label_rows, write_labels, write_run
 
-from mmlu_post import (
-    InputError,
-    OutputError,
-    __version__,
-    audit,
-    card,
-    compare,
-    plan,
-    rank,
-    suspects,
-)
+from mmlu_post import InputError, OutputError, __version__, audit, card, compare, plan, rank
 
 DOCS = logs.questions(400, "professional_law")
 COMMENT = ("--no-labels", "--format", "comment")
@@ -64,17 +54,19 @@ def test_an_error_is_a_comment_too(command, other, cause):
     assert len(text.splitlines()) <= 25
 
 
-def test_a_baseline_file_gives_the_same_figures_without_any_text(command, public, redux):
-    logged, candidate = public / "llama2-70b-chat", public / "metamath-70b"
+def test_a_baseline_file_gives_the_same_figures_without_any_text(
+    command, public, llama, metamath, redux
+):
+    logged = public / "llama2-70b-chat"
     command("audit", logged, "--no-labels", "--baseline-file", "baseline.parquet")
     assert Path("baseline.parquet").stat().st_size < 1e6
     table = pd.read_parquet("baseline.parquet")
     texts = {name for name in table if isinstance(table[name].iloc[0], str)}
     assert texts == {"subject", "task"}
-    ours, theirs = (compare(base, candidate, redux) for base in ("baseline.parquet", logged))
+    ours, theirs = (compare(base, metamath, redux) for base in ("baseline.parquet", llama))
     assert ours.summary == theirs.summary
     assert ours.flips.question.str.strip().tolist() == theirs.flips.question.str.strip().tolist()
-    assert plan("baseline.parquet", questions=900).samples == plan(logged, questions=900).samples
+    assert plan("baseline.parquet", questions=900).samples == plan(llama, questions=900).samples
 
 
 def test_a_baseline_file_stands_for_a_suite_and_replaces_no_other_file():
@@ -89,8 +81,8 @@ def test_a_baseline_file_stands_for_a_suite_and_replaces_no_other_file():
         result.save_baseline(result.save("out") / "samples.parquet")
 
 
-def test_a_wide_ranking_is_cut_to_fit_with_its_best_figures_in_bold(replays, redux):
-    text = rank(replays / "mmlu", redux, by="category", run=["opus", "gpt-4o"]).format("latex")
+def test_a_wide_ranking_is_cut_to_fit_with_its_best_figures_in_bold(opus, gpt4o, redux):
+    text = rank([opus, gpt4o], redux, by="category").format("latex")
     assert (r"\linewidth" in text, "social\\_" in text, "Gema et al." in text) == (
         True,
         False,
@@ -132,11 +124,9 @@ def test_a_figure_of_another_kind_is_refused_before_anything_is_written(command)
     assert not Path("mmlu-report").exists()
 
 
-def test_a_card_on_missing_samples_does_not_speak_for_lm_eval(public, redux):
+def test_a_card_on_missing_samples_does_not_speak_for_lm_eval(llama, metamath, redux):
     for short in (False, True):
-        text = card(
-            public / "metamath-70b", redux, baseline=public / "llama2-70b-chat", short=short
-        ).text
+        text = card(metamath, redux, baseline=llama, short=short).text
         assert "| On the samples that are here | 67.0% | 66.2 to 67.8 | not the benchmark's" in text
         assert "Both runs: The results file counts 1,534 samples" in text
         assert not re.search("missing_samples|Recovery|KL|changes of mind", text)
@@ -176,16 +166,16 @@ def test_all_bad_rows_of_a_sheet_are_named_at_once():
         audit(write_run("run"), False, add_labels=write_labels("sheet.csv", rows))
 
 
-def test_the_answers_of_a_ranking_are_one_table(replays, redux):
-    table = rank(replays / "mmlu", redux).answers
+def test_the_answers_of_a_ranking_are_one_table(replays_ranked):
+    table = replays_ranked.answers
     assert (len(table), table.duplicated(["run_id", "item_id"]).any()) == (140_420, False)
     by_item = table.groupby("item_id").agg(hits=("correct", "sum"), flagged=("flagged", "first"))
     missed = by_item[by_item.hits == 0].flagged
     assert (missed.eq(True).sum(), missed.eq(False).sum(), missed.isna().sum()) == (93, 158, 327)
 
 
-def test_likely_wrong_keys_come_from_any_subject(replays, redux):
-    result = suspects(replays / "mmlu", redux)
+def test_likely_wrong_keys_come_from_any_subject(replays_suspects):
+    result = replays_suspects
     keys = result.summary["likely_wrong_keys"]
     assert len({row["subject"] for row in keys[:20]}) == 20
     assert min(row["rival_share"] for row in keys) >= 0.85
