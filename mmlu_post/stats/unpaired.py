@@ -45,7 +45,11 @@ def score_p(first: Count, second: Count) -> float:
 
 @lru_cache(maxsize=4096)
 def exact_p(first: Count, second: Count) -> float:
-    """Fisher's exact test: twice the smaller hypergeometric tail."""
+    """Fisher's exact test: twice the smaller hypergeometric tail.
+
+    `scipy.special` has no such tail, and importing `scipy.stats` for it would make an unpaired
+    comparison about half as slow again.
+    """
     from scipy.special import betaln, logsumexp
 
     lower, higher = sorted((first, second), key=lambda count: count.share)
