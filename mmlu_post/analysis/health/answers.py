@@ -82,10 +82,10 @@ def options_unlikely(evidence: Evidence) -> Iterator[Finding]:
 CHECKS = (
     Check(
         tied_scores,
-        [Code("tied_scores", "warning", place=4)],
+        [Code("tied_scores", "warning")],
         needs=["samples"],
         misled_by_a_plan=True,
     ),
-    Check(constant_answer, [Code("constant_answer", "warning", place=15)], needs=["options"]),
-    Check(options_unlikely, [Code("options_unlikely", "warning", place=17)], needs=["samples"]),
+    Check(constant_answer, [Code("constant_answer", "warning")], needs=["options"]),
+    Check(options_unlikely, [Code("options_unlikely", "warning")], needs=["samples"]),
 )

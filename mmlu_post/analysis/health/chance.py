@@ -124,15 +124,15 @@ def letter_bias(evidence: Evidence) -> Iterator[Finding]:
 
 
 CHECKS = (
-    Check(near_chance, [Code("near_chance", "warning", place=7)], misled_by_a_plan=True),
+    Check(near_chance, [Code("near_chance", "warning")], misled_by_a_plan=True),
     Check(
         subject_below_chance,
-        [Code("subject_below_chance", "warning", place=16)],
+        [Code("subject_below_chance", "warning")],
         misled_by_a_plan=True,
     ),
     Check(
         letter_bias,
-        [Code("letter_bias", "warning", place=8)],
+        [Code("letter_bias", "warning")],
         needs=["options"],
         misled_by_a_plan=True,
     ),

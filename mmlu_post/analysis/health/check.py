@@ -18,8 +18,6 @@ class Code(Struct, frozen=True):
 
     name: str
     severity: Literal["note", "warning"]  # At its worst: below its threshold, a warning is a note.
-    # Where it stands, from 0, in the list of all codes that users see. Without one it comes last.
-    place: int | None = None
 
 
 class Check(Struct, frozen=True):

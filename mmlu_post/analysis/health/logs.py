@@ -155,24 +155,24 @@ def old_protocol(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-_SCORE_MISMATCH = Code("score_mismatch", "warning", place=2)
+_SCORE_MISMATCH = Code("score_mismatch", "warning")
 
 CHECKS = (
-    Check(missing_samples, [Code("missing_samples", "warning", place=1)], needs=["samples"]),
-    Check(score_mismatch, [_SCORE_MISMATCH, Code("unweighted_group", "note", place=52)]),
+    Check(missing_samples, [Code("missing_samples", "warning")], needs=["samples"]),
+    Check(score_mismatch, [_SCORE_MISMATCH, Code("unweighted_group", "note")]),
     Check(
         picks_explain_scores,
-        [_SCORE_MISMATCH, Code("pick_mismatch", "note", place=54)],
+        [_SCORE_MISMATCH, Code("pick_mismatch", "note")],
         needs=["samples"],
     ),
     Check(
         partial_run,
         [
-            Code("partial_run", "warning", place=0),
-            Code("unexpected_size", "warning", place=10),
-            Code("planned_run", "note", place=71),
+            Code("partial_run", "warning"),
+            Code("unexpected_size", "warning"),
+            Code("planned_run", "note"),
         ],
     ),
-    Check(not_test_split, [Code("not_test_split", "warning", place=3)]),
-    Check(old_protocol, [Code("old_protocol", "warning", place=20)]),
+    Check(not_test_split, [Code("not_test_split", "warning")]),
+    Check(old_protocol, [Code("old_protocol", "warning")]),
 )

@@ -90,11 +90,9 @@ def settings_not_applied(evidence: Evidence) -> Iterator[Finding]:
 
 
 CHECKS = (
-    Check(
-        settings_not_applied, [Code("settings_not_applied", "warning", place=34)], needs=["samples"]
-    ),
-    Check(answer_leaked, [Code("answer_leaked", "warning", place=32)], needs=["samples"]),
-    Check(shots_missing, [Code("shots_missing", "warning", place=19)], needs=["samples"]),
-    Check(shots_unanswered, [Code("shots_unanswered", "warning", place=33)], needs=["samples"]),
-    Check(prompts_truncated, [Code("prompts_truncated", "warning", place=18)], needs=["samples"]),
+    Check(settings_not_applied, [Code("settings_not_applied", "warning")], needs=["samples"]),
+    Check(answer_leaked, [Code("answer_leaked", "warning")], needs=["samples"]),
+    Check(shots_missing, [Code("shots_missing", "warning")], needs=["samples"]),
+    Check(shots_unanswered, [Code("shots_unanswered", "warning")], needs=["samples"]),
+    Check(prompts_truncated, [Code("prompts_truncated", "warning")], needs=["samples"]),
 )

@@ -159,9 +159,7 @@ def several_answers(evidence: Evidence) -> Iterator[Finding]:
 
 
 CHECKS = (
-    Check(unanswered, [Code("unanswered", "warning", place=5)], needs=["replies"]),
-    Check(extraction_loss, [Code("extraction_loss", "warning", place=6)], needs=["replies"]),
-    Check(
-        several_answers, [Code("several_answers", "note", place=45)], needs=["options", "replies"]
-    ),
+    Check(unanswered, [Code("unanswered", "warning")], needs=["replies"]),
+    Check(extraction_loss, [Code("extraction_loss", "warning")], needs=["replies"]),
+    Check(several_answers, [Code("several_answers", "note")], needs=["options", "replies"]),
 )

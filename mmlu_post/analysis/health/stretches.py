@@ -42,10 +42,10 @@ def score_shifts(evidence: Evidence) -> Iterator[Finding]:
 
 
 CHECKS = (
-    Check(outage, [Code("outage", "warning", place=35)], needs=["replies"]),
+    Check(outage, [Code("outage", "warning")], needs=["replies"]),
     Check(
         score_shifts,
-        [Code("score_shifts", "warning", place=36)],
+        [Code("score_shifts", "warning")],
         needs=["samples"],
         misled_by_a_plan=True,
     ),

@@ -20,4 +20,4 @@ def no_samples(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-CHECKS = (Check(no_samples, [Code("no_samples", "note", place=47)]),)
+CHECKS = (Check(no_samples, [Code("no_samples", "note")]),)
