@@ -49,7 +49,7 @@ def _rows(table: Table, axis: Axis | None, addresses: Addresses) -> Iterator[str
             title = html_name(name)
         cells = [f'<th scope="row">{title}</th>']
         for column, text in zip(table.columns[1:], texts, strict=True):
-            cells.append(f"<td{_class_of(column)}>{_cell(text)}</td>")
+            cells.append(f"<td{_class_of(column)}>{_cell(text, column)}</td>")
         if axis:
             plot = plot_cell(table.marks[place], axis, around_zero=table.around_zero)
             cells.insert(plot_place, plot)
@@ -69,13 +69,15 @@ def _deciding_first(table: Table) -> Table:
 def _place_of_plot(table: Table) -> int:
     """After the interval that it draws, or else after the first figure."""
     for place, column in enumerate(table.columns):
-        if column.title.endswith("% interval"):
+        if column.holds == "intervals":
             return place + 1
     return 2
 
 
-def _cell(text: str) -> str:
+def _cell(text: str, column: Column) -> str:
     """An interval in brackets goes under its figure."""
     if match := re.fullmatch(r"(?P<figure>[-+\d.%]+) \((?P<interval>.+ to .+)\)", text):
         return f"{match['figure']} <small>{html_text(match['interval'])}</small>"
-    return f'<b class="{text}">{text}</b>' if text in ("passed", "failed") else html_name(text)
+    if column.holds == "gates":
+        return f'<b class="{html_attribute(text)}">{html_text(text)}</b>'
+    return html_name(text)

@@ -25,6 +25,7 @@ class Column(Struct, frozen=True):
     numeric: bool = True
     minor: bool = False  # Left out on the terminal.
     decides: bool = False  # It has the row's verdict, so the page puts it first.
+    holds: Literal["", "intervals", "gates"] = ""  # The page draws these.
 
 
 class Mark(Struct, frozen=True):

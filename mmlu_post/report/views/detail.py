@@ -19,7 +19,7 @@ class Part:
 
     def __init__(self, findings: Sequence[Finding], confidence: float) -> None:
         self.findings, self.confidence = findings, confidence
-        self.interval = Column(f"{level(confidence)} interval")
+        self.interval = Column(f"{level(confidence)} interval", holds="intervals")
         self.with_intervals = f"with {level(confidence)} intervals"
 
     def score_cells(self, score: Score | Estimate | None) -> dict[object, str]:

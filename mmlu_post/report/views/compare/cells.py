@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from mmlu_post.analysis.compare.gate import Gate
 from mmlu_post.analysis.compare.task import TaskComparison
 from mmlu_post.phrases import listed
-from mmlu_post.report.views.blocks import NONE, Mark
+from mmlu_post.report.views.blocks import NONE, Column, Mark
 from mmlu_post.report.views.tasks import in_part, task_label, task_title
 from mmlu_post.report.views.verdicts import ALL_WORDS, Words
 from mmlu_post.report.views.wording import mark
 from mmlu_post.stats.intervals import Estimate
 
+GATE = Column("Gate", numeric=False, decides=True, holds="gates")
 KL_MEANING = "KL divergence is from the baseline, in nats, over the options and not the vocabulary."
 
 

@@ -20,6 +20,7 @@ from mmlu_post.report.views.blocks import (
     label,
 )
 from mmlu_post.report.views.compare.cells import (
+    GATE,
     claims,
     difference_mark,
     gate_word,
@@ -94,7 +95,7 @@ class TableOfSeveral(Part):
                     self.interval: bounds,
                     deciding("Verdict"): words_for(table.mean.verdict).word,
                     "Recovery": bracketed(table.mean.recovery),
-                    deciding("Gate"): gate_word(table.pair.result.gate) or NONE,
+                    GATE: gate_word(table.pair.result.gate) or NONE,
                     _WORSE_ON: listed(map(title_of, table.tasks_that_are(WORSE))) or NONE,
                 }
             )

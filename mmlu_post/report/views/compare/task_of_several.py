@@ -18,6 +18,7 @@ from mmlu_post.report.views.blocks import (
     minor,
 )
 from mmlu_post.report.views.compare.cells import (
+    GATE,
     KL_MEANING,
     claims,
     difference_mark,
@@ -117,7 +118,7 @@ class TaskOfSeveral(PairedDetail):
 
     def _gate_cells(self, name: str) -> _Row:
         word = gate_word(self.pairs[name].result.gate)
-        return {deciding("Gate"): word} if word else {}
+        return {GATE: word} if word else {}
 
     @property
     def _scores(self) -> Table:
