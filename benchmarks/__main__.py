@@ -16,7 +16,9 @@ from benchmarks.measure import Command, peak_mib, seconds
 from benchmarks.table import headings, row
 
 _OURS = Path(sys.executable).with_name("mmlu-post")
-_LAST_RELEASE = "07d7bf5"
+_LAST_RELEASE = "732f3c5"
+_LAST_VERSION = "0.3.0"
+_RELEASE_LIMIT = 1.1  # Of our time over that release's.
 _SUITE_LIMIT = 1.2
 
 
@@ -24,12 +26,11 @@ class Race(NamedTuple):
     command: str
     peers_command: str
     n_runs: int | None  # None for the folder of them all.
-    limit: float  # Of our time over the last release's.
 
 
-_AUDIT = Race("audit", "summarize", 1, 1.1)
-_COMPARE = Race("compare", "compare", 2, 1.25)
-_RANK = Race("rank", "leaderboard", None, 1.25)
+_AUDIT = Race("audit", "summarize", 1)
+_COMPARE = Race("compare", "compare", 2)
+_RANK = Race("rank", "leaderboard", None)
 
 
 class Bench(NamedTuple):
@@ -73,9 +74,8 @@ def held_to(limit: float, ratio: float) -> str:
 
 def against_rivals(bench: Bench) -> None:
     last_release = inputs.release(_LAST_RELEASE, bench.scratch / "release")
-    headings(
-        "Command", "Ours", "0.2.0", "Peer", "Against 0.2.0 (limit)", "Against the peer (limit)"
-    )
+    against = f"Against {_LAST_VERSION} (limit)", "Against the peer (limit)"
+    headings("Command", "Ours", _LAST_VERSION, "Peer", *against)
     for race in (_AUDIT, _COMPARE, _RANK):
         paths = bench.runs[: race.n_runs] if race.n_runs else [bench.folder]
         commands: list[Command] = [
@@ -89,7 +89,7 @@ def against_rivals(bench: Bench) -> None:
             ours,
             last,
             peer,
-            held_to(race.limit, ours.over(last)),
+            held_to(_RELEASE_LIMIT, ours.over(last)),
             held_to(1, ours.over(peer)),
         )
     help_time = median(seconds([_OURS, "--help"]) for _ in range(bench.rounds))
