@@ -11,9 +11,10 @@ from mmlu_post.io.archives import is_named_as_archive
 from mmlu_post.io.location import Location
 from mmlu_post.phrases import listed
 from mmlu_post.privacy import public_path, redact
+from mmlu_post.readers.already_read import loaded_sources
 from mmlu_post.readers.registry import FORMATS
 from mmlu_post.readers.scan import Listing, open_archives, scan
-from mmlu_post.readers.source import OTHER, Format, Source, loaded_sources
+from mmlu_post.readers.source import OTHER, Format, Source
 from mmlu_post.readers.stored import AUDIT_TABLE
 from mmlu_post.readers.table.discovery import lacking_column
 

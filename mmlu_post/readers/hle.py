@@ -18,10 +18,11 @@ from mmlu_post.io.jsonstream import JsonStream, open_json
 from mmlu_post.io.location import Location
 from mmlu_post.phrases import percent, share_of
 from mmlu_post.privacy import public_name
+from mmlu_post.readers.already_read import check_already_read
 from mmlu_post.readers.finish import finished
 from mmlu_post.readers.repeats import Repeats, RowId
 from mmlu_post.readers.scan import FileKind, Listing
-from mmlu_post.readers.source import Format, Source, Wanted, check_already_read
+from mmlu_post.readers.source import Format, Source, Wanted
 
 _JUDGED = FileKind(
     json_holding=rb'"(?:judged_predictions|judge_response)"\s*:',

@@ -19,11 +19,12 @@ from mmlu_post.io.jsonstream import open_json
 from mmlu_post.io.location import Location
 from mmlu_post.phrases import counted, mended
 from mmlu_post.privacy import public_name
+from mmlu_post.readers.already_read import check_already_read
 from mmlu_post.readers.ancestry import ancestry
 from mmlu_post.readers.finish import finished
 from mmlu_post.readers.repeats import Repeats
 from mmlu_post.readers.scan import FileKind, Listing
-from mmlu_post.readers.source import Format, Source, Wanted, check_already_read
+from mmlu_post.readers.source import Format, Source, Wanted
 from mmlu_post.replies.letters import bare_letter, reextract
 
 _SRC = rb'"src"\s*:'

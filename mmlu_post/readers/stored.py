@@ -17,10 +17,11 @@ from mmlu_post.errors import bad_file
 from mmlu_post.io.location import Location
 from mmlu_post.io.opening import open_input
 from mmlu_post.readers import baseline_file
+from mmlu_post.readers.already_read import check_already_read, in_suite, source_of
 from mmlu_post.readers.baseline_file import StoredRows
 from mmlu_post.readers.migrations import with_kinship
 from mmlu_post.readers.scan import FileKind, Listing
-from mmlu_post.readers.source import Format, Source, Wanted, check_already_read, in_suite, source_of
+from mmlu_post.readers.source import Format, Source, Wanted
 from mmlu_post.version import SCHEMA_VERSION
 
 AUDIT_TABLE = FileKind(named=r"(samples|margins|task_samples)\.parquet")

@@ -16,8 +16,9 @@ from mmlu_post.core.samples import ALL_SUBJECTS, Sample, Samples
 from mmlu_post.errors import bad_file
 from mmlu_post.io.location import Location
 from mmlu_post.io.tables import Row
+from mmlu_post.readers.already_read import check_already_read
 from mmlu_post.readers.finish import finished
-from mmlu_post.readers.source import Wanted, check_already_read
+from mmlu_post.readers.source import Wanted
 from mmlu_post.readers.table.columns import CORRECT, KEY, PICK, REPLY, SUBJECT
 from mmlu_post.replies.letters import bare_letter, reextract
 
