@@ -70,24 +70,20 @@ def in_suite(name: str, focus: str | None, *, counts: bool) -> dict[str, Any]:
 
 def loaded_sources(given: Run | Grid[Run]) -> list[Source]:
     """Of what the caller has read already."""
-
-    def source(run: Run, where: Location, **more: Any) -> Source:
-        read = partial(_as_it_is, run)
-        return source_of(run.info, where, read, has_samples=bool(run.samples), **more)
-
     if isinstance(given, Run):
-        return [source(given, Location(PurePath(repr(given))))]
+        return [_loaded_source(given, Location(PurePath(repr(given))))]
     (model,) = given.models
     where = Location(PurePath(repr(model.first)))
-    return [
-        source(
-            run,
-            where,
-            model_key=str(where),
-            **in_suite(name, given.focus, counts=name not in model.aside),
-        )
-        for name, run in model.runs.items()
-    ]
+    sources = []
+    for task, run in model.runs.items():
+        place = in_suite(task, given.focus, counts=task not in model.aside)
+        sources.append(_loaded_source(run, where, model_key=str(where), **place))
+    return sources
+
+
+def _loaded_source(run: Run, where: Location, **fields: Any) -> Source:
+    read = partial(_as_it_is, run)
+    return source_of(run.info, where, read, has_samples=bool(run.samples), **fields)
 
 
 def _as_it_is(run: Run, wanted: Wanted) -> Run:
