@@ -10,6 +10,10 @@ ACCURACIES = ("acc", "exact_match", "acc_norm")
 class MainScore(NamedTuple):
     tasks: str  # A pattern that is searched for in a task's name, whatever its case.
     metric: str
+    filter: str | None = None  # By default, the task's first.
+
+    def fits(self, task: str) -> bool:
+        return re.search(self.tasks, task, re.IGNORECASE) is not None
 
 
 def _word(pattern: str) -> str:
@@ -48,12 +52,20 @@ _LOWER_IS_BETTER = re.compile(r"perplexity|^ppl$|bits_per|brier|loss|^(?:ter|wer
 def published_metric(task: str, offered: Sequence[str]) -> str:
     """Which of the metrics that a task offers is its main score."""
     for row in MAIN_SCORES:
-        if row.metric in offered and re.search(row.tasks, task, re.IGNORECASE):
+        if row.metric in offered and row.fits(task):
             return row.metric
     for metric in _USUAL_METRICS:
         if metric in offered:
             return metric
     return offered[0]
+
+
+def main_filter(task: str, offered: Sequence[str | None]) -> str | None:
+    """Which of the filters that a task offers its main score is under. None takes its first."""
+    for row in MAIN_SCORES:
+        if row.filter and row.filter in offered and row.fits(task):
+            return row.filter
+    return None
 
 
 def may_be_a_share(metric: str) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from mmlu_post.catalogue.metrics import ACCURACIES, filter_rank, published_metric
+from mmlu_post.catalogue.metrics import ACCURACIES, filter_rank, main_filter, published_metric
 from mmlu_post.errors import InputError
 from mmlu_post.readers.lm_eval.aggregation import rule_for
 from mmlu_post.readers.lm_eval.records import Record, decode_whole
@@ -21,12 +21,14 @@ def choose_scoring(
     wanted: Wanted,
     right_or_wrong: Callable[[Sequence[Scoring]], list[Scoring]],
 ) -> Scoring:
-    """By default the task's first filter, and under it the plainest accuracy."""
+    """By default the task's main filter, and under it the plainest accuracy."""
     if not offered:
         raise InputError(
             "This run has neither scores nor samples.\nRun lm_eval again with --log_samples."
         )
     fitting = _under_wanted_filter(offered, wanted)
+    if preferred := main_filter(task, [scoring.filter for scoring in fitting]):
+        fitting.sort(key=lambda scoring: scoring.filter != preferred)
     metrics = [scoring.metric.replace(UNSCORED, "acc") for scoring in fitting]
     if wanted.metric in metrics:
         return fitting[metrics.index(str(wanted.metric))]
