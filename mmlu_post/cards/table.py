@@ -51,7 +51,7 @@ class CardTable:
     def opening(self) -> str:
         view = self.view
         if self.comparison:
-            answer, about = self.comparison.headline, self.comparison.about
+            answer, about = self.comparison.headline_of_tasks, self.comparison.table.about
         else:
             of_focus = view.detail.distrust(self.ignored) if view.detail else None
             answer, about = sentences(of_focus, view.distrust, view.table.answer), view.about

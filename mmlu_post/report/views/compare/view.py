@@ -87,6 +87,10 @@ class CompareView(View):
     def headline(self) -> str:
         if self.detail and not self.has_table:
             return self.detail.headline
+        return self.headline_of_tasks
+
+    @property
+    def headline_of_tasks(self) -> str:
         return sentences(
             self.detail.distrust if self.detail else None,
             self.distrust,
