@@ -1,5 +1,6 @@
 """Whose section and entry is whose, and the Hub's conventions."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -265,3 +266,15 @@ def test_a_model_without_results_does_not_lend_ours_its_name(card):
     README.write_text("---\nmodel-index:\n- name: outputs\n  results: []\n---\n")
     card()
     assert through_the_hub().model_name == "org/model"
+
+
+def test_the_json_has_one_list_of_the_entries_that_the_card_gets(command, whole):
+    README.write_text("")
+    printed = json.loads(
+        command("card", whole, "--no-labels", "--json", "--short", "--readme", README).stdout
+    )
+    (model,) = yaml.safe_load(README.read_text("utf-8").split("---")[1])["model-index"]
+    assert len(model["results"]) == 1
+    assert {key: printed[key] for key in printed if "index" in key} == {
+        "model_index": model["results"]
+    }
