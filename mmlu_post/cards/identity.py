@@ -34,23 +34,22 @@ class Identity:
     @property
     def first_key(self) -> str:
         """The key as release 0.1.0 made it."""
-        s = self.info.settings
+        settings, shots = self.info.settings, self.info.settings.num_fewshot
+        is_single_turn = settings.chat_template and shots and not settings.fewshot_as_multiturn
+        system = settings.system_instruction_sha
+        overrides = settings.generation_overrides if settings.generation else None
         parts = [
-            s.task or "unknown-task",
-            None if s.num_fewshot is None else f"{s.num_fewshot}shot",
-            "chat" if s.chat_template else None,
-            "singleturn"
-            if s.chat_template and s.num_fewshot and not s.fewshot_as_multiturn
-            else None,
-            s.split if s.split != "test" else None,
-            s.metric if s.metric not in ("acc", "exact_match") else None,
-            s.filter if self.info.has_other_filters else None,
-            s.quantization,
-            s.system_instruction_sha and f"system-{s.system_instruction_sha[:6]}",
-            f"gen-{digest(s.generation_overrides)[:6]}"
-            if s.generation and s.generation_overrides
-            else None,
-            None if self.complete else f"partial-{digest(list(s.task_versions))[:6]}",
+            settings.task or "unknown-task",
+            None if shots is None else f"{shots}shot",
+            "chat" if settings.chat_template else None,
+            "singleturn" if is_single_turn else None,
+            settings.split if settings.split != "test" else None,
+            settings.metric if settings.metric not in ("acc", "exact_match") else None,
+            settings.filter if self.info.has_other_filters else None,
+            settings.quantization,
+            f"system-{system[:6]}" if system else None,
+            f"gen-{digest(overrides)[:6]}" if overrides else None,
+            None if self.complete else f"partial-{digest(list(settings.task_versions))[:6]}",
         ]
         return re.sub(r"[^A-Za-z0-9_]+", "-", "-".join(filter(None, parts))).strip("-")[:160]
 
@@ -97,19 +96,22 @@ class Identity:
     def _is_earlier(self, section: str) -> bool:
         if _SIGNED in section:
             return self.signature in section
-        switch = re.search(r"enable_thinking=(true|false)", _model_arguments(section).lower())
-        subfolder = re.search("subfolder=([^,]+)", _model_arguments(section))
-        said = (switch and switch[1] == "true", subfolder and subfolder[1])
-        actual = (thinks(self.info), self.info.settings.model_args.get("subfolder"))
-        # Such a section does not show the template's arguments, nor the data set.
+        # An unsigned section does not show the template's arguments, nor the data set.
         in_doubt = "chat_template_args" in section or any(
             mark.startswith(("data-", "template-")) for mark in self._later_marks
         )
-        return (
-            self.is_of_this_model(section)
-            and (said == actual or not _model_arguments(section))
-            and not in_doubt
-        )
+        return self.is_of_this_model(section) and self._fits_command_in(section) and not in_doubt
+
+    def _fits_command_in(self, section: str) -> bool:
+        arguments = _model_arguments(section)
+        if not arguments:
+            return True
+        switch = re.search(r"enable_thinking=(true|false)", arguments.lower())
+        thinking = switch[1] == "true" if switch else None
+        named = re.search("subfolder=([^,]+)", arguments)
+        subfolder = named[1] if named else None
+        same_subfolder = subfolder == self.info.settings.model_args.get("subfolder")
+        return thinking == thinks(self.info) and same_subfolder
 
     def is_of_this_model(self, section: str) -> bool:
         """Release 0.1.0 did not sign its sections, so their headline or command must tell."""
@@ -117,7 +119,8 @@ class Identity:
             return f"{_SIGNED} {digest(self.model)} " in section
         settings = self.info.settings
         names = (self.info.name, self.model)
-        arguments = dict(pair.partition("=")[::2] for pair in _model_arguments(section).split(","))
+        pairs = (pair.partition("=") for pair in _model_arguments(section).split(","))
+        arguments = {name: value for name, _, value in pairs}
         adapter = next((arguments[key] for key in ADAPTER_KEYS if key in arguments), None)
         return any(f"**{markdown(name)} scores " in section for name in names) or (
             self.model == default_name(settings)

@@ -7,10 +7,12 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, TypeGuard
 
 from mmlu_post.cards.entry import Entry, all_keys, updated
-from mmlu_post.cards.placement import insertion_point
+from mmlu_post.cards.placement import Span, insertion_point
 from mmlu_post.cards.yaml_splice import Node, Splicer, load, locate
 
-_MARKER = re.compile(r"^[ \t]*<!-- mmlu-post:(start|end) ([\w-]+) -->(?=[ \t]*\r?$)", re.MULTILINE)
+_MARKER = re.compile(
+    r"^[ \t]*<!-- mmlu-post:(?P<side>start|end) (?P<key>[\w-]+) -->(?=[ \t]*\r?$)", re.MULTILINE
+)
 _OPENING = re.compile(r"\s*---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*\r?$", re.MULTILINE)
 _INDEX = "model-index"
@@ -38,7 +40,7 @@ def read_card(text: str) -> tuple[dict[str, str], list[Any]]:
     opening, matter, rest = _split(text)
     models = _read_matter(matter).get(_INDEX)
     spans = _spans(rest, (opening + matter).count("\n"))
-    sections = {key: rest[start:end] for key, (start, end) in spans.items()}
+    sections = {key: rest[span.start : span.end] for key, span in spans.items()}
     return sections, models if _is_index(models) else []
 
 
@@ -68,7 +70,10 @@ def place_of(models: Sequence[Any], filing: Filing) -> int | None:
         # Many models end alike, so this only holds where we have filed no other one.
         [name in tails and not filed for name, filed in zip(names, keys, strict=True)],
     )
-    return next((fitting.index(True) for fitting in fits if any(fitting)), None)
+    for fitting in fits:
+        if any(fitting):
+            return fitting.index(True)
+    return None
 
 
 def is_named(listed: Any, filing: Filing) -> bool:
@@ -104,28 +109,31 @@ def _with_section(body: str, key: str, section: str, newline: str, lines_above: 
     block = block.replace("\n", newline)
     spans = _spans(body, lines_above)
     if key in spans:
-        return body[: spans[key][0]] + block + body[spans[key][1] :]
+        return body[: spans[key].start] + block + body[spans[key].end :]
     at = insertion_point(body, spans.values())
     if at < len(body):
         above = "" if not at or body[:at].endswith(2 * newline) else newline
         return body[:at] + above + block + 2 * newline + body[at:]
-    gap = "" if not body else newline if body.endswith("\n") else 2 * newline
+    if not body:
+        return block + newline
+    gap = newline if body.endswith("\n") else 2 * newline
     return body + gap + block + newline
 
 
-def _spans(body: str, lines_above: int) -> dict[str, tuple[int, int]]:
-    spans: dict[str, tuple[int, int]] = {}
+def _spans(body: str, lines_above: int) -> dict[str, Span]:
+    spans: dict[str, Span] = {}
     markers = iter(_MARKER.finditer(body))
     for start in markers:
-        end = next(markers, None)
-        paired = end is not None and start[1] == "start" and end.groups() == ("end", start[2])
-        if end is None or not paired or start[2] in spans:
+        key, end = start["key"], next(markers, None)
+        is_closed = end is not None and end["side"] == "end" and end["key"] == key
+        paired = start["side"] == "start" and is_closed
+        if end is None or not paired or key in spans:
             raise CardError(
                 f"the mmlu-post marker here {'is repeated' if paired else 'has no partner'}",
                 "Restore the pair, or delete the marker and its section.",
                 lines_above + body.count("\n", 0, start.start()) + 1,
             )
-        spans[start[2]] = (body.index("<", start.start()), end.end())
+        spans[key] = Span(body.index("<", start.start()), end.end())
     return spans
 
 
@@ -135,9 +143,8 @@ def _read_matter(matter: str) -> dict[Any, Any]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             data = load(matter)
-    except (
-        Exception
-    ) as error:  # The parser lets Python's own errors through for bad dates and tags.
+    # The parser lets Python's own errors through for bad dates and tags.
+    except Exception as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or type(error).__name__
         line = mark.line + 2 if mark else 0
@@ -176,10 +183,11 @@ def _splice(splicer: Splicer, data: dict[Any, Any], filing: Filing, entry: Entry
     """The edited text. `data` is changed to what that text should read as."""
     root = locate(splicer.text)
     models = data.get(_INDEX) or []
-    home, is_own = place_of(models, filing), bool(all_keys([entry]) & {*filing.own_keys})
+    home = place_of(models, filing)
+    has_section = bool(all_keys([entry]) & {*filing.own_keys})
     for place, listed in enumerate(models):
         for index, result in enumerate(listed.get("results") or []):
-            if (new := updated(result, entry)) and (place == home or is_own):
+            if (new := updated(result, entry)) and (place == home or has_section):
                 if result == new:
                     return splicer.text
                 listed["results"][index] = new
@@ -194,7 +202,7 @@ def _value(mapping: Node | None, key: str) -> Node:
     pair = mapping and mapping.pair(key)
     if not pair:
         raise LookupError(key)
-    return pair[1]
+    return pair.value
 
 
 def _append(
@@ -205,6 +213,6 @@ def _append(
     pair = mapping and mapping.pair(key)
     if not mapping or not pair:
         return splicer.add_pair(mapping, key, [item])
-    if pair[1].collection:
-        return splicer.add_item(pair[1], item)
-    return splicer.fill_null(mapping, *pair, [item])
+    if pair.value.collection:
+        return splicer.add_item(pair.value, item)
+    return splicer.fill_null(mapping, pair.key, pair.value, [item])

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, events
 
@@ -21,9 +21,21 @@ class Node:
     flow: bool = False
     children: list["Node"] = field(default_factory=list)
 
-    def pair(self, key: str) -> tuple["Node", "Node"] | None:
-        pairs = zip(self.children[::2], self.children[1::2], strict=True)
-        return next((pair for pair in pairs if pair[0].text == key), None)
+    def pair(self, key: str) -> "Pair | None":
+        pairs = map(Pair, self.children[::2], self.children[1::2])
+        return next((pair for pair in pairs if pair.key.text == key), None)
+
+
+class Pair(NamedTuple):
+    key: Node
+    value: Node
+
+
+class _Dash(NamedTuple):
+    """Of an item in a list."""
+
+    line_start: int
+    column: int
 
 
 def load(text: str) -> Any:
@@ -70,14 +82,14 @@ class Splicer:
         if sequence.flow:
             return self._add_in_flow(sequence, _flow(value))
         at = self._next_line(sequence.end)
-        return self._put_lines(at, at, [value], self._dash(sequence.children[0])[1])
+        return self._put_lines(at, at, [value], self._dash(sequence.children[0]).column)
 
     def replace_item(self, sequence: Node, index: int, value: Any) -> str:
         old = sequence.children[index]
         if sequence.flow:
             return self.text[: old.start] + _flow(value) + self.text[old.end :]
-        start, indent = self._dash(old)
-        return self._put_lines(start, self._next_line(old.end), [value], indent)
+        dash = self._dash(old)
+        return self._put_lines(dash.line_start, self._next_line(old.end), [value], dash.column)
 
     def fill_null(self, mapping: Node, key: Node, null: Node, value: list[Any]) -> str:
         if null.start == null.end and not mapping.flow:
@@ -94,10 +106,9 @@ class Splicer:
         # A block scalar ends after its line break, and any other value before it.
         return self.text.index("\n", position - 1) + 1
 
-    def _dash(self, item: Node) -> tuple[int, int]:
-        """Where the line with an item's dash starts, and the dash's column."""
+    def _dash(self, item: Node) -> _Dash:
         *_, last = re.compile(r"^( *)-(?=\s)", re.MULTILINE).finditer(self.text, 0, item.start + 1)
-        return last.start(), len(last[1])
+        return _Dash(last.start(), len(last[1]))
 
     def _put_lines(self, start: int, end: int, value: Any, indent: int) -> str:
         lines = "".join(" " * indent + line + self.newline for line in _block(value))
@@ -118,6 +129,7 @@ def _block(value: Any) -> Iterator[str]:
     for key, inner in value.items():
         if isinstance(inner, dict | list) and inner:
             yield f"{key}:"
-            yield from (("  " if isinstance(inner, dict) else "") + line for line in _block(inner))
+            indent = "  " if isinstance(inner, dict) else ""
+            yield from (indent + line for line in _block(inner))
         else:
             yield f"{key}: {_flow(inner)}"

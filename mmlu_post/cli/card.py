@@ -31,8 +31,10 @@ def card(
     result = pipeline.card(path, baseline, steps.request(given), options)
     draft = result.update.draft
     if not given.quiet:
-        for line in (*(f"Warning {w.code}: {w.text}" for w in result.warnings), *draft.remarks):
-            say(line)
+        for warning in result.warnings:
+            say(f"Warning {warning.code}: {warning.text}")
+        for remark in draft.remarks:
+            say(remark)
     if given.as_json:
         console.write_json(json_text(result.document))
     elif readme:
@@ -43,9 +45,8 @@ def card(
 
 
 def _outcome(update: Update, readme: Path, given: Options, *, dry_run: bool) -> str:
-    done = f"{'Would write' if dry_run else 'Wrote'} {listed(map(str, update.changed))}."
-    lines = [
-        update.diff if dry_run else "",
-        "" if given.quiet else done if update.changed else f"{readme} is up to date.",
-    ]
+    outcome = f"{readme} is up to date."
+    if update.changed:
+        outcome = f"{'Would write' if dry_run else 'Wrote'} {listed(map(str, update.changed))}."
+    lines = [update.diff if dry_run else "", "" if given.quiet else outcome]
     return "".join(printable_lines(line) + "\n" for line in lines if line)

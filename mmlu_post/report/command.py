@@ -27,16 +27,16 @@ class Command(NamedTuple):
 
 
 def repeat_command(info: RunInfo, *, complete: bool) -> Command:
-    s = info.settings
-    if s.harness != "lm-eval":
+    settings = info.settings
+    if settings.harness != "lm-eval":
         return Command("", ["The run was not made with lm-eval, so no lm_eval command repeats it."])
-    if s.task == "hendrycksTest":
+    if settings.task == "hendrycksTest":
         return Command("", ["The run was made with lm-eval 0.3, whose tasks 0.4 no longer has."])
-    if s.backend == LM_OBJECT:
+    if settings.backend == LM_OBJECT:
         return Command("", ["The run was made from Python, on a model that was already loaded."])
-    if s.backend is None or not s.task_versions:
+    if settings.backend is None or not settings.task_versions:
         return Command("", ["The logs do not record enough to repeat the run."])
-    remarks = list(_remarks(s, stock=_is_stock(s), complete=complete))
+    remarks = list(_remarks(settings, stock=_is_stock(settings), complete=complete))
     if info.dataset and any(finding.code == "other_dataset" for finding in info.findings):
         remarks.append(f"Point the tasks at the data set {info.dataset.name}, as the run did.")
     if info.pool:
@@ -46,32 +46,40 @@ def repeat_command(info: RunInfo, *, complete: bool) -> Command:
 
 def options_of(info: RunInfo, model: str | None = None) -> dict[str, object]:
     """With a `model`, for that one in place of the run's own weights."""
-    s = info.settings
-    whole_group = len(s.task_versions) == info.benchmark.n_subjects
-    arguments = s.model_args | {k: v for k, v in s.further_model_args.items() if v is not None}
-    if s.commit and _can_pin(s):  # A branch moves; the commit does not.
-        arguments["revision"] = s.commit
-    if model:
-        key = "model" if "model" in arguments and "pretrained" not in arguments else "pretrained"
-        arguments = {key: model} | {k: v for k, v in arguments.items() if k not in _OF_THE_WEIGHTS}
-    seeds = list(s.seeds.values())
+    settings = info.settings
+    whole_group = len(settings.task_versions) == info.benchmark.n_subjects
+    seeds = list(settings.seeds.values())
     return {
-        "--model": "hf" if s.backend in (None, LM_OBJECT) else s.backend,
-        "--model_args": ",".join(f"{name}={value}" for name, value in arguments.items()),
-        "--tasks": s.task if whole_group and _is_stock(s) else ",".join(s.task_versions),
-        "--num_fewshot": s.num_fewshot if isinstance(s.num_fewshot, int) else None,
-        "--apply_chat_template": s.chat_template and oldest_harness(s) >= (0, 4, 3),
-        "--fewshot_as_multiturn": _multiturn(s),
-        "--system_instruction": "SYSTEM_INSTRUCTION" if s.system_instruction else None,
-        "--gen_kwargs": _generation(s),
-        "--limit": s.limit and f"{s.limit:g}",
+        "--model": "hf" if settings.backend in (None, LM_OBJECT) else settings.backend,
+        "--model_args": _model_arguments(settings, model),
+        "--tasks": settings.task
+        if whole_group and _is_stock(settings)
+        else ",".join(settings.task_versions),
+        "--num_fewshot": settings.num_fewshot if isinstance(settings.num_fewshot, int) else None,
+        "--apply_chat_template": settings.chat_template and oldest_harness(settings) >= (0, 4, 3),
+        "--fewshot_as_multiturn": _multiturn(settings),
+        "--system_instruction": "SYSTEM_INSTRUCTION" if settings.system_instruction else None,
+        "--gen_kwargs": _generation(settings),
+        "--limit": settings.limit and f"{settings.limit:g}",
         "--samples": None,
         "--seed": ",".join(map(str, seeds)) if seeds != _DEFAULT_SEEDS else None,
-        "--batch_size": s.batch_size if s.batch_size != "1" else None,
-        "--predict_only": s.scored_by == "mmlu-post",
+        "--batch_size": settings.batch_size if settings.batch_size != "1" else None,
+        "--predict_only": settings.scored_by == "mmlu-post",
         "--log_samples": True,
         "--output_path": "results",
     }
+
+
+def _model_arguments(settings: Settings, model: str | None) -> str:
+    further = settings.further_model_args.items()
+    arguments = settings.model_args | {name: value for name, value in further if value is not None}
+    if settings.commit and _can_pin(settings):  # A branch moves; the commit does not.
+        arguments["revision"] = settings.commit
+    if model:
+        key = "model" if "model" in arguments and "pretrained" not in arguments else "pretrained"
+        kept = {name: value for name, value in arguments.items() if name not in _OF_THE_WEIGHTS}
+        arguments = {key: model} | kept
+    return ",".join(f"{name}={value}" for name, value in arguments.items())
 
 
 def command_line(options: Mapping[str, object]) -> str:
@@ -113,9 +121,8 @@ def _remarks(settings: Settings, *, stock: bool, complete: bool) -> Iterator[str
         "--apply_chat_template": settings.chat_template is None,
         "--system_instruction": settings.system_instruction is None,
     }
-    if oldest_harness(settings) >= (0, 4, 3) and (
-        flags := listed(f for f in unknown if unknown[f])
-    ):
+    flags = listed(flag for flag, is_unknown in unknown.items() if is_unknown)
+    if flags and oldest_harness(settings) >= (0, 4, 3):
         yield f"The logs do not record {flags}. Add what the run used."
     if settings.system_instruction:
         yield "Put the run's system instruction in place of SYSTEM_INSTRUCTION."
@@ -129,10 +136,12 @@ def _remarks(settings: Settings, *, stock: bool, complete: bool) -> Iterator[str
 
 
 def _multiturn(settings: Settings) -> bool | str:
-    if settings.chat_template and settings.num_fewshot:
-        # From 0.4.10 it is on by default, so "off" must be spelled out. Before, it takes no value.
-        return settings.fewshot_as_multiturn or (oldest_harness(settings) >= (0, 4, 10) and "false")
-    return False
+    if not (settings.chat_template and settings.num_fewshot):
+        return False
+    if settings.fewshot_as_multiturn:
+        return True
+    # From 0.4.10 it is on by default, so "off" must be spelled out. Before, it takes no value.
+    return "false" if oldest_harness(settings) >= (0, 4, 10) else False
 
 
 def _generation(settings: Settings) -> str:
