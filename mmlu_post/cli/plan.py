@@ -39,10 +39,20 @@ def plan(given: Options, baseline: str, questions: int | None, max_drop: float |
 
 def _choices(given: Options, max_drop: float | None) -> list[str]:
     """What the comparison must repeat."""
-    pairs = [
-        *(("--run", text) for text in given.runs),
-        *(("--allow-mismatch", setting) for setting in given.allow_mismatch),
-        *((f"--{name}", getattr(given, name)) for name in ("task", "filter", "metric")),
-        ("--max-drop", max_drop and f"{max_drop:g}"),
-    ]
-    return [str(word) for pair in pairs if pair[1] for word in pair] + ["--pool"] * given.pool
+    words = []
+    for text in filter(None, given.runs):
+        words += ["--run", text]
+    for setting in given.allow_mismatch:
+        words += ["--allow-mismatch", setting]
+    values = {
+        "--task": given.task,
+        "--filter": given.filter,
+        "--metric": given.metric,
+        "--max-drop": f"{max_drop:g}" if max_drop else None,
+    }
+    for flag, value in values.items():
+        if value:
+            words += [flag, str(value)]
+    if given.pool:
+        words.append("--pool")
+    return words

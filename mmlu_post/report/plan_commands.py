@@ -10,7 +10,7 @@ CANDIDATE, OUTPUT = "CANDIDATE", "candidates"
 
 def plan_commands(plan: Plan, samples_file: str) -> list[str]:
     """One for each setting among the baseline's tasks."""
-    calls: dict[tuple[tuple[str, object], ...], list[str]] = defaultdict(list)
+    tasks_by_options: dict[tuple[tuple[str, object], ...], list[str]] = defaultdict(list)
     for task in plan.tasks:
         options = options_of(task.info, model=CANDIDATE)
         # A group would run whole those of its tasks that the baseline lacks.
@@ -18,5 +18,8 @@ def plan_commands(plan: Plan, samples_file: str) -> list[str]:
         options |= {"--tasks": None, "--output_path": OUTPUT}
         if task.ids or not options["--limit"]:  # lm-eval refuses the two together.
             options |= {"--limit": None, "--samples": samples_file}
-        calls[tuple(options.items())] += names
-    return [command_line(dict(own) | {"--tasks": ",".join(calls[own])}) for own in calls]
+        tasks_by_options[tuple(options.items())] += names
+    return [
+        command_line(dict(options) | {"--tasks": ",".join(names)})
+        for options, names in tasks_by_options.items()
+    ]

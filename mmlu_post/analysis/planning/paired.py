@@ -38,12 +38,13 @@ class PlannedPairing(Pairing, frozen=True):
         baseline, subjects = self.runs[0], self.questions.subjects
         if not (sizes := real_sizes(baseline.info, baseline.tallies)):
             return None
-        more = np.array([sizes[s] / baseline.tallies[s].n for s in subjects.names])[subjects.index]
+        growth = [sizes[name] / baseline.tallies[name].n for name in subjects.names]
+        factors = np.array(growth)[subjects.index]
         overall = total(at_real_sizes(baseline.tallies, sizes).values())
         return replace(
             self,
             runs=[replace(baseline, overall=overall), self.runs[1]],
-            outcomes=[replace(own, weights=own.weights * more) for own in self.outcomes],
+            outcomes=[replace(run, weights=run.weights * factors) for run in self.outcomes],
         )
 
     def subjects_by(self, level: Level) -> dict[str, list[str]]:
@@ -84,20 +85,21 @@ def pair_with_baseline(
     unmarked = replace(candidate, scope=replace(candidate.scope, planned=False))
     # The reviewed questions are too few, and not drawn as the labels' estimates need.
     plain = pair([baseline, unmarked], lambda _: Labelling("not_applicable"), terms, names=names)
-    frame, rows, questions = baseline.frame, plain.rows[0], baseline.items >> _REPEAT_BITS
+    frame, rows = baseline.frame, plain.rows[0]
+    questions = baseline.items >> _REPEAT_BITS
     subjects = baseline.run.samples.subjects.index
-    found = frame and frame.draw(subjects, baseline.items, len(candidate))
-    if not (frame and found and np.isin(questions[found.drawn], questions[rows]).all()):
+    draw = frame.draw(subjects, baseline.items, len(candidate)) if frame else None
+    if not (frame and draw and np.isin(questions[draw.drawn], questions[rows]).all()):
         raise InputError(
             f"{plain.names[1]} is a planned run, and only the samples of the baseline that it was "
             "planned from can weight it back.\nName that baseline, with the same --task, --metric, "
             "--filter and --pool as for the plan, and without --unpaired."
         )
-    drawn = rows[np.isin(questions[rows], questions[found.drawn])]
+    drawn = rows[np.isin(questions[rows], questions[draw.drawn])]
     weights, strata = weighted_back(frame.strata, rows, drawn)
     # The baseline's own weights, if it has any, are those of its tasks.
-    own = plain.outcomes[0].weights
-    weights = weights if own is None else weights * own
-    outcomes = [replace(each, weights=weights, strata=strata) for each in plain.outcomes]
+    if (of_tasks := plain.outcomes[0].weights) is not None:
+        weights = weights * of_tasks
+    outcomes = [replace(run, weights=weights, strata=strata) for run in plain.outcomes]
     findings = [finding for finding in plain.findings if finding.code != "no_labels"]
     return PlannedPairing(**asdict(replace(plain, runs=runs, outcomes=outcomes, findings=findings)))

@@ -31,6 +31,7 @@ from mmlu_post.stats.planning import allocate, expected_variance
 USUAL_FLIP_RATE = 0.05
 _BAND_FLIP_RATES = (0.40, 0.23, 0.07, 0.012, 0.0, 0.0)
 _LEAST_SAVED = 20  # Questions. Fewer are not worth a plan, and seldom allow a seal.
+_TOTALS_TRIED = 9  # For a seal, from the one asked for downwards.
 
 
 class TaskPlan(Struct, frozen=True):
@@ -77,8 +78,10 @@ class _Task(NamedTuple):
 
     def passable_drop(self, n: int, confidence: float) -> float:
         sizes = self.frame.sizes
-        rates = np.minimum(USUAL_FLIP_RATE / 2 * sizes.sum() / np.maximum(sizes, 1), 0.5)
-        rates = np.repeat(_BAND_FLIP_RATES, 2) if self.frame.has_bands else rates
+        if self.frame.has_bands:
+            rates = np.repeat(_BAND_FLIP_RATES, 2)
+        else:
+            rates = np.minimum(USUAL_FLIP_RATE / 2 * sizes.sum() / np.maximum(sizes, 1), 0.5)
         variance = expected_variance(sizes, allocate(sizes, self.frame.rates, n), rates)
         return (critical_z(confidence) + critical_z(2 * POWER - 1)) * math.sqrt(variance)
 
@@ -91,10 +94,12 @@ class _Task(NamedTuple):
     def rows(self, total: int) -> list[int] | None:
         """None where all of them should be run. A few fewer, if the total has no seal."""
         sums = checksums(self.run.samples)
-        for n in range(total, total - 9, -1) if total + _LEAST_SAVED <= len(sums) else ():
-            if found := self.draw(n):
-                rows = [*found.drawn.tolist(), *found.added.tolist()]
-                if seal := sealing(sums, rows, found.spare.tolist(), found.n_sealing):
+        if total + _LEAST_SAVED > len(sums):
+            return None
+        for n in range(total, total - _TOTALS_TRIED, -1):
+            if draw := self.draw(n):
+                rows = [*draw.drawn.tolist(), *draw.added.tolist()]
+                if seal := sealing(sums, rows, draw.spare.tolist(), draw.n_sealing):
                     return rows + seal
         return None
 
@@ -102,7 +107,7 @@ class _Task(NamedTuple):
 def make_plan(grid: Grid[Run], terms: Terms, questions: int | None, max_drop: float | None) -> Plan:
     if (questions is None) == (max_drop is None):
         raise InputError("A plan needs a size.\nGive either --questions or --max-drop.")
-    if not 0 < (1e-9 if max_drop is None else max_drop) < 1:
+    if max_drop is not None and not 0 < max_drop < 1:
         raise InputError("max_drop is a fraction above 0 here.\nFor one point, pass 0.01.")
     (model,) = grid.models
     confidence, allowed = terms.confidence, allowed_settings(terms.allow_mismatch)
@@ -110,36 +115,42 @@ def make_plan(grid: Grid[Run], terms: Terms, questions: int | None, max_drop: fl
         name: check_run(run, confidence, keep_questions=False, is_baseline=True)
         for name, run in model.counted.items()
     }
-    by_task = {name: own.findings for name, own in checked.items()}
-    findings = gathered([*by_task.pop(str(grid.focus), ()), *model.findings], by_task)
+    by_task = {name: baseline.findings for name, baseline in checked.items()}
+    of_focus = by_task.pop(grid.focus, ()) if grid.focus else ()
+    findings = gathered([*of_focus, *model.findings], by_task)
     if void := voiding(findings, terms.ignore):
         raise InputError(f"No plan can rest on this baseline.\n{void_reason(void)}")
     obstacles = {name: _obstacle(model.runs[name], checked[name], allowed) for name in checked}
-    open_to_it = {
-        name: _Task(model.runs[name], own, own.frame)
-        for name, own in checked.items()
-        if own.frame and not obstacles[name]
+    plannable = {
+        name: _Task(model.runs[name], baseline, baseline.frame)
+        for name, baseline in checked.items()
+        if baseline.frame and not obstacles[name]
     }
-    if not open_to_it:
+    if not plannable:
         name, why = next(iter(obstacles.items()))
         raise InputError(f"No plan can be made for {name}.\n{why}")
-    if questions is None:
-        totals = {n: task.size_for(max_drop or 0, confidence) for n, task in open_to_it.items()}
-    else:
-        totals = _shares(open_to_it, questions)
-    tasks, unplanned = [], defaultdict(list)
-    for name, own in checked.items():
-        task = open_to_it.get(name)
-        tasks.append(_task_plan(name, own, task, task and task.rows(totals[name]), confidence))
-        if why := obstacles[name]:
-            unplanned[why].append(name)
-    notes = (
-        note("task_unplanned", f"To be run whole: {listed(names, 9)}. {why}")
-        for why, names in unplanned.items()
+    totals = _totals(plannable, questions, max_drop, confidence)
+    tasks = {name: _run_whole(name, baseline) for name, baseline in checked.items()}
+    for name, task in plannable.items():
+        tasks[name] = _cut_down(tasks[name], task, totals[name], confidence)
+    warnings = [finding for finding in findings if finding.severity == "warning"]
+    return Plan(
+        run_id=model_id({name: task.info for name, task in tasks.items()}, grid.focus),
+        tasks=list(tasks.values()),
+        confidence=confidence,
+        findings=warnings_first([*warnings, *_on_unplanned(obstacles), *model.first.choices]),
     )
-    warned = [finding for finding in findings if finding.severity == "warning"]
-    run_id = model_id({name: own.info for name, own in checked.items()}, grid.focus)
-    return Plan(run_id, tasks, confidence, warnings_first([*warned, *notes, *model.first.choices]))
+
+
+def _on_unplanned(obstacles: Mapping[str, str]) -> list[Finding]:
+    tasks_by_obstacle = defaultdict(list)
+    for name, why in obstacles.items():
+        if why:
+            tasks_by_obstacle[why].append(name)
+    return [
+        note("task_unplanned", f"To be run whole: {listed(names, 9)}. {why}")
+        for why, names in tasks_by_obstacle.items()
+    ]
 
 
 def _obstacle(run: Run, checked: CheckedRun, allowed: Collection[str]) -> str:
@@ -161,6 +172,15 @@ def _obstacle(run: Run, checked: CheckedRun, allowed: Collection[str]) -> str:
     return ""
 
 
+def _totals(
+    tasks: Mapping[str, _Task], questions: int | None, max_drop: float | None, confidence: float
+) -> dict[str, int]:
+    """How many questions each task gets."""
+    if questions is not None:
+        return _shares(tasks, questions)
+    return {name: task.size_for(max_drop or 0, confidence) for name, task in tasks.items()}
+
+
 def _shares(tasks: Mapping[str, _Task], questions: int) -> dict[str, int]:
     """Alike for each, since each counts the same in the verdict."""
     sizes = np.array([len(task.checked) for task in tasks.values()])
@@ -173,17 +193,24 @@ def _shares(tasks: Mapping[str, _Task], questions: int) -> dict[str, int]:
     return dict(zip(tasks, allocate(sizes, 1 / sizes, questions, least).tolist(), strict=True))
 
 
-def _task_plan(
-    name: str, checked: CheckedRun, task: _Task | None, rows: list[int] | None, confidence: float
-) -> TaskPlan:
-    size = len(checked)
-    found = TaskPlan(name, checked.info, checked.scope.complete, size, size, {}, None)
-    if task is None:
-        return found
+def _run_whole(name: str, baseline: CheckedRun) -> TaskPlan:
+    return TaskPlan(
+        name=name,
+        info=baseline.info,
+        complete=baseline.scope.complete,
+        size=len(baseline),
+        n=len(baseline),
+        ids={},
+        max_drop=None,
+    )
+
+
+def _cut_down(whole: TaskPlan, task: _Task, total: int, confidence: float) -> TaskPlan:
+    rows = task.rows(total)
     samples = task.run.samples.take(rows) if rows else task.run.samples
     ids = defaultdict(list)
     # lm-eval mislabels the rows of a list that is not sorted.
-    for own, doc_id in sorted(zip(samples.values("task"), samples.values("doc_id"), strict=True)):
-        ids[own].append(doc_id)
+    for name, doc_id in sorted(zip(samples.values("task"), samples.values("doc_id"), strict=True)):
+        ids[name].append(doc_id)
     drop = task.passable_drop(len(samples), confidence) if task.run.outcomes.are_hits else None
-    return replace(found, n=len(samples), ids=dict(ids), max_drop=drop)
+    return replace(whole, n=len(samples), ids=dict(ids), max_drop=drop)

@@ -63,7 +63,8 @@ class Frame(Struct, frozen=True):
             spare = order[~np.isin(order, drawn)]
             # lm-eval runs a task whole if its list is empty.
             unseen = spare[~np.isin(subjects[spare], subjects[drawn])]
-            added = unseen[np.unique(subjects[unseen], return_index=True)[1]]
+            _, first_of_subject = np.unique(subjects[unseen], return_index=True)
+            added = unseen[first_of_subject]
             if (room := total - n_sealing - n - len(added)) >= 0:
                 spare = spare[~np.isin(spare, added)]
                 return Draw(drawn, np.append(added, spare[:room]), spare[room:], n_sealing)

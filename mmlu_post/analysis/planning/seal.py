@@ -40,6 +40,7 @@ def sealing(
 ) -> list[int]:
     """So many of the `spare` rows that seal the `chosen` ones; none if there are no such."""
     total = sum(sums[row] for row in chosen)
-    tries = islice(combinations(spare, size), _MOST_TRIES)
-    fitting = (rows for rows in tries if (total + sum(sums[row] for row in rows)) % _MODULUS == 0)
-    return list(next(fitting, ()))
+    for rows in islice(combinations(spare, size), _MOST_TRIES):
+        if (total + sum(sums[row] for row in rows)) % _MODULUS == 0:
+            return list(rows)
+    return []

@@ -73,9 +73,7 @@ class PlanView(View):
                 label("Task"): task_label(task.name, task.info),
                 "To run": f"{task.n:,}" if task.n < task.size else "all",
                 "Of": f"{task.size:,}" if task.size else NONE,
-                "Can pass --max-drop": f"{math.ceil(1000 * task.max_drop) / 10:.1f}"
-                if task.max_drop
-                else NONE,
+                "Can pass --max-drop": _rounded_up(task.max_drop),
             }
             for task in self.plan.tasks
         ]
@@ -87,12 +85,17 @@ class PlanView(View):
             "The questions lean to the baseline's close calls. So the score that lm-eval prints "
             "for them is not the model's. They tell no subject's score, and allow no label audit."
         )
-        said = sentences(
-            sizing * any(task.max_drop for task in self.plan.tasks),
-            limits * (self.plan.n < self.plan.size),
+        remarks = sentences(
+            sizing if any(task.max_drop for task in self.plan.tasks) else None,
+            limits if self.plan.n < self.plan.size else None,
         )
-        return [*screenful(Table.of("Tasks", rows).without_blank_columns()), Text(said)]
+        return [*screenful(Table.of("Tasks", rows).without_blank_columns()), Text(remarks)]
 
     @cached_property
     def sections(self) -> Sequence[Section]:
         return []
+
+
+def _rounded_up(max_drop: float | None) -> str:
+    """In points, so that the limit shown can be passed too."""
+    return f"{math.ceil(1000 * max_drop) / 10:.1f}" if max_drop else NONE
