@@ -12,10 +12,15 @@ from mmlu_post.stats.ranks import upper_bound_ranks
 _NAMED_SIZES = {"mmlu": TEST_SIZE, "mmlu_pro": PRO_SIZE, **SIZES}
 
 
+class RankedScore(NamedTuple):
+    interval: Estimate
+    best_rank: int
+
+
 class MarginResult(NamedTuple):
     n: int
     confidence: float
-    scores: Sequence[tuple[Estimate, int]]  # Each with its rank_ub, in the order given.
+    scores: Sequence[RankedScore]  # In the order given.
     findings: Sequence[Finding]
 
 
@@ -44,4 +49,4 @@ def published_margins(percents: Sequence[float], n: int, confidence: float) -> M
         for value in percents
         if 0 < value <= 1
     ]
-    return MarginResult(n, confidence, list(zip(intervals, ranks, strict=True)), findings)
+    return MarginResult(n, confidence, list(map(RankedScore, intervals, ranks)), findings)

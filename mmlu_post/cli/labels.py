@@ -34,15 +34,12 @@ def labels(given: Options, export: Path | None, export_task: Path | None) -> Non
         changes = task_export.changes_by(view.labels)
         task_export.export_task(changes, labels_credit(view.labels.origin), export_task)
         done += [
-            f"The task drops {counted(changes.n(dropped=True), 'question')} and mends "
-            f"{counted(changes.n(dropped=False), 'key')}. Its score is not MMLU's.",
+            f"The task drops {counted(changes.n_dropped, 'question')} and mends "
+            f"{counted(changes.n_mended, 'key')}. Its score is not MMLU's.",
             f"lm_eval --include_path {shlex.quote(str(export_task))} --tasks {CORRECTED_TASK} ...",
         ]
     if given.as_json:
         console.write_json(view.json)
     elif not given.quiet:
         origin = f"Read from {path or 'the Hugging Face cache'}."
-        console.show(
-            partial(plain_screen, view.headline, view.screen),
-            [origin, *done],
-        )
+        console.show(partial(plain_screen, view.headline, view.screen), [origin, *done])

@@ -19,7 +19,11 @@ def runs(given: Options, places: tuple[str, ...]) -> None:
     elif not given.quiet:
         parts: list[RenderableType] = [Text(inventory_headline(result), "bold")]
         for call in result.calls:
-            about, scores, choice = map(printable, call_lines(call))
-            parts += [Text(), Text(about, "bold"), Padding(Text(scores), (0, 0, 0, 2))]
-            parts.append(Text(f"  {choice}", "dim", no_wrap=True, overflow="ignore"))
+            lines = call_lines(call)
+            parts += [
+                Text(),
+                Text(printable(lines.about), "bold"),
+                Padding(Text(printable(lines.scores)), (0, 0, 0, 2)),
+                Text(f"  {printable(lines.choice)}", "dim", no_wrap=True, overflow="ignore"),
+            ]
         console.show(lambda width: parts)

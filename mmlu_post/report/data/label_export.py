@@ -8,31 +8,11 @@ from mmlu_post.errors import InputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
 from mmlu_post.labels.label import REDUX_AUTHORS, Label, Labels
 from mmlu_post.labels.rows import LOOKUP_PREFIX
-from mmlu_post.report.data.parquet import (
-    INT,
-    TEXT,
-    TEXTS,
-    from_rows,
-    with_provenance,
-    write_parquet,
-)
+from mmlu_post.report.data.columns import Column, record_of, table_of_rows
+from mmlu_post.report.data.parquet import INT, TEXT, TEXTS, with_provenance, write_parquet
 from mmlu_post.report.data.spreadsheet import csv_text
 
 SUFFIXES = (".parquet", ".jsonl", ".csv")
-
-# Under Redux's own names: each column's type, and the field of a label that it holds.
-_COLUMNS = {
-    "subject": (TEXT, "subject"),
-    "question": (TEXT, "question"),
-    "choices": (TEXTS, "choices"),
-    "answer": (INT, "key"),
-    "error_type": (TEXT, "error_type"),
-    "correct_answer": (TEXT, "correction"),
-    "potential_reason": (TEXT, "note"),
-    "source": (TEXT, "source"),
-    "labelled_by": (TEXT, "labelled_by"),
-    "label_origin": (TEXT, "origin"),
-}
 
 
 def check_export_path(path: Path) -> None:
@@ -47,21 +27,41 @@ def export_labels(labels: Labels, path: Path) -> None:
         replace_files(target.parent, {target.name: _writer(labels, path.suffix.lower())})
 
 
-def _writer(labels: Labels, suffix: str) -> Writer:
-    columns = {name: kind for name, (kind, _) in _COLUMNS.items()}
-    columns |= dict.fromkeys(["lookup"] if labels.added else [], TEXT)
-    rows = [
-        {name: getattr(row, field) for name, (_, field) in _COLUMNS.items()}
-        | ({"labelled_by": REDUX_AUTHORS} if labels.official and row.origin == "direct" else {})
-        | ({"lookup": _lookup(row)} if labels.added else {})
-        for row in labels.rows + labels.added
+def _columns(labels: Labels) -> list[Column[Label]]:
+    """Under Redux's own names."""
+
+    def author(label: Label) -> str | None:
+        is_of_redux = labels.official and label.origin == "direct"
+        return REDUX_AUTHORS if is_of_redux else label.labelled_by
+
+    columns: list[Column[Label]] = [
+        Column("subject", TEXT, lambda label: label.subject),
+        Column("question", TEXT, lambda label: label.question),
+        Column("choices", TEXTS, lambda label: label.choices),
+        Column("answer", INT, lambda label: label.key),
+        Column("error_type", TEXT, lambda label: label.error_type),
+        Column("correct_answer", TEXT, lambda label: label.correction),
+        Column("potential_reason", TEXT, lambda label: label.note),
+        Column("source", TEXT, lambda label: label.source),
+        Column("labelled_by", TEXT, author),
+        Column("label_origin", TEXT, lambda label: label.origin),
     ]
+    if labels.added:
+        columns.append(Column("lookup", TEXT, _lookup))
+    return columns
+
+
+def _writer(labels: Labels, suffix: str) -> Writer:
+    columns, every = _columns(labels), labels.rows + labels.added
     if suffix == ".parquet":
-        tables = with_provenance({"labels": from_rows(columns, rows)}, {"labels": labels.origin})
+        table = table_of_rows(columns, every)
+        tables = with_provenance({"labels": table}, {"labels": labels.origin})
         return partial(write_parquet, tables["labels"])
+    rows = [record_of(columns, label) for label in every]
     if suffix == ".jsonl":
         return content("".join(json.dumps(row) + "\n" for row in rows))
-    return content(csv_text([list(columns), *(list(row.values()) for row in rows)]))
+    names = [column.name for column in columns]
+    return content(csv_text([names, *(list(row.values()) for row in rows)]))
 
 
 def _lookup(label: Label) -> str | None:

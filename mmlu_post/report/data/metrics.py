@@ -35,41 +35,40 @@ def _leaves(figures: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 
 def _bounded(name: str, row: Mapping[str, Any] | None, field: str) -> dict[str, Any]:
-    return {name: row[field]} | {f"{name}_{bound}": row[bound] for bound in _BOUNDS} if row else {}
+    if not row:
+        return {}
+    return {name: row[field]} | {f"{name}_{bound}": row[bound] for bound in _BOUNDS}
 
 
 def audit_metrics(summary: Document, tables: Tables) -> Metrics:
-    tasks = {"task": {row["task"]: row["value"] for row in summary["tasks"] if row["leads"]}}
-    if not (scores := dict(summary["scores"])):
-        return _flat(summary, tasks)
-    figures = {"n": scores["all"]["n"], **_bounded("accuracy", scores.pop("all"), "accuracy")}
+    by_task = {row["task"]: row["value"] for row in summary["tasks"] if row["leads"]}
+    scores, misses = summary["scores"], summary.get("misses", {})
+    if not scores:
+        return _flat(summary, {"task": by_task})
+    figures = {"n": scores["all"]["n"]}
     for name, score in scores.items():
-        figures |= _bounded(name, score, "accuracy")
-    return _flat(
-        summary,
-        {
-            **figures,
-            "misses": {
-                name: summary["misses"][name] for name in ("total", "flagged", "unanswered")
-            },
-            "calibration_error": (summary["calibration"] or {}).get("rms_error"),
-            "category": {name: score["accuracy"] for name, score in summary["categories"].items()},
-            "subject": {row["subject"]: row["accuracy"] for row in tables["margins"].to_pylist()},
-            **(tasks if len(tasks["task"]) > 1 else {}),
-        },
-    )
+        figures |= _bounded("accuracy" if name == "all" else name, score, "accuracy")
+    figures |= {
+        "misses": {name: misses[name] for name in ("total", "flagged", "unanswered")},
+        "calibration_error": (summary["calibration"] or {}).get("rms_error"),
+        "category": {name: score["accuracy"] for name, score in summary["categories"].items()},
+        "subject": {row["subject"]: row["accuracy"] for row in tables["margins"].to_pylist()},
+    }
+    if len(by_task) > 1:
+        figures["task"] = by_task
+    return _flat(summary, figures)
 
 
 def _candidate(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: row[name] for name in (*_COMPARED, *_FIDELITY)} | _bounded(
-        "difference", row, "difference"
-    )
+    figures = {name: row[name] for name in (*_COMPARED, *_FIDELITY)}
+    return figures | _bounded("difference", row, "difference")
 
 
 def compare_metrics(summary: Document, tables: Tables) -> Metrics:
     (row,) = tables["comparisons"].to_pylist()
     figures = _candidate(row) | _bounded("adjusted", summary.get("adjusted"), "value")
-    if (suite := summary["suite"])["tasks"][1:]:
+    suite = summary["suite"]
+    if len(suite["tasks"]) > 1:
         figures["task"] = {task["task"]: task["difference"] for task in suite["tasks"]}
         figures["suite"] = _bounded("recovery", suite["recovery"], "value")
         figures["suite"] |= _bounded("difference", suite["difference"], "value")

@@ -1,11 +1,9 @@
 """What the parquet files of all commands share. Released columns never change."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from mmlu_post.analysis.pairing.lineup import Pairing
 from mmlu_post.analysis.scores import Score
@@ -25,15 +23,6 @@ def typed(kind: Any, *names: str) -> dict[str, Any]:
 
 def copied(samples: Samples, *names: str, prefix: str = "") -> dict[str, Any]:
     return {prefix + name: samples.table[name] for name in names}
-
-
-def subject_columns(samples: Samples, categories: Mapping[str, str]) -> dict[str, Any]:
-    names = [categories[subject] for subject in samples.values("subject")]
-    return {"subject": samples.table["subject"], "category": pa.array(names, TEXT)}
-
-
-def probabilities(values: NDArray[np.float64]) -> Any:
-    return pa.array(values.tolist(), FLOAT, from_pandas=True)  # Which makes NaN null.
 
 
 TESTED_DIFFERENCE = {

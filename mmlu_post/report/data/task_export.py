@@ -38,8 +38,13 @@ class Changes(NamedTuple):
 
     keys: dict[str, dict[int | str, int | None]]
 
-    def n(self, *, dropped: bool) -> int:
-        return sum((key is None) is dropped for own in self.keys.values() for key in own.values())
+    @property
+    def n_dropped(self) -> int:
+        return sum(key is None for subject in self.keys.values() for key in subject.values())
+
+    @property
+    def n_mended(self) -> int:
+        return sum(map(len, self.keys.values())) - self.n_dropped
 
 
 def changes_by(labels: Labels) -> Changes:
@@ -58,8 +63,8 @@ def changes_by(labels: Labels) -> Changes:
 
 
 def _new_key(label: Label) -> int | None:
-    is_mended = label.error_type == WRONG_KEY and len(label.corrected_keys or ()) == 1
-    return (label.corrected_keys or ())[0] if is_mended else None
+    keys = label.corrected_keys or ()
+    return keys[0] if label.error_type == WRONG_KEY and len(keys) == 1 else None
 
 
 def export_task(changes: Changes, credit: str, folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -37,8 +37,13 @@ class Mark(Struct, frozen=True):
     style: str = "main"
 
 
+class Tick(NamedTuple):
+    value: float
+    text: str
+
+
 class Axis(Struct, frozen=True):
-    ticks: Sequence[tuple[float, str]]
+    ticks: Sequence[Tick]
 
     @classmethod
     def over(
@@ -53,11 +58,11 @@ class Axis(Struct, frozen=True):
             if last - first <= most_gaps:
                 break
         places = range(first, last + 1)
-        return cls([(i * step, f"{scale * i * step:{form}}" if i else "0") for i in places])
+        return cls([Tick(i * step, f"{scale * i * step:{form}}" if i else "0") for i in places])
 
     def at(self, value: float) -> float:
         """A value's place, in percent of the axis."""
-        low, high = self.ticks[0][0], self.ticks[-1][0]
+        low, high = self.ticks[0].value, self.ticks[-1].value
         return round(100 * (value - low) / (high - low), 2)
 
 
@@ -193,8 +198,8 @@ class Figure(Struct, frozen=True):
 
     @property
     def numbers(self) -> list[str]:
-        known = (x for x in (self.value, self.low, self.high) if x is not None and x == x)
-        return [format(x, self.form) for x in known]
+        given = (number for number in (self.value, self.low, self.high) if number is not None)
+        return [format(number, self.form) for number in given if not math.isnan(number)]
 
 
 Cell = str | Figure | None
@@ -237,11 +242,18 @@ def marked(rows: Mapping[str, Sequence[Mark]], **options: Any) -> Table:
 
 def with_best(rows: Sequence[Sequence[Cell]], among: Sequence[bool]) -> list[list[Cell]]:
     """With the highest figure of each column marked, `among` those rows that may be."""
-    columns = []
-    for cells in zip(*rows, strict=True):
-        figures = [c for c, may in zip(cells, among, strict=True) if may and isinstance(c, Figure)]
-        top = max(figures, key=lambda figure: figure.value).numbers[0] if figures[1:] else None
-        columns.append(
-            [replace(c, best=True) if c in figures and c.numbers[0] == top else c for c in cells]
-        )
+    columns = [_with_best(cells, among) for cells in zip(*rows, strict=True)]
     return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _with_best(cells: Sequence[Cell], among: Sequence[bool]) -> list[Cell]:
+    """Those that read the same as the highest are all marked."""
+    eligible = (cell for cell, may in zip(cells, among, strict=True) if may)
+    rivals = [cell for cell in eligible if isinstance(cell, Figure)]
+    if len(rivals) < 2:
+        return list(cells)
+    top = max(rivals, key=lambda figure: figure.value).numbers[0]
+    return [
+        replace(cell, best=True) if cell in rivals and cell.numbers[0] == top else cell
+        for cell in cells
+    ]

@@ -1,12 +1,15 @@
 """What `runs` says to people, and to programs."""
 
 import shlex
+from typing import NamedTuple
 
 from mmlu_post.analysis.inventory import Call, Inventory
+from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.core.run import default_name
 from mmlu_post.phrases import counted, listed
+from mmlu_post.report.data.columns import record_of
 from mmlu_post.report.data.documents import Document, document
-from mmlu_post.report.data.scores import score_records
+from mmlu_post.report.data.scores import SCORE_COLUMNS, ScoreRow
 from mmlu_post.report.views.tasks import task_label
 from mmlu_post.report.views.wording import with_revision
 
@@ -20,7 +23,7 @@ def inventory_document(result: Inventory) -> Document:
             "date": call.date,
             "shots": call.settings.num_fewshot,
             "tasks": call.names,
-            "scores": [row for row in score_records(call.tasks) if row["leads"]],
+            "scores": [record_of(SCORE_COLUMNS, ScoreRow(task, task.main)) for task in call.tasks],
             "has_samples": call.has_samples,
             "run": call.run,
             "place": call.place,
@@ -41,26 +44,40 @@ def inventory_headline(result: Inventory) -> str:
     return f"There {verb} {counted(len(result.calls), 'run')} of {counted(len(models), 'model')}."
 
 
-def call_lines(call: Call) -> tuple[str, str, str]:
-    """What it is, its scores, and the words that choose it."""
-    s = call.settings
-    name = with_revision(default_name(s), call.tasks[0].info) if call.tasks else default_name(s)
-    facts = [
-        call.date and call.date[:16].replace("T", " "),
-        None if s.num_fewshot in (None, "mixed") else f"{s.num_fewshot}-shot",
-        "chat template" if s.chat_template else None,
-        s.quantization,
-        "with samples" if call.has_samples else "no samples",
-    ]
-    scores = []
-    for task in call.tasks:
-        shots = task.info.settings.num_fewshot if s.num_fewshot == "mixed" else None
-        marks = [f"{shots}-shot"] * (shots is not None)
-        marks += ["planned" if task.scope.planned else "in part"] * (not task.scope.complete)
-        value = task.main.about.text(task.main.score.value)
-        scores.append(
-            f"{task_label(task.name, task.info)} {value}" + f" ({', '.join(marks)})" * bool(marks)
-        )
+class CallLines(NamedTuple):
+    about: str
+    scores: str
+    choice: str  # The words that choose it.
+
+
+def call_lines(call: Call) -> CallLines:
+    shots_differ = call.settings.num_fewshot == "mixed"
+    scores = [_score(task, with_shots=shots_differ) for task in call.tasks]
     scores += [f"{finding.task} (unreadable)" for finding in call.findings if finding.task]
     choice = f"{shlex.quote(call.place)} --run {shlex.quote(call.run)}"
-    return f"{name} ({', '.join(filter(None, facts))})", listed(scores, _MOST_TASKS), choice
+    return CallLines(_about(call), listed(scores, _MOST_TASKS), choice)
+
+
+def _about(call: Call) -> str:
+    settings = call.settings
+    name = default_name(settings)
+    if call.tasks:
+        name = with_revision(name, call.tasks[0].info)
+    facts = [
+        call.date[:16].replace("T", " ") if call.date else None,
+        None if settings.num_fewshot in (None, "mixed") else f"{settings.num_fewshot}-shot",
+        "chat template" if settings.chat_template else None,
+        settings.quantization,
+        "with samples" if call.has_samples else "no samples",
+    ]
+    return f"{name} ({', '.join(filter(None, facts))})"
+
+
+def _score(task: TaskScores, *, with_shots: bool) -> str:
+    marks = []
+    if with_shots and (shots := task.info.settings.num_fewshot) is not None:
+        marks.append(f"{shots}-shot")
+    if not task.scope.complete:
+        marks.append("planned" if task.scope.planned else "in part")
+    score = f"{task_label(task.name, task.info)} {task.main.about.text(task.main.score.value)}"
+    return f"{score} ({', '.join(marks)})" if marks else score

@@ -43,7 +43,7 @@ class LabelsView:
         columns = [Column("error_type", numeric=False), Column("Labels"), Column("Share of MMLU")]
         weighting = "Shares weight each subject by its size in MMLU, and count expert as sound."
         repository = f"Hub data set {REDUX_REPOSITORY}." if origin.official else ""
-        aside = sentences(weighting * bool(rates), labels_credit(origin), repository)
+        aside = sentences(weighting if rates else None, labels_credit(origin), repository)
         return [Table("Labels", columns, rows).without_blank_columns(), Text(aside, "aside")]
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mmlu_post.analysis.margin import MarginResult
 from mmlu_post.phrases import counted, level, points
 from mmlu_post.report.data.documents import document, json_text
-from mmlu_post.report.views.blocks import Block, Column, Table, Text
+from mmlu_post.report.views.blocks import Block, Table, Text
 from mmlu_post.report.views.wording import MARGIN_LIMITS, sentences, share_cells
 from mmlu_post.stats.intervals import Estimate
 
@@ -26,11 +26,11 @@ class MarginView:
     @property
     def headline(self) -> str:
         scores, where = self.result.scores, f"On {counted(self.result.n, 'question')}"
-        best = max((interval for interval, _ in scores), key=lambda interval: interval.value)
+        best = max((score.interval for score in scores), key=lambda interval: interval.value)
         shown = f"{100 * best.value:g}%"
         if len(scores) == 1:
-            return f"{where}, {shown} stands for {share_cells(best)[1]}%."
-        first = sum(rank == 1 for _, rank in scores)
+            return f"{where}, {shown} stands for {share_cells(best).bounds}%."
+        first = sum(score.best_rank == 1 for score in scores)
         if first == 1:
             return f"{where}, {shown} is clear of the other scores."
         which = "these scores" if first == len(scores) else f"the top {first} scores"
@@ -38,32 +38,38 @@ class MarginView:
 
     @property
     def screen(self) -> list[Block]:
-        r = self.result
-        titles = ("Score", f"{level(r.confidence)} interval", "Margin", "Best possible rank")
-        rows = [
-            [f"{100 * i.value:g}%", share_cells(i)[1], _margin(i), str(rank)]
-            for i, rank in r.scores
-        ]
-        table = Table("Margins", list(map(Column, titles)), rows).with_columns(
-            range(4 if rows[1:] else 3)
+        result, confidence = self.result, level(self.result.confidence)
+        has_several = len(result.scores) > 1
+        rows = []
+        for score in result.scores:
+            row = {
+                "Score": f"{100 * score.interval.value:g}%",
+                f"{confidence} interval": share_cells(score.interval).bounds,
+                "Margin": _margin(score.interval),
+            }
+            if has_several:
+                row["Best possible rank"] = str(score.best_rank)
+            rows.append(row)
+        aside = sentences(
+            f"Intervals are at {confidence} confidence. {MARGIN_LIMITS}",
+            "With logs, `mmlu-post compare` can tell closer scores apart." if has_several else None,
         )
-        hint = "With logs, `mmlu-post compare` can tell closer scores apart." if rows[1:] else ""
-        limits = f"Intervals are at {level(r.confidence)} confidence. {MARGIN_LIMITS}"
-        return [table, Text(sentences(limits, hint), "aside")]
+        return [Table.of("Margins", rows), Text(aside, "aside")]
 
     @property
     def json(self) -> str:
-        r = self.result
+        result = self.result
         scores = [
             {
-                "accuracy": value,
-                "low": low,
-                "high": high,
-                "margin": (high - low) / 2,
-                "rank_ub": rank,
+                "accuracy": score.interval.value,
+                "low": score.interval.low,
+                "high": score.interval.high,
+                "margin": (score.interval.high - score.interval.low) / 2,
+                "rank_ub": score.best_rank,
             }
-            for (value, low, high), rank in r.scores
+            for score in result.scores
         ]
-        return json_text(
-            document(n=r.n, confidence=r.confidence, scores=scores, findings=r.findings)
+        content = document(
+            n=result.n, confidence=result.confidence, scores=scores, findings=result.findings
         )
+        return json_text(content)

@@ -20,6 +20,7 @@ _TESTS: dict[Test, str] = {
     "fisher": "Fisher's exact test and Newcombe's interval",
     "student": "Student's t-test",
 }
+_ON_REDUX = "Faulty questions are those that MMLU-Redux 2.0 flags [gema2024mmlu]."
 _CITATION = re.compile(r" \[(\w+)\]")
 # By how a benchmark's title begins.
 _PAPERS = {
@@ -52,22 +53,33 @@ def methods_text(basis: Basis, labels: LabelOrigin | None, confidence: float) ->
     tasks = dict.fromkeys(map(_task, basis.runs))
     harnesses = listed(dict.fromkeys(_harnesses(basis.runs)))
     is_redux = labels and (labels.official or labels.labelled_by == REDUX_AUTHORS)
-    shares = any(run.metric.unit == "share" for run in basis.runs)
+    sources = "the questions"
+    if any(run.pool for run in basis.runs):
+        sources += " and the reruns"
+    intervals = f"Intervals are at {level(confidence)} confidence, over {sources}"
+    if any(run.metric.unit == "share" for run in basis.runs):
+        intervals += "; those of percentages are Wilson's [wilson1927]"
+    evaluated = listed(tasks, 12)
+    if harnesses:
+        evaluated += f" with {harnesses}"
     text = sentences(
-        f"We evaluated on {listed(tasks, 12)}{harnesses and f' with {harnesses}'}, and analysed "
-        f"the results with mmlu-post {__version__} [mmlupost].",
-        f"Intervals are at {level(confidence)} confidence, over the questions"
-        + " and the reruns" * any(run.pool for run in basis.runs)
-        + "; those of percentages are Wilson's [wilson1927]" * shares
-        + ".",
+        f"We evaluated on {evaluated}, and analysed the results with mmlu-post {__version__} "
+        "[mmlupost].",
+        f"{intervals}.",
         basis.test,
-        "Faulty questions are those that MMLU-Redux 2.0 flags [gema2024mmlu]." * bool(is_redux),
+        _ON_REDUX if is_redux else None,
     )
-    cited = _CITATION.findall(text)
-    entries = (
-        _WORKS.read_text(encoding="utf-8").replace("VERSION", __version__).strip().split("\n\n")
-    )
-    return text, "\n\n".join(e for e in entries if e[e.index("{") + 1 : e.index(",")] in cited)
+    return text, _bibtex(_CITATION.findall(text))
+
+
+def _bibtex(keys: Sequence[str]) -> str:
+    works = _WORKS.read_text(encoding="utf-8").replace("VERSION", __version__)
+    cited = []
+    for entry in works.strip().split("\n\n"):
+        key = entry[entry.index("{") + 1 : entry.index(",")]
+        if key in keys:
+            cited.append(entry)
+    return "\n\n".join(cited)
 
 
 def _task(run: RunInfo) -> str:

@@ -32,7 +32,7 @@ class Facet(NamedTuple):
     name: str
     title: str
     values: Sequence[str | None]  # One for each question.
-    said: str | None = ""  # Before its value in a question's heading; None keeps it out of there.
+    prefix: str | None = ""  # Before its value in a question's heading; None keeps it out of there.
 
 
 class Listing(NamedTuple):
@@ -54,15 +54,12 @@ def address(anchor: str, **filters: str) -> str:
 def listing_blocks(listing: Listing, order: Sequence[int] = ()) -> list[Block]:
     """The list, and what was cut from it. Those that come first in `order` are kept longest."""
     facets, n = _facets(listing), len(listing.rows)
-    lengths = np.stack(
-        [
-            listing.questions.lengths("question"),
-            *(r.lengths("reply") for r in listing.runs.values()),
-        ]
-    )
+    replies = (run.lengths("reply") for run in listing.runs.values())
+    lengths = np.stack([listing.questions.lengths("question"), *replies])
     most = max(longest_within(lengths.ravel(), MOST_BYTES), _LEAST_BYTES)
     wanted = np.array(order or range(n), np.intp)
-    kept = wanted[np.minimum(lengths, most).sum(axis=0)[wanted].cumsum() <= MOST_BYTES].tolist()
+    bytes_by_question = np.minimum(lengths, most).sum(axis=0)
+    kept = wanted[bytes_by_question[wanted].cumsum() <= MOST_BYTES].tolist()
     columns = _columns(listing, most)
     columns["facets"] = list(zip(*(_numbered(facet.values) for facet in facets), strict=True))
     items = {name: [values[row] for row in kept] for name, values in columns.items() if values}
@@ -71,8 +68,8 @@ def listing_blocks(listing: Listing, order: Sequence[int] = ()) -> list[Block]:
         "picked": listing.picked,
         "default": listing.default,
         "facets": [
-            {"name": f.name, "said": f.said, "values": sorted(set(filter(None, f.values)))}
-            for f in facets
+            {"name": facet.name, "said": facet.prefix, "values": _distinct(facet.values)}
+            for facet in facets
         ],
         "items": items,
     }
@@ -85,15 +82,19 @@ def listing_blocks(listing: Listing, order: Sequence[int] = ()) -> list[Block]:
 
 
 def _what_is_cut(items: Mapping[str, Sequence[Any]], n_left_out: int) -> str:
-    texts = [*items["question"], *(text for own in items.get("replies", ()) for text in own)]
-    n_cut = sum(CUT in text for text in texts if text)
-    return sentences(
-        "There is more text than a page can hold." * bool(n_cut or n_left_out),
-        f"The middle is cut from the {counted(n_cut, 'longest text')}, each with a mark where it "
-        "happens, and a search does not find what was there." * bool(n_cut),
-        f"The last {counted(n_left_out, 'question')} of the list had no room." * bool(n_left_out),
-        "The logs have it all." * bool(n_cut or n_left_out),
-    )
+    replies = (reply for by_run in items.get("replies", ()) for reply in by_run)
+    n_cut = sum(CUT in text for text in (*items["question"], *replies) if text)
+    losses = []
+    if n_cut:
+        losses.append(
+            f"The middle is cut from the {counted(n_cut, 'longest text')}, each with a mark where "
+            "it happens, and a search does not find what was there."
+        )
+    if n_left_out:
+        losses.append(f"The last {counted(n_left_out, 'question')} of the list had no room.")
+    if not losses:
+        return ""
+    return sentences("There is more text than a page can hold.", *losses, "The logs have it all.")
 
 
 def _facets(listing: Listing) -> list[Facet]:
@@ -101,17 +102,32 @@ def _facets(listing: Listing) -> list[Facet]:
     labels = [review.marks.labels[row] for row in rows]
     facets = [Facet("subject", "Subject", listing.questions.values("subject"))]
     if review.origin and any(labels):
-        standing = [(FLAGGED if own.flagged else SOUND) if own else UNREVIEWED for own in labels]
-        kinds = [ERROR_TYPES[own.error_type] if own and own.flagged else None for own in labels]
         reviewers = [review.added[row].labelled_by if row in review.added else None for row in rows]
-        facets += [Facet("label", "Label", standing), Facet("type", "Fault", kinds)]
-        facets.append(Facet("reviewer", "Reviewer", reviewers, None))
+        facets += [
+            Facet("label", "Label", list(map(_standing, labels))),
+            Facet("type", "Fault", list(map(_fault, labels))),
+            Facet("reviewer", "Reviewer", reviewers, prefix=None),
+        ]
     return [*facets, *listing.facets]
 
 
+def _standing(label: Label | None) -> str:
+    if label is None:
+        return UNREVIEWED
+    return FLAGGED if label.flagged else SOUND
+
+
+def _fault(label: Label | None) -> str | None:
+    return ERROR_TYPES[label.error_type] if label and label.flagged else None
+
+
+def _distinct(values: Sequence[str | None]) -> list[str]:
+    return sorted(set(filter(None, values)))
+
+
 def _numbered(values: Sequence[str | None]) -> list[int]:
-    place: dict[str | None, int] = {v: i for i, v in enumerate(sorted(set(filter(None, values))))}
-    return [place.get(value, -1) for value in values]
+    places = {value: place for place, value in enumerate(_distinct(values))}
+    return [places[value] if value else -1 for value in values]
 
 
 def _columns(listing: Listing, most_bytes: int) -> dict[str, Sequence[Any]]:
@@ -138,7 +154,8 @@ def _columns(listing: Listing, most_bytes: int) -> dict[str, Sequence[Any]]:
     if any(run.in_use(["reply"]) for run in runs):
         replies = (run.replies(np.arange(len(run))) for run in runs)
         columns["replies"] = [
-            [text and cut(text, most_bytes) for text in own] for own in zip(*replies, strict=True)
+            [text and cut(text, most_bytes) for text in by_run]
+            for by_run in zip(*replies, strict=True)
         ]
         columns["reads"] = across("reextracted_pick")
         columns["ends"] = np.stack(list(map(closing_letters, runs)), axis=1).tolist()
@@ -176,7 +193,9 @@ def _label(label: Label, review: Review) -> dict[str, Any]:
         "by": sentences(source, {"inherited": "(inherited)", "added": "(added)"}.get(label.origin)),
         "type": ERROR_TYPES[label.error_type],
         "right": label.corrected_keys or (),
-        "correction": sentences(correction_text(label), "(which corrects no key)" * is_unusable),
+        "correction": sentences(
+            correction_text(label), "(which corrects no key)" if is_unusable else None
+        ),
         "note": label.note,
     }
 
@@ -189,8 +208,7 @@ def correction_text(label: Label) -> str | None:
         return label.correction
     first, colon, rest = label.correction.partition(":")
     index = parse_option(first, len(label.choices))
-    if (
-        index is not None and index == label.key and not rest
-    ):  # An echo of the key corrects nothing.
+    # An echo of the key corrects nothing.
+    if index is not None and index == label.key and not rest:
         return None
     return label.correction if index is None else LETTERS[index] + colon + rest
