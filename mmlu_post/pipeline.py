@@ -24,7 +24,7 @@ from mmlu_post.analysis.pairing.lineup import Level, Terms
 from mmlu_post.analysis.planning.plan import Plan, make_plan
 from mmlu_post.analysis.pool import pooled
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend, follow_suites, rank_suites
-from mmlu_post.analysis.suspects.search import SuspectsResult, find_suspects
+from mmlu_post.analysis.suspects.result import SuspectsResult, find_suspects
 from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.analysis.trend.task import MIN_STEPS
 from mmlu_post.cards.options import CardOptions

@@ -21,7 +21,7 @@ from mmlu_post.analysis.inventory import Inventory
 from mmlu_post.analysis.planning import plan as planning
 from mmlu_post.analysis.scores import Score
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
-from mmlu_post.analysis.suspects.search import SuspectsResult
+from mmlu_post.analysis.suspects.result import SuspectsResult
 from mmlu_post.core.findings import Finding
 from mmlu_post.report.bundle import (
     Bundle,

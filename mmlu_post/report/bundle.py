@@ -15,7 +15,7 @@ from msgspec import Struct
 from mmlu_post.analysis.audit.result import AuditResult
 from mmlu_post.analysis.compare.result import CompareResult
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
-from mmlu_post.analysis.suspects.search import SuspectsResult
+from mmlu_post.analysis.suspects.result import SuspectsResult
 from mmlu_post.core.run import METADATA_KEY
 from mmlu_post.errors import OutputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
@@ -32,7 +32,7 @@ from mmlu_post.report.render.markdown import markdown_page
 from mmlu_post.report.views.audit.view import AuditView
 from mmlu_post.report.views.compare.view import CompareView
 from mmlu_post.report.views.series import RankView, TrendView
-from mmlu_post.report.views.suspects import SuspectsView
+from mmlu_post.report.views.suspects.detail import SuspectsView
 from mmlu_post.report.views.view import View
 
 _GENERATOR = re.compile(rb'generator\W+(?:content=")?mmlu-post')

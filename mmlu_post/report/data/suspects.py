@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from mmlu_post.analysis.suspects.search import SuspectsResult
+from mmlu_post.analysis.suspects.result import SuspectsResult
 from mmlu_post.core.samples import LETTERS, NO_OPTION
 from mmlu_post.labels.rows import LOOKUP_PREFIX
 from mmlu_post.report.data.answers import answers_tables

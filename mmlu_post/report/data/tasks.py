@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import asdict
 
 from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
-from mmlu_post.analysis.suspects.search import SuspectsResult
+from mmlu_post.analysis.suspects.result import SuspectsResult
 from mmlu_post.analysis.tasks import scores_of
 from mmlu_post.analysis.trend.task import TrendResult
 from mmlu_post.core.grid import Model

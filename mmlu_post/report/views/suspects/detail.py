@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from mmlu_post.analysis.labelled.review import NOT_FROM_MMLU
-from mmlu_post.analysis.suspects.search import MIN_AGREEMENT, SuspectsResult
+from mmlu_post.analysis.suspects.result import MIN_AGREEMENT, SuspectsResult
 from mmlu_post.core.samples import LETTERS, NO_OPTION, Sample
 from mmlu_post.labels.label import ERROR_TYPES
 from mmlu_post.phrases import counted, excerpt, level, listed, percent

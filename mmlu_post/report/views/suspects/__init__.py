@@ -1,0 +1,1 @@
+"""What the search for faulty questions says to people."""
