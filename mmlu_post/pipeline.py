@@ -23,9 +23,10 @@ from mmlu_post.analysis.pairing.comparability import Incomparable
 from mmlu_post.analysis.pairing.lineup import Level, Terms
 from mmlu_post.analysis.planning.plan import Plan, make_plan
 from mmlu_post.analysis.pool import pooled
-from mmlu_post.analysis.series import SuiteRanking, SuiteTrend, follow_suites, rank_suites
+from mmlu_post.analysis.rank.result import RankResult, rank_models
 from mmlu_post.analysis.suspects.result import SuspectsResult, find_suspects
 from mmlu_post.analysis.tasks import TaskScores
+from mmlu_post.analysis.trend.result import TrendResult, follow_models
 from mmlu_post.analysis.trend.task import MIN_STEPS
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.core.findings import Finding
@@ -102,21 +103,21 @@ def compare(
         return compare_models(grid, labeller, terms, limits)
 
 
-def rank(places: Sequence[Given], request: Request, by: Level | None = None) -> SuiteRanking:
+def rank(places: Sequence[Given], request: Request, by: Level | None = None) -> RankResult:
     unpaired = request.terms.unpaired
     selection = select.for_rank(_places(places, request), request.filters, unpaired=unpaired)
     with _checked_grid(selection, request) as (grid, labeller, terms):
-        return rank_suites(grid, labeller, terms, by)
+        return rank_models(grid, labeller, terms, by)
 
 
 def trend(
     places: Sequence[Given], request: Request, *, steps: Sequence[int], last: int, tie: float
-) -> SuiteTrend:
+) -> TrendResult:
     if last < MIN_STEPS:
         raise InputError(f"A trend cannot be judged on the last {last}.\nGive {MIN_STEPS} or more.")
     series = select.for_trend(_places(places, request), request.filters, steps)
     with _checked_grid(series.selection, request) as (grid, labeller, terms):
-        return follow_suites(grid, series.stages, labeller, terms, last=last, tie=Limits(tie).tie)
+        return follow_models(grid, series.stages, labeller, terms, last=last, tie=Limits(tie).tie)
 
 
 def suspects(places: Sequence[Given], request: Request, top: int) -> SuspectsResult:
@@ -124,7 +125,7 @@ def suspects(places: Sequence[Given], request: Request, top: int) -> SuspectsRes
         raise InputError(f"The top {top} are no suspects.\nGive 1 or more.")
     selection = select.for_suspects(_places(places, request), request.filters)
     with _checked_grid(selection, request) as (grid, labeller, terms):
-        return find_suspects(grid.cells, labeller, terms, top)
+        return find_suspects(grid, labeller, terms, top)
 
 
 def card(

@@ -19,9 +19,10 @@ from mmlu_post.analysis.compare.gate import Gate
 from mmlu_post.analysis.compare.result import CompareResult
 from mmlu_post.analysis.inventory import Inventory
 from mmlu_post.analysis.planning import plan as planning
+from mmlu_post.analysis.rank.result import RankResult
 from mmlu_post.analysis.scores import Score
-from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
 from mmlu_post.analysis.suspects.result import SuspectsResult
+from mmlu_post.analysis.trend.result import TrendResult
 from mmlu_post.core.findings import Finding
 from mmlu_post.report.bundle import (
     Bundle,
@@ -32,7 +33,7 @@ from mmlu_post.report.bundle import (
     trend_bundle,
 )
 from mmlu_post.report.data.baseline_file import save_baseline
-from mmlu_post.report.data.tasks import voters_tasks
+from mmlu_post.report.data.suspects import voters_table
 from mmlu_post.report.escape import printable
 from mmlu_post.report.figure_file import figure_bytes, save_figure
 from mmlu_post.report.plan_commands import plan_commands
@@ -247,7 +248,7 @@ class Comparisons(_WithTable):
 class Ranking(_WithTable):
     """The result of `rank`."""
 
-    _result: SuiteRanking
+    _result: RankResult
 
     def _bundled(self) -> Bundle:
         return rank_bundle(self._result)
@@ -275,7 +276,7 @@ class Ranking(_WithTable):
 class Trend(_WithTable):
     """The result of `trend`."""
 
-    _result: SuiteTrend
+    _result: TrendResult
 
     def _bundled(self) -> Bundle:
         return trend_bundle(self._result)
@@ -283,16 +284,16 @@ class Trend(_WithTable):
     @property
     def verdict(self) -> str:
         """One of "rising", "falling", "flat" and "inconclusive"."""
-        return self._result.lead.verdict
+        return self._result.focus.fit_alone.direction
 
     @property
     def change(self) -> Estimate | None:
         """Along the line through the last checkpoints; None with fewer than three steps."""
-        return self._result.lead.change
+        return self._result.focus.fit_alone.change
 
     @property
     def best_step(self) -> int:
-        return self._result.lead.best.stage.step
+        return self._result.focus.best_step
 
     @property
     def checkpoints(self) -> "pd.DataFrame":
@@ -310,7 +311,7 @@ class Suspects(_Result):
 
     @property
     def tasks(self) -> "pd.DataFrame":
-        frame: pd.DataFrame = voters_tasks(self._result).to_pandas()
+        frame: pd.DataFrame = voters_table(self._result).to_pandas()
         return frame
 
     @property

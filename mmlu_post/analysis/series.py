@@ -1,163 +1,108 @@
-"""Several suites side by side: ranked, or followed over their steps."""
+"""What a ranking and a trend share: several models, lined up on each task and on the mean."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import combinations
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
-from mmlu_post.analysis.pairing.by_task import PairedTasks, pair_tasks
+from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.pairing.by_task import pair_tasks
 from mmlu_post.analysis.pairing.checked import CheckedRun
-from mmlu_post.analysis.pairing.lineup import Level, Pairing, Terms, distinct_runs, pair, short_runs
+from mmlu_post.analysis.pairing.lineup import Pairing, Terms, pair, short_runs
 from mmlu_post.analysis.pairing.mean import mean_of_tasks
 from mmlu_post.analysis.pairing.names import distinct_names
-from mmlu_post.analysis.rank.task import RankResult, rank_runs
 from mmlu_post.analysis.scores import score
 from mmlu_post.analysis.tasks import TaskScores, gathered, model_ids, scores_of
-from mmlu_post.analysis.trend.task import TrendResult, series_terms, trend_of
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.grid import Grid, Model
-from mmlu_post.core.steps import Stage
-from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
-from mmlu_post.stats.means import simultaneous
-from mmlu_post.stats.paired import holm
-from mmlu_post.stats.ranks import rank_ranges
 
-R = TypeVar("R", RankResult, TrendResult)
-T = TypeVar("T")
-Ranks = Mapping[str, tuple[int, int]]  # Each run's best and worst, by its name.
+Row = TypeVar("Row")
 
 
-class Member(Struct, frozen=True):
+class ModelScores(Struct, frozen=True):
     name: str
     run_id: str
-    tasks: Mapping[str, TaskScores]  # The leading scores are on the questions that runs share.
+    tasks: Mapping[str, TaskScores]  # The main scores are on the questions that the models share.
 
 
-class SuiteSeries(Struct, Generic[R, T], frozen=True):
-    lead: R  # On the leading task; failing that on the mean, or else on the first task.
-    lead_task: str | None  # None for the mean.
-    mean: R | None
-    members: Sequence[Member]  # In the order given.
-    by_task: Mapping[str, T]
+class Series(Struct, frozen=True, kw_only=True):
     grid: Grid[CheckedRun]  # With the copies that were left out.
-    findings: Sequence[Finding]
+    models: Sequence[ModelScores]  # In the order given.
+    pairings: Mapping[str, Pairing]  # By task, each on the models that have it.
+    mean: Pairing | None
+    focus_name: str | None  # None where the mean fills the one-task tables.
+    confidence: float
+    findings: Sequence[Finding]  # Of the choice of runs, the models, and the tasks left out.
+
+    @property
+    def is_of_one_task(self) -> bool:
+        return len(self.grid.tasks) == 1 and not any(model.unreadable for model in self.grid.models)
+
+    def focus_findings(self, more: Sequence[Finding]) -> Sequence[Finding]:
+        """With `more` that the command has to say of it."""
+        pairing = focus_among(self.pairings, self.mean, self.focus_name)
+        return warnings_first([*_findings_on(pairing), *more])
+
+    def all_findings(self, of_focus: Sequence[Finding]) -> Sequence[Finding]:
+        of_others = {
+            task: _findings_on(pairing)
+            for task, pairing in self.pairings.items()
+            if task != self.focus_name
+        }
+        return gathered([*of_focus, *self.findings], of_others)
 
 
-class SuiteRanking(SuiteSeries[RankResult, Ranks], frozen=True):
-    pass
+def focus_among(tasks: Mapping[str, Row], mean: Row | None, focus_name: str | None) -> Row:
+    """The row that fills the one-task tables."""
+    return mean if mean and focus_name is None else tasks[str(focus_name)]
 
 
-class SuiteTrend(SuiteSeries[TrendResult, TrendResult], frozen=True):
-    pass
-
-
-def rank_suites(
-    grid: Grid[CheckedRun], labels_for: LabelsFor, terms: Terms, by: Level | None
-) -> SuiteRanking:
-    kept, copies = distinct_runs(model_ids(grid))
-    if len(kept) < 2:
-        same = " (copies of one run count once)" if len(grid.models) > 1 else ""
-        raise InputError(
-            f"Ranking needs two or more different runs, and there is {len(kept) or 'none'}{same}.\n"
-            "Name more, or use `mmlu-post audit` for one."
-        )
-    found = _series(
-        grid,
-        kept,
-        labels_for,
-        terms,
-        lambda pairing: rank_runs(pairing, terms.confidence, by, copies),
-        lambda pairing, _: _ranks(pairing, terms.confidence),
-    )
-    return SuiteRanking(*astuple(found))
-
-
-def _ranks(pairing: Pairing, confidence: float) -> Ranks:
-    pairs = list(combinations(range(len(pairing.runs)), 2))
-    tested = zip(pairs, holm([pairing.contrast(a, b).p_exact for a, b in pairs]), strict=True)
-    values, up = [tally.value for tally in pairing.totals], pairing.metric.higher_is_better
-    wins = (
-        (a, b) if (values[a] > values[b]) == up else (b, a)
-        for (a, b), p in tested
-        if p < 1 - confidence
-    )
-    ranked = zip(pairing.names, pairing.totals, rank_ranges(len(values), wins), strict=True)
-    return {name: ranks for name, tally, ranks in ranked if tally.variance is not None}
-
-
-def follow_suites(
+def line_up(
     grid: Grid[CheckedRun],
-    stages: Sequence[Stage],
+    models: Sequence[Model[CheckedRun]],
     labels_for: LabelsFor,
     terms: Terms,
     *,
-    last: int,
-    tie: float,
-) -> SuiteTrend:
-    """The suites are in the order of their steps."""
-    suites = grid.models
-    terms = series_terms([suite.first for suite in suites], stages, terms)
-    stage_of = dict(zip(distinct_names([suite.first for suite in suites]), stages, strict=True))
-
-    def follow(pairing: Pairing, n_tasks: int = 1) -> TrendResult:
-        jointly = terms._replace(confidence=simultaneous(terms.confidence, n_tasks))
-        own = stages if len(pairing.runs) == len(stages) else [stage_of[n] for n in pairing.names]
-        return trend_of(pairing, own, jointly if n_tasks > 1 else terms, last=last, tie=tie)
-
-    found = _series(grid, range(len(suites)), labels_for, terms, follow, follow, in_series=True)
-    return SuiteTrend(*astuple(found))
-
-
-def _series(
-    grid: Grid[CheckedRun],
-    kept: Sequence[int],
-    labels_for: LabelsFor,
-    terms: Terms,
-    analyse: Callable[[Pairing], R],
-    analyse_task: Callable[[Pairing, int], T],
-    *,
-    in_series: bool = False,
-) -> SuiteSeries[R, T]:
-    suites = [grid.models[place] for place in kept]
-    names, ids = (
-        distinct_names([suite.first for suite in suites]),
-        model_ids(grid.with_models(suites)),
-    )
-    lined: PairedTasks = pair_tasks(
-        grid.with_models(suites), names, labels_for, terms, partial(pair, in_series=in_series)
-    )
-    lead_task, pairings = lined.focus, lined.pairings
-    shared = [task for task, pairing in pairings.items() if len(pairing.runs) == len(suites)]
-    of_tasks = mean_of_tasks(pairings, names, ids)
-    mean = analyse(of_tasks) if of_tasks else None
-    lead_task = lead_task or (None if mean else shared[0])
-    lead: R = mean if mean and not lead_task else analyse(pairings[str(lead_task)])
-    others = {task: _findings(pairings[task]) for task in lined.pairings if task != lead_task}
-    findings = gathered([*lead.findings, *terms.findings, *lined.findings], others)
-    members = [
-        Member(name, run_id, _on_shared(suite, grid.focus, name, pairings, terms.confidence))
-        for suite, name, run_id in zip(suites, names, ids, strict=True)
+    in_order: bool = False,
+) -> Series:
+    """`models` are those of the grid that count. `in_order` if each follows from the last."""
+    kept = grid.with_models(models)
+    names, run_ids = distinct_names([model.first for model in models]), model_ids(kept)
+    paired = pair_tasks(kept, names, labels_for, terms, partial(pair, in_series=in_order))
+    pairings = paired.pairings
+    mean = mean_of_tasks(pairings, names, run_ids)
+    focus_name = paired.focus
+    if focus_name is None and mean is None:
+        focus_name = next(task for task in pairings if len(pairings[task].runs) == len(models))
+    scores = [
+        ModelScores(name, run_id, _on_shared(model, grid.focus, name, pairings, terms.confidence))
+        for model, name, run_id in zip(models, names, run_ids, strict=True)
     ]
-    by_task = {task: analyse_task(each, len(pairings)) for task, each in pairings.items()}
-    return SuiteSeries(lead, lead_task, mean, members, by_task, grid, findings)
+    return Series(
+        grid=grid,
+        models=scores,
+        pairings=pairings,
+        mean=mean,
+        focus_name=focus_name,
+        confidence=terms.confidence,
+        findings=[*terms.findings, *paired.findings],
+    )
 
 
-def _findings(pairing: Pairing) -> list[Finding]:
+def _findings_on(pairing: Pairing) -> list[Finding]:
     return [*short_runs(pairing), *pairing.findings]
 
 
 def _on_shared(
-    suite: Model[CheckedRun],
+    model: Model[CheckedRun],
     focus: str | None,
     name: str,
     pairings: Mapping[str, Pairing],
     confidence: float,
 ) -> dict[str, TaskScores]:
-    tasks = scores_of(suite, focus, confidence)
+    tasks = scores_of(model, focus, confidence)
     for task, pairing in pairings.items():
         if name in pairing.names:
             tally = pairing.totals[pairing.names.index(name)]

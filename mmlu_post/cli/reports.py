@@ -60,7 +60,7 @@ def compare(
 
 def rank(given: Options, paths: tuple[str, ...], by: Level | None) -> None:
     result = pipeline.rank(paths, steps.request(given), by)
-    deliver(rank_bundle(result), given, _inputs(result.grid))
+    deliver(rank_bundle(result), given, _inputs(result.series.grid))
     steps.finish(result.findings, given)
 
 
@@ -70,13 +70,13 @@ def trend(
     result = pipeline.trend(
         paths, steps.request(given), steps=given_steps, last=last, tie=tie / 100
     )
-    deliver(trend_bundle(result), given, _inputs(result.grid))
+    deliver(trend_bundle(result), given, _inputs(result.series.grid))
     steps.finish(result.findings, given)
 
 
 def suspects(given: Options, paths: tuple[str, ...], top: int) -> None:
     result = pipeline.suspects(paths, steps.request(given), top)
-    deliver(suspects_bundle(result), given, result.inputs)
+    deliver(suspects_bundle(result), given, _inputs(result.grid))
     steps.finish(result.findings, given)
 
 

@@ -14,12 +14,13 @@ from msgspec import Struct
 
 from mmlu_post.analysis.audit.result import AuditResult
 from mmlu_post.analysis.compare.result import CompareResult
-from mmlu_post.analysis.series import SuiteRanking, SuiteTrend
+from mmlu_post.analysis.rank.result import RankResult
 from mmlu_post.analysis.suspects.result import SuspectsResult
+from mmlu_post.analysis.trend.result import TrendResult
 from mmlu_post.core.run import METADATA_KEY
 from mmlu_post.errors import OutputError
 from mmlu_post.io.atomic import Writer, content, replace_files, writing_in
-from mmlu_post.report.data import metrics, rank, suspects, tasks, trend
+from mmlu_post.report.data import metrics, rank, suspects, trend
 from mmlu_post.report.data.audit_document import audit_document
 from mmlu_post.report.data.audit_tables import audit_tables
 from mmlu_post.report.data.compare_documents import candidate_document, candidates_document
@@ -31,8 +32,9 @@ from mmlu_post.report.render.html import html_page
 from mmlu_post.report.render.markdown import markdown_page
 from mmlu_post.report.views.audit.view import AuditView
 from mmlu_post.report.views.compare.view import CompareView
-from mmlu_post.report.views.series import RankView, TrendView
-from mmlu_post.report.views.suspects.detail import SuspectsView
+from mmlu_post.report.views.rank.view import RankView
+from mmlu_post.report.views.suspects.view import SuspectsView
+from mmlu_post.report.views.trend.view import TrendView
 from mmlu_post.report.views.view import View
 
 _GENERATOR = re.compile(rb'generator\W+(?:content=")?mmlu-post')
@@ -147,42 +149,39 @@ def _one_candidate(result: CompareResult) -> Bundle:
     )
 
 
-def rank_bundle(result: SuiteRanking) -> Bundle:
-    (tables, suite), entries = tasks.ranked_tasks(result), result.lead.entries
+def rank_bundle(result: RankResult) -> Bundle:
+    run_ids = [entry.info.run_id for entry in result.focus.entries]
     return Bundle(
         RankView(result),
         "ranking.json",
-        rank.rank_document(result.lead, suite, result.findings),
-        rank.rank_tables(result.lead) | tables,
+        rank.rank_document(result),
+        rank.rank_tables(result),
         metrics.rank_metrics,
-        f"rank-{len(entries)}-runs-{_mark(entry.info.run_id for entry in entries)}",
+        f"rank-{len(run_ids)}-runs-{_mark(run_ids)}",
         optional_files=("breakdown.parquet", "answers.parquet"),
     )
 
 
-def trend_bundle(result: SuiteTrend) -> Bundle:
-    (tables, suite), points = tasks.followed_tasks(result), result.lead.checkpoints
+def trend_bundle(result: TrendResult) -> Bundle:
+    run_ids = [checkpoint.info.run_id for checkpoint in result.focus.checkpoints]
     return Bundle(
         TrendView(result),
         "trend.json",
-        trend.trend_document(result.lead, suite, result.findings),
-        trend.trend_tables(result.lead) | tables,
+        trend.trend_document(result),
+        trend.trend_tables(result),
         metrics.trend_metrics,
-        f"trend-{len(points)}-runs-{_mark(point.info.run_id for point in points)}",
+        f"trend-{len(run_ids)}-runs-{_mark(run_ids)}",
     )
 
 
 def suspects_bundle(result: SuspectsResult) -> Bundle:
     tables = suspects.suspects_tables(result)
-    top = tables["suspects"].slice(0, result.top).to_pylist()
-    places = result.suspects.wrong_keys[: result.top].tolist()
-    keys = [tables["suspects"].slice(place, 1).to_pylist()[0] for place in places]
-    made = zip(suspects.SHEETS, map(suspects.review_sheet, (top, keys)), strict=True)
-    sheets = {stem: sheet for stem, sheet in made if sheet}
+    shortlists = suspects.shortlists_of(result, tables["suspects"])
+    sheets = suspects.review_sheets(shortlists)
     return Bundle(
         SuspectsView(result, sheets),
         suspects.DOCUMENT_NAME,
-        suspects.suspects_document(result, top, keys, sheets),
+        suspects.suspects_document(result, shortlists, sheets),
         tables,
         metrics.suspects_metrics,
         f"suspects-{_mark(run.info.run_id for run in result.pairing.runs)}",

@@ -28,23 +28,27 @@ def language_table(pairing: Pairing, order: Sequence[int], confidence: float) ->
     """With the runs in this order; None unless they are one model's, and each in its language."""
     settings = [checked.info.settings for checked in pairing.runs]
     languages = [edition(run).language for run in settings]
-    if len(set(languages)) < len(settings) or not all(
-        same_weights(settings[0], s) for s in settings
-    ):
+    is_one_model = all(same_weights(settings[0], run) for run in settings)
+    if len(set(languages)) < len(settings) or not is_one_model:
         return None
-    english = languages.index(ENGLISH) if ENGLISH in languages else None
+    # A row a run: 1 for a sensitive question, 0 for an agnostic one, and NaN without a mark.
     marks = pairing.side_by_side(
         lambda samples: np.array(samples.values("culturally_sensitive"), dtype=float)
     )
-    sensitive, agnostic = ((marks == value).any(axis=0) for value in (1, 0))
+    sensitive = (marks == 1).any(axis=0)
+    agnostic = (marks == 0).any(axis=0) & ~sensitive
+
+    def gap_to_english(run: int) -> Estimate | None:
+        if ENGLISH not in languages or languages[run] == ENGLISH:
+            return None
+        return pairing.contrast(languages.index(ENGLISH), run).difference(confidence)
+
     rows = [
         LanguageRow(
-            languages[run],
-            None
-            if english is None or english == run
-            else pairing.contrast(english, run).difference(confidence),
-            score_on(pairing.outcomes[run], sensitive, confidence),
-            score_on(pairing.outcomes[run], agnostic & ~sensitive, confidence),
+            language=languages[run],
+            gap=gap_to_english(run),
+            sensitive=score_on(pairing.outcomes[run], sensitive, confidence),
+            agnostic=score_on(pairing.outcomes[run], agnostic, confidence),
         )
         for run in order
     ]

@@ -1,37 +1,30 @@
-"""The ranking of several runs on the questions that they share."""
+"""A row of a ranking: the runs of one task, or the means, on the questions that they share."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from functools import cached_property
+from typing import Literal
 
 from msgspec import Struct
 
-from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.labelled.adjusted import adjusted_score
-from mmlu_post.analysis.pairing.lineup import Level, Pairing, short_runs
+from mmlu_post.analysis.pairing.lineup import Level, Pairing
 from mmlu_post.analysis.rank.languages import Languages, language_table
-from mmlu_post.analysis.scores import Score, score
-from mmlu_post.core.findings import Finding
+from mmlu_post.analysis.rank.standings import Duel, Standing, duels_in, standings_in
+from mmlu_post.analysis.scores import Score
+from mmlu_post.core.findings import runs_of
 from mmlu_post.core.run import RunInfo
-from mmlu_post.stats.intervals import Estimate
-from mmlu_post.stats.paired import holm
-from mmlu_post.stats.ranks import rank_ranges, upper_bound_ranks
+from mmlu_post.stats.outcomes import Mask
+
+# One run is shown to beat all others, or is the only one that none beats, or several are unbeaten.
+# Where a void score could be the best, there is no verdict.
+Top = Literal["best", "leads", "shared", "void"]
 
 
-class Standing(Struct, frozen=True):
-    score: Score
-    rank_ub: int
-    rank_best: int
-    rank_worst: int
-
-    @property
-    def ranks(self) -> tuple[int, int, int]:
-        return self.rank_ub, self.rank_best, self.rank_worst
-
-
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, kw_only=True):
     info: RunInfo
     name: str
     n_answered: int
+    void: bool
     overall: Standing
     reviewed: Standing | None
     clean: Standing | None  # Its mix of subjects is that of `reviewed`, not that of `overall`.
@@ -43,85 +36,98 @@ class Entry(Struct, frozen=True):
         return bool(self.clean and self.reviewed and self.clean.ranks != self.reviewed.ranks)
 
 
-class Duel(Struct, frozen=True):
-    """Two runs, by their places in `RankResult.entries`. The difference is a minus b."""
+class TaskRanking(Struct, frozen=True, dict=True):
+    """Of most tasks a report needs only the `standings`, so the rest is worked out on demand."""
 
-    a: int
-    b: int
-    only_a: int | None  # None unless the runs' hits are paired.
-    only_b: int | None
-    difference: Estimate
-    p_exact: float
-    p_holm: float
-    significant: bool
-
-
-class RankResult(Struct, frozen=True):
     pairing: Pairing
     confidence: float
-    entries: Sequence[Entry]  # Best first.
-    duels: Sequence[Duel]
     by: Level | None
-    breakdown: Sequence[Mapping[str, Score]]  # For each entry, by category or subject.
-    languages: Languages | None
-    findings: Sequence[Finding]
 
+    @cached_property
+    def order(self) -> list[int]:
+        """The places of the runs in the pairing, best first."""
+        totals, names = self.pairing.totals, self.pairing.names
+        sign = -1 if self.pairing.metric.higher_is_better else 1
+        return sorted(range(len(names)), key=lambda run: (sign * totals[run].value, names[run]))
 
-def rank_runs(
-    pairing: Pairing, confidence: float, by: Level | None = None, copies: Sequence[Finding] = ()
-) -> RankResult:
-    sign = -1 if pairing.metric.higher_is_better else 1
-    order = sorted(
-        range(len(pairing.runs)), key=lambda i: (sign * pairing.totals[i].value, pairing.names[i])
-    )
-    standings, duels = _standings(pairing, order, confidence)
-    reviewed, clean = (
-        _standings(part, order, confidence)[0] if part else None
-        for part in map(pairing.within, pairing.review.for_scores)
-    )
-    adjusted = [adjusted_score(pairing.review, pairing.outcomes[i], confidence) for i in order]
-    entries = [
-        Entry(
-            pairing.runs[i].info,
-            pairing.names[i],
-            len(pairing.runs[i]),
-            standings[place],
-            reviewed[place] if reviewed else None,
-            clean[place] if clean else None,
-            estimate if isinstance(estimate := adjusted[place], Score) else None,
-        )
-        for place, i in enumerate(order)
-    ]
-    groups = pairing.scores_by(by, confidence) if by else []
-    return RankResult(
-        pairing=pairing,
-        confidence=confidence,
-        entries=entries,
-        duels=duels,
-        by=by,
-        breakdown=[groups[i] for i in order if groups],
-        languages=language_table(pairing, order, confidence),
-        findings=warnings_first([*short_runs(pairing), *pairing.findings, *copies]),
-    )
+    @cached_property
+    def duels(self) -> list[Duel]:
+        return duels_in(self.pairing, self.order, self.confidence)
 
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        """By the runs' names, best first."""
+        return standings_in(self.pairing, self.order, self.duels, self.confidence)
 
-def _standings(
-    pairing: Pairing, order: Sequence[int], confidence: float
-) -> tuple[list[Standing], list[Duel]]:
-    pairs = list(combinations(range(len(order)), 2))
-    contrasts = [pairing.contrast(order[b], order[a]) for a, b in pairs]
-    exact = [contrast.p_exact for contrast in contrasts]
-    duels = []
-    for (a, b), contrast, p_exact, p in zip(pairs, contrasts, exact, holm(exact), strict=True):
-        _, only_b, only_a, _ = contrast.agreement or [None] * 4
-        difference = contrast.difference(confidence)
-        duels.append(Duel(a, b, only_a, only_b, difference, p_exact, p, p < 1 - confidence))
-    up = pairing.metric.oriented
-    wins = (
-        (d.a, d.b) if up(d.difference).value > 0 else (d.b, d.a) for d in duels if d.significant
-    )
-    scores = [score(pairing.totals[i], confidence) for i in order]
-    bounds = (up(Estimate(s.value, s.low, s.high)) for s in scores)
-    by_bounds = upper_bound_ranks([(interval.low, interval.high) for interval in bounds])
-    rows = zip(scores, by_bounds, rank_ranges(len(order), wins), strict=True)
-    return [Standing(found, rank_ub, *paired) for found, rank_ub, paired in rows], duels
+    def can_be_tested(self, name: str) -> bool:
+        return self.pairing.totals[self.pairing.names.index(name)].variance is not None
+
+    @cached_property
+    def void_runs(self) -> list[str]:
+        return runs_of(self.pairing.void)
+
+    @property
+    def unbeaten(self) -> list[str]:
+        return [name for name, standing in self.standings.items() if standing.is_unbeaten]
+
+    @property
+    def top(self) -> Top:
+        """The verdict on which run is best."""
+        if self._is_void:
+            return "void"
+        first, *others = self.unbeaten
+        if others:
+            return "shared"
+        return "best" if self.standings[first].rank_worst == 1 else "leads"
+
+    @property
+    def _is_void(self) -> bool:
+        if not self.pairing.void:
+            return False
+        # Only a report on accuracies marks the void runs, so that the others can be judged alone.
+        if not (self.void_runs and self.pairing.is_of_accuracies):
+            return True
+        n_trusted = len(self.standings) - len(self.void_runs)
+        return n_trusted < 2 or any(name in self.void_runs for name in self.unbeaten)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Best first."""
+        pairing = self.pairing
+        reviewed, clean = map(self._standings_on, pairing.review.for_scores)
+        entries = []
+        for run in self.order:
+            name, checked = pairing.names[run], pairing.runs[run]
+            adjusted = adjusted_score(pairing.review, pairing.outcomes[run], self.confidence)
+            entries.append(
+                Entry(
+                    info=checked.info,
+                    name=name,
+                    n_answered=len(checked),
+                    void=name in self.void_runs,
+                    overall=self.standings[name],
+                    reviewed=reviewed.get(name),
+                    clean=clean.get(name),
+                    adjusted=adjusted if isinstance(adjusted, Score) else None,
+                )
+            )
+        return entries
+
+    def _standings_on(self, rows: Mask) -> dict[str, Standing]:
+        part = self.pairing.within(rows)
+        if part is None:
+            return {}
+        duels = duels_in(part, self.order, self.confidence)
+        return standings_in(part, self.order, duels, self.confidence)
+
+    @cached_property
+    def breakdown(self) -> Sequence[Mapping[str, Score]]:
+        """For each entry, by category or subject. Empty without `by`."""
+        if self.by is None:
+            return []
+        scores = self.pairing.scores_by(self.by, self.confidence)
+        return [scores[run] for run in self.order]
+
+    @cached_property
+    def languages(self) -> Languages | None:
+        return language_table(self.pairing, self.order, self.confidence)

@@ -9,7 +9,7 @@ from mmlu_post.analysis.pairing.lineup import Pairing
 from mmlu_post.core.run import same_model
 from mmlu_post.core.samples import NO_OPTION
 from mmlu_post.stats.calibration import softmax
-from mmlu_post.stats.outcomes import Floats, Integers
+from mmlu_post.stats.outcomes import Floats
 
 # Of the questions that either run misses, the share with the same pick. Ten different large models
 # reach 43% at most. A 3-bit copy has 52% with its model, and a 4-bit one 75%.
@@ -24,12 +24,14 @@ class Votes(Struct, frozen=True):
 
 
 def count_votes(pairing: Pairing, runs: Sequence[int]) -> Votes:
-    picks = pairing.side_by_side(lambda samples: samples.pick)
-    voices = _voices(pairing, picks, runs)
+    picks = pairing.picks
+    voices = _voices(pairing, runs)
     weights = {run: 1 / len(voice) / len(voices) for voice in voices for run in voice}
-    n, width = picks.shape[1], pairing.questions.lengths("choices").max(initial=1)
-    hits, believers = np.zeros((2, n))
-    shares, believed = np.zeros((2, n, width))
+    n = len(pairing.questions)
+    width = pairing.questions.lengths("choices").max(initial=1)
+    hits, shares = np.zeros(n), np.zeros((n, width))
+    # The weight of the runs that have log-likelihoods, and their weighted probabilities.
+    believers, believed = np.zeros(n), np.zeros((n, width))
     for run, weight in weights.items():
         hits += weight * pairing.correct[run]
         if pairing.runs[run].info.picks_known:
@@ -46,7 +48,9 @@ def count_votes(pairing: Pairing, runs: Sequence[int]) -> Votes:
     return Votes(voices, hits, shares, means)
 
 
-def _voices(pairing: Pairing, picks: Integers, runs: Sequence[int]) -> list[list[int]]:
+def _voices(pairing: Pairing, runs: Sequence[int]) -> list[list[int]]:
+    picks = pairing.picks
+
     def are_near_copies(a: int, b: int) -> bool:
         first, second = (pairing.runs[run].info.settings for run in (a, b))
         if "pretrained" in first.model_args and same_model(first, second):

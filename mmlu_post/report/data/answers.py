@@ -1,33 +1,79 @@
 """`answers.parquet` of several runs: a row a question and run."""
 
+from typing import NamedTuple
+
 import pyarrow as pa
 
 from mmlu_post.analysis.pairing.lineup import Pairing
-from mmlu_post.core.samples import NO_OPTION
-from mmlu_post.report.data.parquet import BOOL, FLOAT, INT, TEXT
-from mmlu_post.report.data.tables import Tables, copied, label_columns
+from mmlu_post.report.data.columns import Column, table_of_arrays, within
+from mmlu_post.report.data.parquet import BOOL, FLOAT, INT, TEXT, ArrowTable
+from mmlu_post.report.data.questions import (
+    LABEL_COLUMNS,
+    ArrowArray,
+    hits,
+    options,
+    repeated,
+    sample_columns,
+)
+from mmlu_post.report.data.tables import Tables
+from mmlu_post.stats.outcomes import Outcomes
+
+
+class _Run(NamedTuple):
+    pairing: Pairing
+    place: int
+
+    @property
+    def run_id(self) -> str:
+        return self.pairing.runs[self.place].info.run_id
+
+    @property
+    def name(self) -> str:
+        return self.pairing.names[self.place]
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return self.pairing.outcomes[self.place]
+
+
+def _item_ids(pairing: Pairing) -> ArrowArray:
+    items = pairing.runs[0].items[pairing.rows[0]]
+    return pa.array([f"{item:016x}" for item in items.tolist()], TEXT)
+
+
+def _values(outcomes: Outcomes) -> ArrowArray:
+    denominators = 1.0 if outcomes.denominators is None else outcomes.denominators
+    return pa.array(outcomes.values / denominators, FLOAT)
+
+
+_OF_RUN: list[Column[_Run]] = [
+    Column("run_id", TEXT, lambda run: repeated(run.run_id, run.pairing.questions)),
+    Column("name", TEXT, lambda run: repeated(run.name, run.pairing.questions)),
+]
+_LABEL = [column for column in LABEL_COLUMNS if column.name in ("error_type", "flagged")]
+_OF_QUESTION: list[Column[Pairing]] = [
+    Column("item_id", TEXT, _item_ids),
+    *within(lambda pairing: pairing.questions, sample_columns("question_id", "subject", "key")),
+    *within(lambda pairing: pairing.review.marks.labels, _LABEL),
+]
+_OF_ANSWER: list[Column[_Run]] = [
+    Column("pick", INT, lambda run: options(run.pairing.picks[run.place])),
+    Column("correct", BOOL, lambda run: hits(run.outcomes)),
+    Column("value", FLOAT, lambda run: _values(run.outcomes)),
+]
 
 
 def answers_tables(pairing: Pairing) -> Tables:
     if not (pairing.paired and pairing.questions):
         return {}
-    n, labels = len(pairing.questions), label_columns(pairing.review.marks.labels)
-    items = pairing.runs[0].items[pairing.rows[0]].tolist()
-    shared = {
-        "item_id": pa.array([f"{item:016x}" for item in items], TEXT),
-        **copied(pairing.questions, "question_id", "subject", "key"),
-        **{name: labels[name] for name in ("error_type", "flagged")},
-    }
-    picks, parts = pairing.side_by_side(lambda samples: samples.pick), []
-    for checked, name, picked, scored in zip(
-        pairing.runs, pairing.names, picks, pairing.outcomes, strict=True
-    ):
-        values, run = scored.values, {"run_id": checked.info.run_id, "name": name}
-        answers = {
-            "pick": pa.array(picked, INT, mask=picked == NO_OPTION),
-            "correct": pa.array(values, BOOL) if values.dtype == bool else pa.nulls(n, BOOL),
-            "value": pa.array(values / (1.0 if (d := scored.denominators) is None else d), FLOAT),
-        }
-        names = {column: pa.repeat(pa.scalar(text, TEXT), n) for column, text in run.items()}
-        parts.append(pa.table(names | shared | answers))
+    questions = table_of_arrays(_OF_QUESTION, pairing)  # Made once, and shared by all runs.
+    runs = [_Run(pairing, place) for place in range(len(pairing.runs))]
+    parts = [
+        _side_by_side(table_of_arrays(_OF_RUN, run), questions, table_of_arrays(_OF_ANSWER, run))
+        for run in runs
+    ]
     return {"answers": pa.concat_tables(parts)}
+
+
+def _side_by_side(*tables: ArrowTable) -> ArrowTable:
+    return pa.table({name: table[name] for table in tables for name in table.column_names})

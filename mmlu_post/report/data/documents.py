@@ -23,10 +23,14 @@ def json_text(content: Document) -> str:
 
 
 def run_fields(info: RunInfo, name: str) -> Document:
-    settings = msgspec.structs.asdict(info.settings)
-    n_runs = len(info.pool.scores) if info.pool else 1
-    named = {"run_id": info.run_id, "name": name, "benchmark": info.benchmark.title}
-    return {**named, **settings, "dataset": info.dataset and info.dataset.name, "n_runs": n_runs}
+    return {
+        "run_id": info.run_id,
+        "name": name,
+        "benchmark": info.benchmark.title,
+        **msgspec.structs.asdict(info.settings),
+        "dataset": info.dataset and info.dataset.name,
+        "n_runs": len(info.pool.scores) if info.pool else 1,
+    }
 
 
 def paired_runs(pairing: Pairing) -> list[Document]:

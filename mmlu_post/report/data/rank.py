@@ -1,136 +1,172 @@
-"""A ranking's JSON and tables."""
+"""A ranking's JSON and tables. All but `tasks` and `suite` are about the focus."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 from msgspec.structs import asdict
 
 from mmlu_post.analysis.rank.languages import LanguageRow
-from mmlu_post.analysis.rank.task import Duel, Entry, RankResult, Standing
-from mmlu_post.core.findings import Finding
+from mmlu_post.analysis.rank.result import RankResult
+from mmlu_post.analysis.rank.standings import Duel, Standing
+from mmlu_post.analysis.rank.task import Entry, TaskRanking
+from mmlu_post.analysis.scores import Score
 from mmlu_post.report.data.answers import answers_tables
+from mmlu_post.report.data.columns import Column, record_of, table_of_rows, with_bounds, within
 from mmlu_post.report.data.documents import Document, document, paired_runs, pairing_fields
-from mmlu_post.report.data.parquet import BOOL, FLOAT, INT, TEXT, from_rows, with_provenance
-from mmlu_post.report.data.tables import (
-    TESTED_DIFFERENCE,
-    Row,
-    Tables,
-    paired_provenance,
-    score_fields,
-    typed,
-    with_bounds,
-)
+from mmlu_post.report.data.parquet import BOOL, FLOAT, INT, TEXT, with_provenance
+from mmlu_post.report.data.tables import ACCURACY, Tables, paired_provenance
+from mmlu_post.report.data.tasks import MODEL_COLUMNS, ModelRow, model_rows
+from mmlu_post.stats.contrast import Agreement
 
-_STANDING_FIELDS = ("n", "accuracy", "low", "high", "rank_ub", "rank_best", "rank_worst")
-
-
-def _standing(standing: Standing | None, prefix: str) -> Document:
-    values: tuple[object, ...] = (None,) * len(_STANDING_FIELDS)
-    if standing:
-        score = standing.score
-        values = (score.n, score.accuracy, score.low, score.high, *standing.ranks)
-    return {prefix + name: value for name, value in zip(_STANDING_FIELDS, values, strict=True)}
-
-
-def _rank_rows(result: RankResult) -> list[Document]:
-    languages = result.languages.rows if result.languages else [None] * len(result.entries)
-    return [
-        _rank_row(entry) | {"paired": result.pairing.paired} | _language_fields(language)
-        for entry, language in zip(result.entries, languages, strict=True)
-    ]
+_SCORE: list[Column[Score]] = [Column("n", INT, lambda score: score.n), *ACCURACY]
+_RANGE: list[Column[Standing]] = [
+    Column("rank_best", INT, lambda standing: standing.rank_best),
+    Column("rank_worst", INT, lambda standing: standing.rank_worst),
+]
+_STANDING: list[Column[Standing]] = [
+    *within(lambda standing: standing.score, _SCORE),
+    Column("rank_ub", INT, lambda standing: standing.rank_ub),
+    *_RANGE,
+]
+_RUN: list[Column[Entry]] = [
+    Column("run_id", TEXT, lambda entry: entry.info.run_id),
+    Column("name", TEXT, lambda entry: entry.name),
+]
+_LANGUAGE: list[Column[LanguageRow]] = [
+    Column("language", TEXT, lambda row: row.language),
+    *with_bounds("gap_to_english", lambda row: row.gap),
+    *within(lambda row: row.sensitive, ACCURACY, "sensitive_"),
+    *within(lambda row: row.agnostic, ACCURACY, "agnostic_"),
+]
 
 
-def _language_fields(row: LanguageRow | None) -> Row:
-    return {
-        "language": row and row.language,
-        **with_bounds("gap_to_english", row.gap if row else None),
-        **score_fields(row.sensitive if row else None, "sensitive_"),
-        **score_fields(row.agnostic if row else None, "agnostic_"),
-    }
+class _RankRow(NamedTuple):
+    entry: Entry
+    paired: bool
+    language: LanguageRow | None
 
 
-def _rank_row(entry: Entry) -> Document:
-    return {
-        "run_id": entry.info.run_id,
-        "name": entry.name,
-        "model": entry.info.settings.model,
-        **_standing(entry.overall, ""),
-        **_standing(entry.clean, "clean_"),
-        "n_answered": entry.n_answered,
-        "moved": entry.moved,
-        **_standing(entry.reviewed, "reviewed_"),
-        **score_fields(entry.adjusted, "adjusted_"),
-    }
+_RANKS: list[Column[_RankRow]] = [
+    *within(lambda row: row.entry, _RUN),
+    Column("model", TEXT, lambda row: row.entry.info.settings.model),
+    *within(lambda row: row.entry.overall, _STANDING),
+    *within(lambda row: row.entry.clean, _STANDING, "clean_"),
+    Column("n_answered", INT, lambda row: row.entry.n_answered),
+    Column("moved", BOOL, lambda row: row.entry.moved),
+    *within(lambda row: row.entry.reviewed, _STANDING, "reviewed_"),
+    *within(lambda row: row.entry.adjusted, ACCURACY, "adjusted_"),
+    Column("paired", BOOL, lambda row: row.paired),
+    *within(lambda row: row.language, _LANGUAGE),
+]
 
 
-def rank_document(result: RankResult, suite: Document, findings: Sequence[Finding]) -> Document:
+class _PairRow(NamedTuple):
+    a: Entry
+    b: Entry
+    n: int
+    duel: Duel
+
+
+_FLIPS: list[Column[Agreement]] = [
+    Column("only_a", INT, lambda agreement: agreement.gained),
+    Column("only_b", INT, lambda agreement: agreement.lost),
+]
+_PAIRS: list[Column[_PairRow]] = [
+    Column("run_id_a", TEXT, lambda row: row.a.info.run_id),
+    Column("run_id_b", TEXT, lambda row: row.b.info.run_id),
+    Column("name_a", TEXT, lambda row: row.a.name),
+    Column("name_b", TEXT, lambda row: row.b.name),
+    Column("n", INT, lambda row: row.n),
+    *within(lambda row: row.duel.contrast.agreement, _FLIPS),
+    *with_bounds("difference", lambda row: row.duel.difference, prefix=""),
+    Column("p_exact", FLOAT, lambda row: row.duel.p_exact),
+    Column("p_holm", FLOAT, lambda row: row.duel.p_holm),
+    Column("significant", BOOL, lambda row: row.duel.significant),
+]
+
+
+class _GroupRow(NamedTuple):
+    entry: Entry
+    group: str
+    score: Score
+
+
+_BREAKDOWN: list[Column[_GroupRow]] = [
+    *within(lambda row: row.entry, _RUN),
+    Column("group", TEXT, lambda row: row.group),
+    *within(lambda row: row.score, _SCORE),
+]
+
+
+class _TaskRow(NamedTuple):
+    scores: ModelRow
+    standing: Standing | None  # Only a main score has one.
+
+
+_TASKS: list[Column[_TaskRow]] = [
+    *within(lambda row: row.scores, MODEL_COLUMNS),
+    *within(lambda row: row.standing, _RANGE),
+]
+
+
+def rank_document(result: RankResult) -> Document:
+    focus, pairing = result.focus, result.focus.pairing
+    mean = None
+    if result.mean:
+        standings = result.mean.standings
+        mean = [{"name": name, **asdict(standing)} for name, standing in standings.items()]
     return document(
-        n=result.pairing.n,
-        n_left_out=result.pairing.n_asked - result.pairing.n,
-        confidence=result.confidence,
-        ranks=_rank_rows(result),
-        language_mean=result.languages and result.languages.mean,
-        runs=paired_runs(result.pairing),
-        **pairing_fields(result.pairing),
-        suite=suite,
-        findings=findings,
+        n=pairing.n,
+        n_left_out=pairing.n_asked - pairing.n,
+        confidence=focus.confidence,
+        ranks=[record_of(_RANKS, row) for row in _rank_rows(focus)],
+        language_mean=focus.languages and focus.languages.mean,
+        runs=paired_runs(pairing),
+        **pairing_fields(pairing),
+        suite={"mean": mean, "tasks": [record_of(_TASKS, row) for row in _task_rows(result)]},
+        findings=result.findings,
     )
 
 
-def _standing_columns(prefix: str) -> dict[str, Any]:
-    shares = ("accuracy", "low", "high")
-    return {prefix + name: FLOAT if name in shares else INT for name in _STANDING_FIELDS}
-
-
-_RANKS = {
-    **typed(TEXT, "run_id", "name", "model"),
-    **_standing_columns(""),
-    **_standing_columns("clean_"),
-    "n_answered": INT,
-    "moved": BOOL,
-    **_standing_columns("reviewed_"),
-    **typed(FLOAT, "adjusted_accuracy", "adjusted_low", "adjusted_high"),
-    "paired": BOOL,
-    **dict.fromkeys(_language_fields(None), FLOAT),
-    "language": TEXT,
-}
-_BREAKDOWN = {
-    **typed(TEXT, "run_id", "name", "group"),
-    "n": INT,
-    **typed(FLOAT, "accuracy", "low", "high"),
-}
-_PAIRS = {
-    **typed(TEXT, "run_id_a", "run_id_b", "name_a", "name_b"),
-    **typed(INT, "n", "only_a", "only_b"),
-    **TESTED_DIFFERENCE,
-}
-
-
-def _pair_row(duel: Duel, result: RankResult) -> Row:
-    a, b = result.entries[duel.a], result.entries[duel.b]
-    return {
-        **asdict(duel),
-        **asdict(duel.difference),
-        "difference": duel.difference.value,
-        "run_id_a": a.info.run_id,
-        "run_id_b": b.info.run_id,
-        "name_a": a.name,
-        "name_b": b.name,
-        "n": result.pairing.n,
-    }
-
-
 def rank_tables(result: RankResult) -> Tables:
+    focus = result.focus
     tables = {
-        "ranks": from_rows(_RANKS, _rank_rows(result)),
-        "pairs": from_rows(_PAIRS, [_pair_row(duel, result) for duel in result.duels]),
+        "ranks": table_of_rows(_RANKS, _rank_rows(focus)),
+        "pairs": table_of_rows(_PAIRS, _pair_rows(focus)),
+        **answers_tables(focus.pairing),
     }
-    tables |= answers_tables(result.pairing)
-    if result.by:
-        rows = [
-            {"run_id": entry.info.run_id, "name": entry.name, "group": group} | asdict(score)
-            for entry, scores in zip(result.entries, result.breakdown, strict=True)
-            for group, score in scores.items()
-        ]
-        tables["breakdown"] = from_rows(_BREAKDOWN, rows)
-    return with_provenance(tables, paired_provenance(result.pairing, result.confidence))
+    if focus.by:
+        tables["breakdown"] = table_of_rows(_BREAKDOWN, _group_rows(focus))
+    of_tasks = {"tasks": table_of_rows(_TASKS, _task_rows(result))}
+    return {
+        **with_provenance(tables, paired_provenance(focus.pairing, focus.confidence)),
+        **with_provenance(of_tasks, {"confidence": focus.confidence}),
+    }
+
+
+def _rank_rows(ranking: TaskRanking) -> list[_RankRow]:
+    languages = ranking.languages
+    return [
+        _RankRow(entry, ranking.pairing.paired, languages.rows[place] if languages else None)
+        for place, entry in enumerate(ranking.entries)
+    ]
+
+
+def _pair_rows(ranking: TaskRanking) -> list[_PairRow]:
+    entries, n = ranking.entries, ranking.pairing.n
+    return [_PairRow(entries[duel.a], entries[duel.b], n, duel) for duel in ranking.duels]
+
+
+def _group_rows(ranking: TaskRanking) -> list[_GroupRow]:
+    return [
+        _GroupRow(entry, group, score)
+        for entry, scores in zip(ranking.entries, ranking.breakdown, strict=True)
+        for group, score in scores.items()
+    ]
+
+
+def _task_rows(result: RankResult) -> list[_TaskRow]:
+    rows = []
+    for row in model_rows(result.series.models):
+        standing = result.standing(row.score.task.name, row.model.name)
+        rows.append(_TaskRow(row, standing if row.score.is_main else None))
+    return rows

@@ -9,12 +9,17 @@ from mmlu_post.analysis.pairing.lineup import Pairing
 from mmlu_post.analysis.scores import Score
 from mmlu_post.core.samples import Samples
 from mmlu_post.labels.label import Label
+from mmlu_post.report.data import columns
+from mmlu_post.report.data.columns import Column
 from mmlu_post.report.data.documents import mismatches, paired_runs
 from mmlu_post.report.data.parquet import BOOL, FLOAT, INTS, TEXT, ArrowTable
 from mmlu_post.stats.intervals import Estimate
 
 Tables = dict[str, ArrowTable]
 Row = dict[str, object]
+
+# The released name of a score of any kind, with `low` and `high`.
+ACCURACY: list[Column[Score]] = columns.with_bounds("accuracy", lambda score: score, prefix="")
 
 
 def typed(kind: Any, *names: str) -> dict[str, Any]:
@@ -23,12 +28,6 @@ def typed(kind: Any, *names: str) -> dict[str, Any]:
 
 def copied(samples: Samples, *names: str, prefix: str = "") -> dict[str, Any]:
     return {prefix + name: samples.table[name] for name in names}
-
-
-TESTED_DIFFERENCE = {
-    **typed(FLOAT, "difference", "low", "high", "p_exact", "p_holm"),
-    "significant": BOOL,
-}
 
 
 def paired_provenance(pairing: Pairing, confidence: float) -> Row:

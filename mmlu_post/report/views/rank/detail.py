@@ -1,21 +1,23 @@
-"""What a ranking says to people."""
+"""A ranking, in the detail of one task or of the mean."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
-from mmlu_post.analysis.rank.task import RankResult, Standing
-from mmlu_post.core.findings import runs_of
-from mmlu_post.phrases import counted, level, listed, percent, points
+from mmlu_post.analysis.rank.languages import LanguageRow, Languages
+from mmlu_post.analysis.rank.standings import Standing
+from mmlu_post.analysis.rank.task import Entry, TaskRanking
+from mmlu_post.analysis.scores import Score
+from mmlu_post.core.findings import Finding
+from mmlu_post.phrases import counted, listed, percent, points
 from mmlu_post.report.views.blocks import (
     Block,
     Cell,
     Column,
     Export,
-    Interactive,
     Picture,
     Section,
     Table,
@@ -25,6 +27,7 @@ from mmlu_post.report.views.blocks import (
     with_best,
 )
 from mmlu_post.report.views.paired import PairedDetail
+from mmlu_post.report.views.rank.pairs import pair_blocks
 from mmlu_post.report.views.verdicts import NO_VERDICT
 from mmlu_post.report.views.wording import (
     base_labels_name,
@@ -39,29 +42,38 @@ from mmlu_post.report.views.wording import (
 )
 
 RANK = Column("Rank", decides=True)
-_MOST_IN_MATRIX = 20
+_MOST_GROUPS_AS_COLUMNS = 6
+_MOST_COLUMNS_ON_SCREEN = 7
+_MOST_MOVES = 3
 _RANGES = "A range of ranks means that these questions cannot tell the runs in it apart."
+_LEGEND = {"main": "All shared questions", "second": "Without faulty questions, estimated"}
 
 
-def rank_range(best: int, worst: int) -> str:
+def rank_range(standing: Standing) -> str:
+    best, worst = standing.rank_best, standing.rank_worst
     return str(best) if best == worst else f"{best} to {worst}"
 
 
-def _range(standing: Standing) -> str:
-    return rank_range(standing.rank_best, standing.rank_worst)
+class _Shift(NamedTuple):
+    """A score with the faulty questions and without, rounded as in the main table."""
+
+    before: float
+    after: float
+
+    @classmethod
+    def of(cls, before: Score, after: Score) -> "_Shift":
+        return cls(float(points(before.value)), float(points(after.value)))
+
+    def passes(self, other: "_Shift") -> bool:
+        return self.before < other.before and self.after > other.after
 
 
 class RankDetail(PairedDetail):
-    def __init__(self, result: RankResult) -> None:
-        super().__init__(result.pairing, result.findings, result.confidence)
-        self.result, self.entries = result, result.entries
-        self.names = [self.short[entry.name] for entry in result.entries]
-        self.void = [self.short[name] for name in runs_of(self.pairing.void)]
-        self.marked = [name + " †" * (name in self.void) for name in self.names]
-
-    @property
-    def title(self) -> str:
-        return f"Ranking of {len(self.entries)} {'languages' if self.result.languages else 'runs'}"
+    def __init__(self, ranking: TaskRanking, findings: Sequence[Finding]) -> None:
+        super().__init__(ranking.pairing, findings, ranking.confidence)
+        self.ranking = ranking
+        self.entries = ranking.entries
+        self.marked = [_marked(self.short[entry.name], entry) for entry in self.entries]
 
     @property
     def headline(self) -> str:
@@ -69,136 +81,142 @@ class RankDetail(PairedDetail):
 
     @property
     def claim(self) -> str:
-        standings = zip(self.names, self.entries, strict=True)
-        top = [name for name, entry in standings if entry.overall.rank_best == 1]
-        void = set(self.void)
-        sound = len(self.entries) - len(void)
-        field = f"{f'the {sound} other' if void else sound} runs on {self.scope}"
-        if languages := self.result.languages:
-            first, last = (percent(self.entries[i].overall.score.accuracy) for i in (0, -1))
-            claim = (
-                f"{self.model or self.names[0]} averages "
-                f"{bracketed(languages.mean)} over "
-                f"{len(self.entries)} languages on {self.scope}, from {first} in "
-                f"{languages.rows[0].language} to {last} in {languages.rows[-1].language}"
-            )
-        elif void & {*top} or sound < 2 or (self.pairing.void and not void):
-            claim = f"There is {NO_VERDICT} on which run is best on {self.scope}"
-        elif self.entries[0].overall.rank_worst == 1:
-            claim = f"{top[0]} is the best of {field}"
-        elif len(top) == 1:
-            claim = f"{top[0]} leads {field}, but is not shown to beat them all"
-        else:
-            claim = f"Of {field}, the best may be {listed(top, 3, 'or')}"
-        return f"{claim}."
+        ranking = self.ranking
+        if ranking.languages:
+            return self._claim_on_languages(ranking.languages)
+        if ranking.top == "void":
+            return f"There is {NO_VERDICT} on which run is best on {self.scope}."
+        unbeaten = [self.short[name] for name in ranking.unbeaten]
+        field = f"{len(self.entries)} runs on {self.scope}"
+        if ranking.void_runs:
+            field = f"the {len(self.entries) - len(ranking.void_runs)} other runs on {self.scope}"
+        if ranking.top == "best":
+            return f"{unbeaten[0]} is the best of {field}."
+        if ranking.top == "leads":
+            return f"{unbeaten[0]} leads {field}, but is not shown to beat them all."
+        return f"Of {field}, the best may be {listed(unbeaten, 3, 'or')}."
+
+    def _claim_on_languages(self, languages: Languages) -> str:
+        first, last = self.entries[0], self.entries[-1]
+        return (
+            f"{self.model or self.short[first.name]} averages {bracketed(languages.mean)} over "
+            f"{len(self.entries)} languages on {self.scope}, "
+            f"from {percent(first.overall.score.value)} in {languages.rows[0].language} "
+            f"to {percent(last.overall.score.value)} in {languages.rows[-1].language}."
+        )
 
     @property
     def ranks(self) -> Table:
-        rows, marks, legend = [], [], {}
+        rows, marks = [], []
         for name, entry in zip(self.marked, self.entries, strict=True):
-            cells = self.score_cells(entry.overall.score)
-            rows.append({label("Run"): name, **cells, RANK: _range(entry.overall)})
-            marks.append([mark(entry.overall.score)])
+            row = {label("Run"): name, **self.score_cells(entry.overall.score)}
+            row[RANK] = rank_range(entry.overall)
+            row_marks = [mark(entry.overall.score)]
             if entry.adjusted:
-                value, bounds = share_cells(entry.adjusted)
-                rows[-1] |= {"Without faulty questions": value, minor("Its interval"): bounds}
-                marks[-1].append(mark(entry.adjusted, "second"))
-                legend = {
-                    "main": "All shared questions",
-                    "second": "Without faulty questions, estimated",
-                }
+                adjusted = share_cells(entry.adjusted)
+                row["Without faulty questions"] = adjusted.value
+                row[minor("Its interval")] = adjusted.bounds
+                row_marks.append(mark(entry.adjusted, "second"))
             elif entry.reviewed and entry.clean:
-                rows[-1]["On reviewed questions"] = percent(entry.reviewed.score.value)
-                rows[-1]["On those not faulty"] = percent(entry.clean.score.value)
-        for row, entry in zip(rows, self.entries, strict=True):
+                row["On reviewed questions"] = percent(entry.reviewed.score.value)
+                row["On those not faulty"] = percent(entry.clean.score.value)
             if self._warnings:
                 row[label("Warnings", minor=True)] = ", ".join(self._warnings.get(entry.name, ()))
+            rows.append(row)
+            marks.append(row_marks)
+        legend = _LEGEND if self._has_adjusted else {}
         return Table.of("Scores", rows, marks=marks, legend=legend, sortable=True)
+
+    @property
+    def _has_adjusted(self) -> bool:
+        return any(entry.adjusted for entry in self.entries)
 
     @cached_property
     def _warnings(self) -> dict[str, list[str]]:
         """The codes of each run that has any, without those that all share."""
-        runs: dict[str, set[str]] = defaultdict(set)
+        runs_by_code: dict[str, set[str]] = defaultdict(set)
         for finding in self.findings:
             if finding.severity == "warning":
-                runs[finding.code].update(finding.run_names)
-        own = {code: names for code, names in runs.items() if len(names) < len(self.entries)}
-        return {name: [c for c in own if name in own[c]] for name in set().union(*own.values())}
+                runs_by_code[finding.code].update(finding.run_names)
+        codes_by_run: dict[str, list[str]] = defaultdict(list)
+        for code, names in runs_by_code.items():
+            if len(names) < len(self.entries):
+                for name in names:
+                    codes_by_run[name].append(code)
+        return codes_by_run
 
     @property
     def dagger(self) -> str:
-        return "A † marks a score that cannot be trusted." * bool(self.void)
+        return "A † marks a score that cannot be trusted." if self.ranking.void_runs else ""
 
     @property
     def languages(self) -> Table | None:
-        if (languages := self.result.languages) is None:
+        if (languages := self.ranking.languages) is None:
             return None
-        rows = (
-            {
-                label("Language"): row.language + " †" * (self.short[entry.name] in self.void),
-                **self.score_cells(entry.overall.score),
-                "Against English, points": in_brackets(gap_cells(row.gap)),
-                "Culturally sensitive": share_cells(row.sensitive)[0],
-                "Culturally agnostic": share_cells(row.agnostic)[0],
-                minor("Sensitive interval"): share_cells(row.sensitive)[1],
-                minor("Agnostic interval"): share_cells(row.agnostic)[1],
-            }
-            for entry, row in zip(self.entries, languages.rows, strict=True)
-        )
+        rows = map(self._language_cells, self.entries, languages.rows)
         marks = [[mark(entry.overall.score)] for entry in self.entries]
         return Table.of("Languages", rows, marks=marks, sortable=True).without_blank_columns()
+
+    def _language_cells(self, entry: Entry, row: LanguageRow) -> dict[object, str]:
+        sensitive = share_cells(row.sensitive)
+        agnostic = share_cells(row.agnostic)
+        return {
+            label("Language"): _marked(row.language, entry),
+            **self.score_cells(entry.overall.score),
+            "Against English, points": in_brackets(gap_cells(row.gap)),
+            "Culturally sensitive": sensitive.value,
+            "Culturally agnostic": agnostic.value,
+            minor("Sensitive interval"): sensitive.bounds,
+            minor("Agnostic interval"): agnostic.bounds,
+        }
 
     @property
     def picture(self) -> Picture:
         title = f"Scores on {self.scope}, {self.with_intervals}"
-        return Picture(
-            title,
-            sentences("Score, %" + "." * bool(self.void), self.dagger),
-            self.languages or self.ranks,
-        )
+        axis = f"Score, %. {self.dagger}" if self.dagger else "Score, %"
+        return Picture(title, axis, self.languages or self.ranks)
 
     @property
     def breakdown(self) -> Table | None:
-        """A row a category or subject, of which there may be too many for columns."""
-        if not (by := self.result.by):
+        """A column a category or subject or, where those are too many, a row."""
+        by, scores = self.ranking.by, self.ranking.breakdown
+        if by is None:
             return None
-        scores = self.result.breakdown
-        if len(scores[0]) <= 6:
+        groups = list(scores[0])
+        if len(groups) <= _MOST_GROUPS_AS_COLUMNS:
+            columns = [label(f"By {by}"), *map(Column, groups)]
             rows = [
-                [name, *(percent(s.accuracy) for s in run.values())]
+                [name, *(percent(run[group].value) for group in groups)]
                 for name, run in zip(self.marked, scores, strict=True)
             ]
-            return Table(
-                "Breakdown", [label(f"By {by}"), *map(Column, scores[0])], rows, sortable=True
-            )
-        rows = [[group, *(percent(run[group].accuracy) for run in scores)] for group in scores[0]]
-        return Table(
-            "Breakdown", [label(capitalised(by)), *map(Column, self.marked)], rows, sortable=True
-        )
+        else:
+            columns = [label(capitalised(by)), *map(Column, self.marked)]
+            rows = [[group, *(percent(run[group].value) for run in scores)] for group in groups]
+        return Table("Breakdown", columns, rows, sortable=True)
 
     @property
     def _new_order(self) -> str:
-        """By the two columns of the main table, as they are rounded there."""
-        scores = {}
-        for name, entry in zip(self.names, self.entries, strict=True):
+        """Says how the two columns of scores in the main table differ in their order."""
+        shifts = {}
+        for entry in self.entries:
             if entry.adjusted:
-                both = entry.overall.score, entry.adjusted
+                shift = _Shift.of(entry.overall.score, entry.adjusted)
             elif entry.reviewed and entry.clean:
-                both = entry.reviewed.score, entry.clean.score
+                shift = _Shift.of(entry.reviewed.score, entry.clean.score)
             else:
                 return ""
-            scores[name] = [float(points(score.value)) for score in both]
-        passed = {
-            name: [other for other, (was, now) in scores.items() if before < was and after > now]
-            for name, (before, after) in scores.items()
-        }
-        moves = [f"{name} passes {listed(others)}" for name, others in passed.items() if others]
+            shifts[self.short[entry.name]] = shift
+        moves = []
+        for name, shift in shifts.items():
+            if passed := [other for other in shifts if shift.passes(shifts[other])]:
+                moves.append(f"{name} passes {listed(passed)}")
         where = "" if self.entries[0].adjusted else " among the reviewed ones"
         if not moves:
             return f"Without the faulty questions{where}, no run passes another."
-        more = f"; and {counted(len(moves) - 3, 'more run')} move up" * bool(moves[3:])
+        if len(moves) > _MOST_MOVES:
+            moves[_MOST_MOVES:] = [f"and {counted(len(moves) - _MOST_MOVES, 'more run')} move up"]
         return (
-            f"Without the faulty questions{where}, {'; '.join(moves[:3])}{more}. "
+            f"Without the faulty questions{where}, {'; '.join(moves)}. "
             "Those scores are less sure, so that could be chance."
         )
 
@@ -206,42 +224,44 @@ class RankDetail(PairedDetail):
         first = self.entries[0]
         if first.reviewed is None or first.clean is None:
             return []
-        rows = [
-            {
-                label("Run"): name,
-                "On the reviewed questions": bracketed(entry.reviewed.score),
-                "Rank there": _range(entry.reviewed),
-                "On those not faulty": bracketed(entry.clean.score),
-                "Rank then": _range(entry.clean),
-            }
-            for name, entry in zip(self.marked, self.entries, strict=True)
-            if entry.reviewed and entry.clean
-        ]
-        moves = [
-            f"{name} (from {_range(entry.reviewed)}; now {_range(entry.clean)})"
-            for name, entry in zip(self.names, self.entries, strict=True)
-            if entry.reviewed and entry.clean and _range(entry.reviewed) != _range(entry.clean)
-        ]
-        n = first.reviewed.score.n
-        said = (
-            f"Among the {counted(n, 'reviewed question')}, leaving out the "
-            f"{n - first.clean.score.n:,} that {base_labels_name(self.review.origin)} found faulty "
-            + (f"changes the rank of {listed(moves)}." if moves else "changes no rank.")
+        rows, moves = [], []
+        for name, entry in zip(self.marked, self.entries, strict=True):
+            if entry.reviewed and entry.clean:
+                before, after = rank_range(entry.reviewed), rank_range(entry.clean)
+                rows.append(
+                    {
+                        label("Run"): name,
+                        "On the reviewed questions": bracketed(entry.reviewed.score),
+                        "Rank there": before,
+                        "On those not faulty": bracketed(entry.clean.score),
+                        "Rank then": after,
+                    }
+                )
+                if before != after:
+                    moves.append(f"{self.short[entry.name]} (from {before}; now {after})")
+        n_reviewed = first.reviewed.score.n
+        n_faulty = n_reviewed - first.clean.score.n
+        effect = f"changes the rank of {listed(moves)}" if moves else "changes no rank"
+        summary = (
+            f"Among the {counted(n_reviewed, 'reviewed question')}, leaving out the {n_faulty:,} "
+            f"that {base_labels_name(self.review.origin)} found faulty {effect}."
         )
         mix = (
             "These questions have another mix of subjects than the whole, so their scores and "
             "ranks differ from those above."
         )
-        return [Text(said), Table.of("Reviewed", rows, sortable=True), Text(mix, "aside")]
+        return [Text(summary), Table.of("Reviewed", rows, sortable=True), Text(mix, "aside")]
 
     @property
     def _ranges(self) -> str:
-        return _RANGES * any(e.overall.rank_best != e.overall.rank_worst for e in self.entries)
+        standings = self.ranking.standings.values()
+        has_range = any(standing.rank_best != standing.rank_worst for standing in standings)
+        return _RANGES if has_range else ""
 
     @property
     def screen(self) -> Sequence[Block | None]:
         breakdown = self.breakdown
-        if breakdown and len(breakdown.columns) > 7:
+        if breakdown and len(breakdown.columns) > _MOST_COLUMNS_ON_SCREEN:
             breakdown = None  # The page has room for it.
         if languages := self.languages:
             return [languages, Text(self.dagger), breakdown]
@@ -250,91 +270,63 @@ class RankDetail(PairedDetail):
     @cached_property
     def sections(self) -> Sequence[Section]:
         overlap = "Two runs whose intervals overlap may still differ: see “Which runs differ?”."
-        said = sentences(self.dagger, self._ranges, overlap)
-        margins = "These scores have wider margins than the whole; breakdown.parquet has them."
+        key = sentences(self.dagger, self._ranges, overlap)
+        pairs = pair_blocks(self.ranking, self.short, self.marked, self.dagger)
+        breakdown: list[Block | None] = []
+        if self.ranking.by:
+            margins = "These scores have wider margins than the whole; breakdown.parquet has them."
+            breakdown = [self.breakdown, Text(margins, "aside")]
         return [
             Section("languages", "Languages", [self.languages]),
-            Section("scores", "Scores", [self.ranks, Text(said), Text(self._new_order)]),
-            Section("pairs", "Which runs differ?", self._pairs()),
+            Section("scores", "Scores", [self.ranks, Text(key), Text(self._new_order)]),
+            Section("pairs", "Which runs differ?", pairs),
             Section("reviewed", "On the reviewed questions", self._on_reviewed()),
-            Section(
-                "breakdown",
-                f"By {self.result.by}",
-                [self.breakdown, Text(margins * bool(self.result.by), "aside")],
-            ),
+            Section("breakdown", f"By {self.ranking.by}", breakdown),
             self.settings,
         ]
 
-    def _pairs(self) -> list[Block | None]:
-        test = "McNemar's exact test" if self.pairing.paired else "Fisher's exact test, unpaired"
-        method = f"This is {test}, with Holm's correction for the number of pairs."
-        data = {
-            "runs": [
-                [entry.info.run_id[:8], name]
-                for entry, name in zip(self.entries, self.names, strict=True)
-            ],
-            "void": self.void,
-            "level": level(self.confidence),
-            "pairs": {
-                f"{d.a} {d.b}": [d.significant, *(round(100 * x, 2) for x in d.difference)]
-                for d in self.result.duels
-            },
-        }
-        menus = {"a": "Is this run", "b": "different from this one?"}
-        picker = Interactive(
-            "pairs", msgspec.json.encode(data), menus, "pairs.parquet has every pair."
-        )
-        if len(self.entries) > _MOST_IN_MATRIX:
-            return [picker, Text(method, "aside")]
-        cells = [["" for _ in self.entries] for _ in self.entries]
-        for duel in self.result.duels:
-            gap = points(duel.difference.value)
-            cells[duel.a][duel.b], cells[duel.b][duel.a] = (
-                (f"▲ {gap}", f"▼ {gap}") if duel.significant else ("≈", "≈")
-            )
-            if {self.names[duel.a], self.names[duel.b]} & {*self.void}:
-                cells[duel.a][duel.b] = cells[duel.b][duel.a] = "†"
-        matrix = Table(
-            "Pairs",
-            [label("Run"), *(Column(str(place + 1)) for place in range(len(cells)))],
-            [
-                [f"{place}. {name}", *row]
-                for place, (name, row) in enumerate(zip(self.marked, cells, strict=True), 1)
-            ],
-        )
-        key = (
-            "▲ means that the row's run beats the column's by that many points, ▼ that it "
-            "loses, and ≈ that no difference is shown."
-        )
-        return [picker, matrix, Text(sentences(key, self.dagger, method), "aside")]
-
     @property
     def export(self) -> Export:
-        r = self.result
+        languages, breakdown = self.ranking.languages, self.ranking.breakdown
         titles = ["Run", "Score (%)", "Rank", "Without faulty questions (%)"]
         rows: list[list[Cell]] = [
-            [name, figure(entry.overall.score), _range(entry.overall), figure(entry.adjusted)]
-            for name, entry in zip(self.names, self.entries, strict=True)
+            [
+                self.short[entry.name],
+                figure(entry.overall.score),
+                rank_range(entry.overall),
+                figure(entry.adjusted),
+            ]
+            for entry in self.entries
         ]
-        if r.languages:
+        if languages:
             titles += [
                 "Against English (points)",
                 "Culturally sensitive (%)",
                 "Culturally agnostic (%)",
             ]
-            for row, language in zip(rows, r.languages.rows, strict=True):
+            for row, language in zip(rows, languages.rows, strict=True):
                 row += [
                     figure(language.gap, "+.1f"),
                     figure(language.sensitive),
                     figure(language.agnostic),
                 ]
-        if r.breakdown:
-            titles += [f"{group} (%)" for group in r.breakdown[0]]
-            for row, scores in zip(rows, r.breakdown, strict=True):
-                row += (own and replace(own, lesser=True) for own in map(figure, scores.values()))
-        void = runs_of(self.pairing.void)
-        rows = with_best(rows, [not r.languages and e.name not in void for e in self.entries])
-        if r.languages:
-            rows.append(["Mean", figure(r.languages.mean), *[None] * (len(titles) - 2)])
-        credit = self.credit * any(entry.adjusted for entry in self.entries)
+        if breakdown:
+            titles += [f"{group} (%)" for group in breakdown[0]]
+            for row, scores in zip(rows, breakdown, strict=True):
+                row += map(_lesser_figure, scores.values())
+        if languages:  # None of them is the best: they are one model's.
+            blanks = [None for _ in titles[2:]]
+            rows.append(["Mean", figure(languages.mean), *blanks])
+        else:
+            rows = with_best(rows, [not entry.void for entry in self.entries])
+        credit = self.credit if self._has_adjusted else None
         return Export(titles, rows, sentences(self.caption, self._ranges, credit))
+
+
+def _marked(name: str, entry: Entry) -> str:
+    return f"{name} †" if entry.void else name
+
+
+def _lesser_figure(score: Score) -> Cell:
+    cell = figure(score)
+    return replace(cell, lesser=True) if cell else None

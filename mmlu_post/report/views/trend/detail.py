@@ -1,14 +1,14 @@
-"""What a series of checkpoints says to people."""
+"""A trend, in the detail of one task or of the mean."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from statistics import fmean
 
 from mmlu_post.analysis.scores import Score
-from mmlu_post.analysis.trend.task import MIN_STEPS, Checkpoint, TrendResult
-from mmlu_post.core.steps import series_name
+from mmlu_post.analysis.trend.checkpoints import AgainstBest, Checkpoint
+from mmlu_post.analysis.trend.task import MIN_STEPS, Step, TaskTrend
+from mmlu_post.core.findings import Finding
 from mmlu_post.phrases import in_points, level, listed, percent, points
 from mmlu_post.report.views.blocks import (
     NONE,
@@ -31,130 +31,136 @@ from mmlu_post.report.views.blocks import (
 )
 from mmlu_post.report.views.distrust import distrust
 from mmlu_post.report.views.paired import PairedDetail
-from mmlu_post.report.views.verdicts import NO_VERDICT
+from mmlu_post.report.views.trend.names import stage_name, step_names, training_name
+from mmlu_post.report.views.verdicts import BETTER, INCONCLUSIVE, NO_VERDICT, TIE, WORSE
 from mmlu_post.report.views.wording import bracketed, figure, gap_cells, mark, sentences
 from mmlu_post.stats.intervals import Estimate
 
 _MOST_ON_SCREEN = 12
+_LAST_ON_SCREEN = 5  # Where there are more, with a few that are spread over the earlier ones.
+_EARLIER_ON_SCREEN = 6
+_MOST_PEERS_NAMED = 4
 _MOST_CATEGORIES = 16
+_AGAINST_BEST: dict[AgainstBest, str] = {
+    "best": "the best",
+    "as_good": f"not shown to be {WORSE.word}",
+    "worse": WORSE.word,
+    "void": "cannot be trusted",
+}
+_STYLES: dict[AgainstBest, str] = {
+    "best": "best",
+    "as_good": "second",
+    "worse": "main",
+    "void": "weak",
+}
 _KEY_MEANING = (
     "The probability of the key is its mean share among the options. It moves while the score is "
     "still at chance."
 )
 
 
-def _called(checkpoint: Checkpoint) -> str:
-    step, seed = checkpoint.stage
-    return f"{step:,}" + (f" (seed {seed})" if seed else "")
-
-
-def _mean(marks: Sequence[Mark]) -> Mark:
-    return Mark(
-        fmean(m.low for m in marks), fmean(m.value for m in marks), fmean(m.high for m in marks)
-    )
-
-
 class TrendDetail(PairedDetail):
-    def __init__(self, result: TrendResult) -> None:
-        super().__init__(result.pairing, result.findings, result.confidence)
-        self.result, self.checkpoints = result, result.checkpoints
-        self.short = {point.name: f"step {_called(point)}" for point in result.checkpoints}
+    def __init__(self, trend: TaskTrend, findings: Sequence[Finding]) -> None:
+        super().__init__(trend.pairing, findings, trend.confidence, short=step_names(trend))
+        self.trend = trend
+        self.checkpoints = trend.checkpoints
+        self.fit = trend.fit_alone
+        self.training = training_name(trend)
 
     @property
     def model(self) -> None:
         return None  # The headline names it.
 
     @property
-    def series(self) -> str:
-        name = series_name(self.checkpoints[-1].info.name)
-        return name if re.match(r"\W*[^\W\d]", name.rsplit(".", 1)[0]) else "the model"
-
-    @property
-    def title(self) -> str:
-        return f"Trend of {self.series}"
-
-    @property
     def distrust(self) -> str:
         # Early checkpoints are often void, which only matters here if the verdict is on them.
-        return distrust(self.result.void_in_window, self.short)
+        return distrust(self.trend.void_in_window, self.short)
 
     @property
     def headline(self) -> str:
-        r = self.result
-        if r.change is None:
-            return sentences(
-                self.distrust,
-                f"It is inconclusive whether {self.series} is still improving on {self.scope}: "
-                f"that takes {MIN_STEPS} steps. For two, use mmlu-post compare.",
-                self.caveats,
+        if self.fit.change is None:
+            claim = (
+                f"It is {INCONCLUSIVE.of_trend} {self._question} on {self.scope}: "
+                f"that takes {MIN_STEPS} steps. For two, use mmlu-post compare."
             )
-        claim = {
-            "rising": f"The score of {self.series} is still rising",
-            "falling": f"The score of {self.series} is falling",
-            "flat": f"The score of {self.series} is flat, within {in_points(r.tie)},",
-            "inconclusive": f"It is inconclusive whether {self.series} is still improving",
-        }[r.verdict]
-        if r.void_in_window:
-            claim = f"So there is {NO_VERDICT} on whether {self.series} is still improving"
-        value, bounds = gap_cells(r.change, 2)
+            return sentences(self.distrust, claim, self.caveats)
+        window = self.trend.window
+        change = gap_cells(self.fit.change, 2)
         return sentences(
             self.distrust,
-            f"{claim} on {self.scope}. Over the last {len(r.window)} checkpoints, from step "
-            f"{r.window[0].step:,} to {r.window[-1].step:,}, a line fitted to the scores changes "
-            f"by {value} points ({level(self.confidence)} interval {bounds}).",
+            f"{self._claim} on {self.scope}. Over the last {len(window)} checkpoints, from step "
+            f"{window[0].step:,} to {window[-1].step:,}, a line fitted to the scores changes "
+            f"by {change.value} points ({level(self.confidence)} interval {change.bounds}).",
             self.caveats,
         )
 
     @property
+    def _question(self) -> str:
+        return f"whether {self.training} is still {BETTER.of_trend}"
+
+    @property
+    def _claim(self) -> str:
+        if self.fit.verdict.void:
+            return f"So there is {NO_VERDICT} on {self._question}"
+        subject = f"The score of {self.training}"
+        claims = {
+            "better": f"{subject} is still {self.fit.direction}",
+            "worse": f"{subject} is {self.fit.direction}",
+            "tie": f"{subject} is {TIE.of_trend}, within {in_points(self.trend.tie)},",
+            "inconclusive": f"It is {INCONCLUSIVE.of_trend} {self._question}",
+        }
+        return claims[self.fit.verdict.kind]
+
+    @property
     def picture(self) -> Picture:
-        chart = self._chart("Score, %", lambda point: point.score, main=True)
+        title = f"Trend of {self.training} on {self.scope}, {self.with_intervals}"
         axis = "Step. Star: the best. Diamonds: not shown to be worse. Dashed: the fitted trend"
-        return Picture(f"{self.title} on {self.scope}, {self.with_intervals}", axis, chart)
+        return Picture(title, axis, self._score_chart)
 
     @property
     def _best(self) -> str:
-        best = self.result.best
-        peers = [point for point in self.checkpoints if point.as_good_as_best and point is not best]
-        steps = list(map(_called, peers))
-        earliest = "".join(steps[:1])
-        others = f"Another {len(steps)} are not shown to be worse, the earliest at step {earliest}."
-        if len(steps) <= 4:
-            which = f"Steps {listed(steps, 4)} are" if steps[1:] else f"Step {earliest} is"
-            others = f"{which} not shown to be worse."
+        best = self.trend.best
         return sentences(
-            f"Step {_called(best)} scores best, with {percent(best.score.accuracy)}.",
-            others if peers else "Every other checkpoint is worse.",
+            f"Step {stage_name(best.stage)} scores best, with {percent(best.score.accuracy)}.",
+            self._peers,
             f"The best of {len(self.checkpoints)} scores is optimistic, as luck helped to pick it.",
         )
 
     @property
+    def _peers(self) -> str:
+        steps = [
+            stage_name(point.stage) for point in self.checkpoints if point.against_best == "as_good"
+        ]
+        as_good = _AGAINST_BEST["as_good"]
+        if not steps:
+            return f"Every other checkpoint is {WORSE.word}."
+        if len(steps) == 1:
+            return f"Step {steps[0]} is {as_good}."
+        if len(steps) <= _MOST_PEERS_NAMED:
+            return f"Steps {listed(steps, _MOST_PEERS_NAMED)} are {as_good}."
+        return f"Another {len(steps)} are {as_good}, the earliest at step {steps[0]}."
+
+    @property
     def _seeds(self) -> str:
-        spreads = [step.spread for step in self.result.steps if step.spread is not None]
-        mean = points(fmean(spreads or [0]), 2)
-        return f"Seeds at one step have a standard deviation of {mean} points on average." * bool(
-            spreads
-        )
+        spreads = [step.spread for step in self.trend.steps if step.spread is not None]
+        if not spreads:
+            return ""
+        mean = points(fmean(spreads), 2)
+        return f"Seeds at one step have a standard deviation of {mean} points on average."
 
     def _table(self, checkpoints: Sequence[Checkpoint]) -> Table:
         rows = (
             {
-                label("Step"): _called(point),
+                label("Step"): stage_name(point.stage),
                 **self.score_cells(point.score),
                 "Probability of the key": bracketed(point.key_probability),
-                deciding("Against the best"): self._standing(point),
+                deciding("Against the best"): _AGAINST_BEST[point.against_best],
                 minor("Without faulty questions"): bracketed(point.adjusted),
                 **{minor(name): percent(point.categories[name].value) for name in self._categories},
             }
             for point in checkpoints
         )
         return Table.of("Checkpoints", rows, sortable=True).without_blank_columns()
-
-    def _standing(self, point: Checkpoint) -> str:
-        if point.void:
-            return "cannot be trusted"
-        if point is self.result.best:
-            return "the best"
-        return "not shown to be worse" if point.as_good_as_best else "worse"
 
     @property
     def _categories(self) -> list[str]:
@@ -163,52 +169,65 @@ class TrendDetail(PairedDetail):
 
     @property
     def screen(self) -> Sequence[Block | None]:
-        n, best = len(self.checkpoints), self.result.best
-        places = set(range(n))
-        if n > _MOST_ON_SCREEN:
-            places = {i * (n - 5) // 6 for i in range(6)} | set(range(n - 5, n))
-        chosen = [point for i, point in enumerate(self.checkpoints) if i in places or point is best]
-        some = f"These are {len(chosen)} of the {n} checkpoints; the report draws them all."
-        return [
-            self._table(chosen),
-            Text(sentences(self._best, self._seeds)),
-            Text(some * (len(chosen) < n), "aside"),
+        n = len(self.checkpoints)
+        places = _places_on_screen(n)
+        chosen = [
+            point
+            for place, point in enumerate(self.checkpoints)
+            if place in places or point.is_best
         ]
-
-    def _chart(
-        self,
-        title: str,
-        read: Callable[[Checkpoint], Score | Estimate | None],
-        *,
-        main: bool = False,
-    ) -> Chart:
-        dots, at_step = [], defaultdict(list)
-        for point in self.checkpoints:
-            if found := read(point):
-                style = "weak" if point.void else self._style(point) if main else "main"
-                dots.append(Point(point.stage.step, mark(found, style), _called(point) * main))
-                at_step[point.stage.step].append(mark(found))
-        line = [(step, _mean(marks)) for step, marks in at_step.items()]
-        steps = Axis.over((step.step for step in self.result.steps), ",.12g", 1)
-        scores = Axis.over(bound for dot in dots for bound in (dot.mark.low, dot.mark.high))
-        return Chart(title, "Step", steps, scores, dots, line, self._fit if main else ())
-
-    def _style(self, point: Checkpoint) -> str:
-        return (
-            "best" if point is self.result.best else "second" if point.as_good_as_best else "main"
-        )
-
-    def _category_chart(self, name: str) -> Chart:
-        return self._chart(f"{name}, %", lambda point: point.categories[name])
+        blocks: list[Block] = [self._table(chosen), Text(sentences(self._best, self._seeds))]
+        if len(chosen) < n:
+            some = f"These are {len(chosen)} of the {n} checkpoints; the report draws them all."
+            blocks.append(Text(some, "aside"))
+        return blocks
 
     @property
-    def _fit(self) -> list[tuple[float, float]]:
-        window, change = self.result.window, self.result.change
-        if change is None:
+    def _score_chart(self) -> Chart:
+        dots = [
+            Point(
+                point.stage.step,
+                mark(point.score, _STYLES[point.against_best]),
+                stage_name(point.stage),
+            )
+            for point in self.checkpoints
+        ]
+        return self._chart("Score, %", dots, self._fitted_line)
+
+    def _lesser_chart(
+        self, title: str, read: Callable[[Checkpoint], Score | Estimate | None]
+    ) -> Chart:
+        dots = [
+            Point(point.stage.step, mark(estimate, "weak" if point.void else "main"))
+            for point in self.checkpoints
+            if (estimate := read(point))
+        ]
+        return self._chart(title, dots)
+
+    def _category_chart(self, name: str) -> Chart:
+        return self._lesser_chart(f"{name}, %", lambda point: point.categories[name])
+
+    def _chart(
+        self, title: str, dots: Sequence[Point], dashed: Sequence[tuple[float, float]] = ()
+    ) -> Chart:
+        at_step = defaultdict(list)
+        for dot in dots:
+            at_step[dot.x].append(dot.mark)
+        line = [(step, _mean(marks)) for step, marks in at_step.items()]
+        steps = Axis.over((step.step for step in self.trend.steps), ",.12g", 1)
+        scores = Axis.over(bound for dot in dots for bound in (dot.mark.low, dot.mark.high))
+        return Chart(title, "Step", steps, scores, dots, line, dashed)
+
+    @property
+    def _fitted_line(self) -> list[tuple[float, float]]:
+        if self.fit.change is None:
             return []
-        slope = change.value / (window[-1].step - window[0].step)
-        step, height = fmean(each.step for each in window), fmean(each.accuracy for each in window)
-        return [(end.step, height + slope * (end.step - step)) for end in (window[0], window[-1])]
+        window = self.trend.window
+        first, last = window[0].step, window[-1].step
+        slope = self.fit.change.value / (last - first)
+        middle = fmean(step.step for step in window)
+        height = fmean(step.accuracy for step in window)
+        return [(end, height + slope * (end - middle)) for end in (first, last)]
 
     @cached_property
     def sections(self) -> Sequence[Section]:
@@ -217,30 +236,25 @@ class TrendDetail(PairedDetail):
             "worse than it, and the dashed line is the fit behind the verdict. The verdict's "
             "interval also covers how the checkpoints scatter around that line."
         )
+        curve: list[Block] = [
+            Text(self._best),
+            Charts([self._score_chart]),
+            Text(drawn, "aside", on_page_only=True),
+        ]
         keys: list[Block] = []
         if any(point.key_probability for point in self.checkpoints):
-            chart = self._chart("Probability of the key, %", lambda point: point.key_probability)
+            title = "Probability of the key, %"
+            chart = self._lesser_chart(title, lambda point: point.key_probability)
             keys = [Text(_KEY_MEANING), Charts([chart])]
         categories = list(map(self._category_chart, self._categories))
-        spreads = (
-            {
-                label("Step"): f"{step.step:,}",
-                "Seeds": str(step.n_runs),
-                "Mean score": percent(step.accuracy),
-                "Standard deviation, points": NONE
-                if step.spread is None
-                else points(step.spread, 2),
-            }
-            for step in (self.result.steps if self._seeds else ())
-        )
-        curve = Charts([self._chart("Score, %", lambda point: point.score, main=True)])
+        seeds: list[Block] = []
+        if self._seeds:
+            seeds = [Text(self._seeds), Table.of("Seeds", map(_seed_cells, self.trend.steps))]
         return [
-            Section(
-                "curve", "Score", [Text(self._best), curve, Text(drawn, "aside", on_page_only=True)]
-            ),
+            Section("curve", "Score", curve),
             Section("key", "Probability of the key", keys),
             Section("categories", "Categories", [Charts(categories)] if categories else []),
-            Section("seeds", "Seeds", [Text(self._seeds), Table.of("Seeds", spreads)]),
+            Section("seeds", "Seeds", seeds),
             Section("checkpoints", "Checkpoints", [self._table(self.checkpoints)]),
             self.settings,
         ]
@@ -253,9 +267,34 @@ class TrendDetail(PairedDetail):
                 point.stage.seed and f"seed {point.stage.seed}",
                 figure(point.score),
                 figure(point.key_probability),
-                self._standing(point),
+                _AGAINST_BEST[point.against_best],
             ]
             for point in self.checkpoints
         ]
         titles = ["Step", "Seed", "Score (%)", "Probability of the key (%)", "Against the best"]
         return Export(titles, rows, sentences(self.headline, self.about))
+
+
+def _places_on_screen(n: int) -> set[int]:
+    if n <= _MOST_ON_SCREEN:
+        return set(range(n))
+    n_earlier = n - _LAST_ON_SCREEN
+    earlier = {turn * n_earlier // _EARLIER_ON_SCREEN for turn in range(_EARLIER_ON_SCREEN)}
+    return earlier | set(range(n_earlier, n))
+
+
+def _mean(marks: Sequence[Mark]) -> Mark:
+    return Mark(
+        low=fmean(part.low for part in marks),
+        value=fmean(part.value for part in marks),
+        high=fmean(part.high for part in marks),
+    )
+
+
+def _seed_cells(step: Step) -> dict[object, str]:
+    return {
+        label("Step"): f"{step.step:,}",
+        "Seeds": str(step.n_runs),
+        "Mean score": percent(step.accuracy),
+        "Standard deviation, points": NONE if step.spread is None else points(step.spread, 2),
+    }
