@@ -84,11 +84,21 @@ class Pairing(Struct, frozen=True, dict=True):
         return unpaired_contrast(*(self.tally(run, subjects) for run in (first, second)))
 
     @property
+    def tests(self) -> list[Test]:
+        """Those that `contrast` uses. Only two plain counts of hits have an exact test."""
+        n_counts = sum(tally.hits is not None for tally in self.totals)
+        tests: list[Test] = []
+        if n_counts >= 2:
+            tests.append("mcnemar" if self.paired else "fisher")
+        if n_counts < len(self.runs):
+            tests.append("student")
+        return tests
+
+    @property
     def test(self) -> Test:
-        """The one that `contrast` uses."""
-        if any(tally.hits is None for tally in self.totals):
-            return "student"
-        return "mcnemar" if self.paired else "fisher"
+        """Of two runs."""
+        (test,) = self.tests
+        return test
 
     def mean(self, runs: Sequence[int]) -> Tally:
         """Of these runs' scores. They share their questions, so it is no surer than one."""

@@ -62,6 +62,10 @@ class TaskRanking(Struct, frozen=True, dict=True):
     def can_be_tested(self, name: str) -> bool:
         return self.pairing.totals[self.pairing.names.index(name)].variance is not None
 
+    @property
+    def was_tested(self) -> bool:
+        return sum(map(self.can_be_tested, self.pairing.names)) >= 2
+
     @cached_property
     def void_runs(self) -> list[str]:
         return runs_of(self.pairing.void)

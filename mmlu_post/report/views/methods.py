@@ -1,7 +1,7 @@
 """A sentence for a paper's methods, and the BibTeX of what it names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,14 +38,24 @@ class Basis(NamedTuple):
     test: str = ""  # How runs were held against each other, with its citations in brackets.
 
 
+def either(tests: Iterable[str]) -> str:
+    """The first of these tests, and those that stood in for it."""
+    first, *others = dict.fromkeys(tests)
+    if not others:
+        return first
+    return f"{first} or, where that does not apply, {listed(others, conjunction='or')}"
+
+
 def how_compared(pairings: Sequence[Pairing]) -> str:
-    how, *others = dict.fromkeys(_TESTS[pairing.test] for pairing in pairings)
-    if others:
-        how += f" or, where that does not apply, {listed(others, conjunction='or')}"
+    how = either(_TESTS[test] for pairing in pairings for test in pairing.tests)
     by = "question by question" if any(p.paired for p in pairings) else "by their scores"
     if any(pairing.planned for pairing in pairings):
         by += ", on a stratified subset that was weighted back"
     return f"Runs were compared {by}, with {how}; several tests have Holm's correction [holm1979]."
+
+
+def how_means_compared(mean: Pairing) -> str:
+    return f"Means over the tasks were compared with {either(_TESTS[test] for test in mean.tests)}."
 
 
 def methods_text(basis: Basis, labels: LabelOrigin | None, confidence: float) -> tuple[str, str]:

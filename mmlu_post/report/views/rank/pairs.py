@@ -6,12 +6,19 @@ import msgspec
 
 from mmlu_post.analysis.rank.standings import Duel
 from mmlu_post.analysis.rank.task import TaskRanking
+from mmlu_post.analysis.verdict import Test
 from mmlu_post.phrases import level, points
 from mmlu_post.report.views.blocks import Block, Column, Interactive, Table, Text, label
+from mmlu_post.report.views.methods import either
 from mmlu_post.report.views.names import ShortNames
 from mmlu_post.report.views.wording import sentences
 
 _MOST_IN_MATRIX = 20
+_TESTS: dict[Test, str] = {
+    "mcnemar": "McNemar's exact test",
+    "fisher": "Fisher's exact test",
+    "student": "Student's t-test",
+}
 _KEY = (
     "▲ means that the row's run beats the column's by that many points, ▼ that it loses, and ≈ "
     "that no difference is shown."
@@ -29,7 +36,9 @@ def pair_blocks(
 
 
 def _method(ranking: TaskRanking) -> str:
-    test = "McNemar's exact test" if ranking.pairing.paired else "Fisher's exact test, unpaired"
+    test = either(_TESTS[test] for test in ranking.pairing.tests)
+    if not ranking.pairing.paired:
+        test += ", unpaired"
     return f"This is {test}, with Holm's correction for the number of pairs."
 
 
