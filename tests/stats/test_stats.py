@@ -1,4 +1,5 @@
 import math
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -61,7 +62,9 @@ def test_the_score_test_agrees_with_tangos_interval(lost, gained, agreed, confid
 @settings(max_examples=20)
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=20))
 def test_holm_agrees_with_statsmodels(p_values):
-    assert paired.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+    with mock.patch("gc.collect"):  # statsmodels calls it each time, and it is slow here.
+        expected = multipletests(p_values, method="holm")[1]
+    assert paired.holm(p_values) == pytest.approx(expected)
 
 
 def test_the_detectable_difference_is_found_four_times_in_five():
