@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from itertools import islice
 from pathlib import Path
 
 import logs
 import numpy as np
 import pytest
 from calls import Task, hits, mmlu, write_call
-from logs import as_planned, codes, cut, read_rows, write_rows, write_run
+from logs import as_planned, codes, cut, read_rows, write_run
 
 from benchmarks import planning
 from mmlu_post import InputError, audit, card, compare, plan, rank, runs
@@ -39,7 +40,8 @@ def test_the_first_hundred_of_each_subject_no_longer_pass_a_gate_that_the_whole_
     for name, whole in zip(("gpt", "llama"), pair, strict=True):
         Path(name).mkdir()
         for path in whole.glob("samples_*"):
-            write_rows(Path(name, path.name), [r for r in read_rows(path) if r["doc_id"] < 100])
+            with path.open("rb") as rows:  # They are in the order of the questions.
+                Path(name, path.name).write_bytes(b"".join(islice(rows, 100)))
     result = compare("gpt", "llama", False, max_drop=0.02)
     found = result.summary["whole"]
     assert result.difference.value == pytest.approx(-0.0019, abs=5e-5)

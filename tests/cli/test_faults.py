@@ -2,6 +2,7 @@
 
 import errno
 import json
+import multiprocessing
 import os
 import resource
 import signal
@@ -47,6 +48,19 @@ def signalled(number, step, *arguments):
     return subprocess.run(list(map(str, argv)), capture_output=True, text=True, timeout=60)
 
 
+def status_when_killed(step, *arguments):
+    """No code of ours runs after SIGKILL, so a fork, which has its imports, does as well."""
+
+    def run():
+        sys.argv = list(map(str, ["-c", int(signal.SIGKILL), step, *arguments, "--no-labels"]))
+        exec(SIGNAL_AT_NTH_STEP, {})
+
+    process = multiprocessing.get_context("fork").Process(target=run, daemon=True)
+    process.start()
+    process.join(60)
+    return process.exitcode
+
+
 @pytest.fixture
 def old_and_new():
     """An earlier audit in out/, its files, and those that an audit of new/ would put there."""
@@ -57,7 +71,7 @@ def old_and_new():
 @pytest.mark.parametrize("step", range(10))  # Five files, each synced and then moved.
 def test_killed_at_any_step_every_file_is_whole(command, old_and_new, step):
     old, new = old_and_new
-    assert signalled(signal.SIGKILL, step, "audit", "new", "-o", "out").returncode == -9
+    assert status_when_killed(step, "audit", "new", "-o", "out") == -9
     assert all(Path("out", name).read_bytes() in (old[name], new[name]) for name in old)
     command("audit", "new", "--no-labels", "-o", "out")
     assert contents(Path("out")) == new
@@ -74,8 +88,8 @@ def test_interrupted_it_leaves_one_report_or_the_other(old_and_new, number, stat
 @pytest.mark.parametrize("step", range(4))
 def test_a_killed_card_command_loses_no_card(step):
     Path("README.md").write_text("# Mine\n")
-    done = signalled(signal.SIGKILL, step, "card", write_run("run"), "--readme", "README.md")
-    assert (done.returncode, Path("README.md").read_text()) == (-9, "# Mine\n")
+    status = status_when_killed(step, "card", write_run("run"), "--readme", "README.md")
+    assert (status, Path("README.md").read_text()) == (-9, "# Mine\n")
 
 
 def test_a_full_disk(command, old_and_new):
