@@ -19,6 +19,7 @@ for name in [n for n in os.environ if n.startswith(("HF_", "HUGGINGFACE_", "MMLU
 os.environ.update(
     HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1", HF_HOME=os.devnull, COLUMNS="80"
 )
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on our cores.
 
 settings.register_profile(
     "seeded",
@@ -31,6 +32,12 @@ settings.register_profile(
     "fuzz", max_examples=100_000, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since the tests of downloads and of pages mostly wait."""
+    return (os.cpu_count() or 1) + 1
 
 
 @pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.
@@ -59,6 +66,20 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_core():
+    """Forking a process as large as pytest's costs more than workers save. See `two_cores`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)
+        yield
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    """Large runs are then read by workers, as they always are by a command in its own process."""
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -152,8 +173,11 @@ def metamath(public):
 class Command:
     """The command line, in this process or in one of its own."""
 
+    def attempt(self, *arguments):
+        return CliRunner().invoke(cli, list(map(str, arguments)), prog_name="mmlu-post")
+
     def __call__(self, *arguments, status=0):
-        result = CliRunner().invoke(cli, list(map(str, arguments)), prog_name="mmlu-post")
+        result = self.attempt(*arguments)
         assert result.exit_code == status, result.output
         result.said = " ".join(result.output.split())  # Both streams, without the line wrapping.
         return result

@@ -9,13 +9,11 @@ import pytest
 from mmlu_post import InputError
 from mmlu_post.io.workers import in_workers
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="a library only forks on Linux")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="a library only forks on Linux"),
+    pytest.mark.usefixtures("two_cores"),
+]
 LARGE = 1 << 30
-
-
-@pytest.fixture(autouse=True)
-def two_cores(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
 
 
 def process_id(_):

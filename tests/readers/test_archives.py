@@ -16,10 +16,10 @@ def audits_of(command, folder, labels):
     """Audit a folder; if it holds several runs, each by the very flags that the message offers."""
     out = Path("out", folder.name)
     arguments = ["audit", folder, "--labels", labels]
-    try:
-        command(*arguments, "-o", out)
-    except AssertionError:
-        message = command(*arguments, status=2).stderr
+    first = command.attempt(*arguments, "-o", out)
+    if first.exit_code != 0:
+        message = first.stderr
+        assert first.exit_code == 2, message
         choices = re.findall(r"^  (--.+?)  +\(", message, re.MULTILINE)
         assert len(choices) > 1, message
         for number, flags in enumerate(choices):
@@ -43,6 +43,7 @@ def harness_scores(folder, run):
     return found
 
 
+@pytest.mark.usefixtures("two_cores")
 @pytest.mark.parametrize(("archive", "n_folders"), [("formats", 46), ("public", 8)])
 def test_each_task_scores_as_its_harness_says(
     request, command, redux_parsed_once, archive, n_folders
