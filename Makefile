@@ -6,7 +6,7 @@ install = $(if $(UV),$(UV) pip install --python $(1),$(1) -m pip install) --quie
 SAMPLE = sample_runs/runs
 SAMPLE_LABELS = --labels sample_runs/labels.csv
 
-.PHONY: demo test studies lint wheel-check snapshots bench sample-runs
+.PHONY: install demo test studies lint wheel-check snapshots bench sample-runs
 
 # One stamp for each set of extras, so that `make demo` installs no more than a user would.
 $(VENV)/base.stamp: pyproject.toml
@@ -17,6 +17,8 @@ $(VENV)/base.stamp: pyproject.toml
 $(VENV)/extra-%.stamp: $(VENV)/base.stamp
 	$(call install,$(BIN)/python) --editable '.[$*]'
 	touch $@
+
+install: $(VENV)/extra-test.stamp $(VENV)/extra-lint.stamp
 
 demo: $(VENV)/base.stamp
 	@PATH="$(abspath $(BIN)):$$PATH" sh sample_runs/demo.sh
