@@ -176,7 +176,9 @@ def test_finding_codes(page, root):
     source = "".join(
         path.read_text(encoding="utf-8") for path in (root / "mmlu_post").rglob("*.py")
     )
-    raised = set(re.findall(r'(?:\bnote|\bwarning|graded)\)?\(\s*"([a-z_0-9]+)",', source))
+    raised = set(
+        re.findall(r'(?:\bnote|\bwarning|joint_warning|graded)\)?\(\s*"([a-z_0-9]+)",', source)
+    )
     assert raised == {*WARNING_CODES, *NOTE_CODES}
     assert set(first_cells(section(page("docs/health.md"), "Warnings"))) == set(WARNING_CODES)
     assert set(first_cells(section(page("docs/health.md"), "Notes"))) == set(NOTE_CODES)
