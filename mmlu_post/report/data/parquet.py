@@ -1,6 +1,6 @@
 """Write Arrow tables with our provenance in them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import IO, Any
 
 import msgspec
@@ -17,12 +17,6 @@ ArrowTable = Any
 _FEW_VALUES = ["run_id", "name", "task", "subject", "category", "error_type", "key", "pick"]
 _GROUP_ROWS = 16_384
 _GROUP_ROWS_WITH_REPLIES = 1024  # They can be long, and a group is copied.
-
-
-def from_rows(columns: Mapping[str, Any], rows: Sequence[Mapping[str, object]]) -> ArrowTable:
-    """A table with these columns and types. What a row lacks is null, and so is NaN."""
-    known = [{name: value for name, value in row.items() if value == value} for row in rows]
-    return pa.Table.from_pylist(known, pa.schema(columns))
 
 
 def with_provenance(
