@@ -418,6 +418,8 @@ def _memorised(
     rows: Sequence[NDArray[np.intp]],
     joined: Review,
 ) -> Iterator[Finding]:
+    if not joined.flagged.any():
+        return
     for checked, name, at in zip(runs, names, rows, strict=True):
         if checked.info.picks_known:
             samples = checked.run.samples
