@@ -34,10 +34,11 @@ settings.register_profile(
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
-@pytest.hookimpl(optionalhook=True)
+@pytest.hookimpl(wrapper=True, optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since the tests of downloads and of pages mostly wait."""
-    return (os.cpu_count() or 1) + 1
+    cores = yield
+    return cores + 1
 
 
 @pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.
