@@ -329,7 +329,7 @@ def _all_given(runs: Runs) -> list[pipeline.Given]:
 
 
 def _given(run: RunLike) -> pipeline.Given:
-    return run._result.grid if isinstance(run, Audit) else run
+    return run._result.grid_of_runs if isinstance(run, Audit) else run
 
 
 def _texts(given: Texts | Paths) -> Sequence[str]:

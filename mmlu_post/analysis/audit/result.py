@@ -39,6 +39,13 @@ class AuditResult(Struct, frozen=True, kw_only=True):
         return [task.detail.run for task in self.tasks]
 
     @property
+    def grid_of_runs(self) -> Grid[Run]:
+        """As another command takes them."""
+        (model,) = self.grid.models
+        runs = {name: task.detail.run for name, task in model.runs.items()}
+        return self.grid.with_models([model.with_runs(runs)])
+
+    @property
     def unreadable(self) -> list[str]:
         return self.grid.models[0].unreadable
 
