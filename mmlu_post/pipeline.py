@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -183,15 +183,13 @@ def _places(places: Sequence[Given], request: Request) -> list[Place]:
     """The same place twice, as in `compare RUN RUN --run a --run b`, is only looked up once."""
     if not places:
         raise InputError("No run was named.\nName one or more.")
-    known: dict[object, Place] = {}
-    keys = [place if isinstance(place, str) else id(place) for place in places]
     with request.feedback.progress("Fetching") as progress:
-        for key, place in zip(keys, places, strict=True):
-            if key not in known:
-                known[key] = find_runs(
-                    place if isinstance(place, Run | Grid) else locate(place, progress)
-                )
-    return [known[key] for key in keys]
+
+        def search(place: Given) -> Place:
+            return find_runs(place if isinstance(place, Run | Grid) else locate(place, progress))
+
+        search_once = cache(search)
+        return [search_once(place) if isinstance(place, str) else search(place) for place in places]
 
 
 def _place(given: Given, request: Request) -> Place:
