@@ -49,20 +49,17 @@ def test_hits_without_samples_have_fishers_test():
     assert result.pairs.p_exact[0] == pytest.approx(fisher_exact([[180, 20], [170, 30]]).pvalue)
 
 
-def test_the_mean_of_a_suite_has_a_t_test_and_its_tasks_have_their_own():
+def test_the_mean_of_a_suite_has_a_t_test():
     result = ranked(lambda misses: [sums(misses), sums(misses, "triviaqa")])
     assert result.summary["scope"] == "the mean of 2 tasks"
     assert named_by_pairs(result) == STUDENT
-    methods = result.format("methods")
-    assert "Runs were compared question by question, with McNemar's test and Tango's" in methods
-    assert f"Means over the tasks were compared with {STUDENT}." in methods
-    assert named_by_methods(result) == ["McNemar", "Student"]
+    assert named_by_methods(result) == ["Student"]
 
 
 def test_the_pairs_of_a_suite_with_mmlu_are_those_of_mmlu():
     result = ranked(lambda misses: [mmlu(wrong=range(misses)), sums(misses)])
     assert named_by_pairs(result) == "McNemar's exact test"
-    assert f"Means over the tasks were compared with {STUDENT}." in result.format("methods")
+    assert named_by_methods(result) == ["McNemar"]
 
 
 def test_a_score_that_is_no_hit_has_a_t_test():

@@ -54,10 +54,6 @@ def how_compared(pairings: Sequence[Pairing]) -> str:
     return f"Runs were compared {by}, with {how}; several tests have Holm's correction [holm1979]."
 
 
-def how_means_compared(mean: Pairing) -> str:
-    return f"Means over the tasks were compared with {either(_TESTS[test] for test in mean.tests)}."
-
-
 def methods_text(basis: Basis, labels: LabelOrigin | None, confidence: float) -> tuple[str, str]:
     """The sentences, with each citation's key in brackets; and the BibTeX."""
     tasks = dict.fromkeys(map(_task, basis.runs))

@@ -20,7 +20,7 @@ from mmlu_post.report.views.blocks import (
     label,
     with_best,
 )
-from mmlu_post.report.views.methods import Basis, how_compared, how_means_compared
+from mmlu_post.report.views.methods import Basis, how_compared
 from mmlu_post.report.views.names import short_names
 from mmlu_post.report.views.rank.detail import RANK, RankDetail, rank_range
 from mmlu_post.report.views.series import SeriesView, score_text
@@ -75,13 +75,9 @@ class RankView(SeriesView):
 
     @property
     def basis(self) -> Basis:
-        tasks, mean = self.result.tasks.values(), self.result.mean
-        tested = [ranking.pairing for ranking in tasks if ranking.was_tested]
-        how = sentences(
-            how_compared(tested) if tested else None,
-            how_means_compared(mean.pairing) if mean else None,
-        )
-        return Basis(self.evaluated, how)
+        """The method is that of the order which the report gives."""
+        main = self.result.main
+        return Basis(self.evaluated, how_compared([main.pairing]) if main.was_tested else "")
 
     @property
     def table_on_screen(self) -> Sequence[Block]:
