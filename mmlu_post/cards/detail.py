@@ -87,7 +87,7 @@ class CardDetail:
         verdict, figures = comparison.task.verdict_alone, comparison.task.figures
         if verdict.void:
             # The opening has said why, unless the baseline alone is at fault.
-            return f" {comparison.answer}" if self.task.standing == "void" else comparison.headline
+            return comparison.answer if self.task.standing == "void" else comparison.headline
         relation = f"{OF_KIND[verdict.kind].relation} {comparison.baseline}"
         if verdict.kind == "tie":
             relation += f", within {in_points(comparison.detail.tie)}"
