@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mmlu_post.core.findings import Finding
 from mmlu_post.errors import InputError
+from mmlu_post.phrases import listed
 from mmlu_post.readers.find import Place
 from mmlu_post.selection.columns import Column, columns_in, unused_texts, with_disagreeing_apart
 from mmlu_post.selection.filters import Filters
@@ -54,6 +55,9 @@ def one_column(place: Place, filters: Filters) -> Column:
         if len(values) > 1:
             raise InputError(f"{flag} was given more often than there are runs.\nLeave one out.")
     shortlist = shortlist_of([place], filters)
+    if not shortlist.columns:
+        tasks = listed(filters.tasks)
+        raise InputError(f"{place.root} has none of the tasks {tasks}.\nChoose others with --task.")
     refuse_several(shortlist.columns)
     (column,) = named(shortlist.columns, filters.names)
     return column.noting(shortlist.findings)

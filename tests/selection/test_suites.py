@@ -122,3 +122,10 @@ def test_choosing_a_call_without_the_lead_takes_no_task_from_the_leads_call():
     result = audit("run", False, select="2-shot", task="all")
     assert names(result) == ["arc_easy"]
     assert any(finding.message.startswith("Left out mmlu") for finding in result.findings)
+
+
+def test_a_cards_baseline_without_any_of_the_tasks_is_refused(command):
+    write_call("copy", *(Task(name, {"acc": hits(50, range(9))}) for name in ("boolq", "piqa")))
+    write_call("base", Task("gsm8k", {"exact_match": hits(50, range(9))}), model="org/base")
+    said = command("card", "copy", "--baseline", "base", "--task", "boolq,piqa", status=2).said
+    assert "base has none of the tasks boolq,piqa" in said
