@@ -76,8 +76,8 @@ class RankView(SeriesView):
     @property
     def basis(self) -> Basis:
         """The method is that of the order which the report gives."""
-        main = self.result.main
-        return Basis(self.evaluated, how_compared([main.pairing]) if main.was_tested else "")
+        focus = self.result.focus
+        return Basis(self.evaluated, how_compared([focus.pairing]) if focus.was_tested else "")
 
     @property
     def table_on_screen(self) -> Sequence[Block]:
