@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from mmlu_post.version import __version__
 
 if TYPE_CHECKING:
-    from mmlu_post.analysis.compare.gate import Gate
+    from mmlu_post.analysis.compare.gate.outcome import Gate
     from mmlu_post.analysis.scores import Score
     from mmlu_post.api import (
         audit,

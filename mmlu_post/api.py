@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from mmlu_post import pipeline
-from mmlu_post.analysis.compare.gate import Limits
 from mmlu_post.analysis.health.codes import NOTE_CODES, WARNING_CODES
+from mmlu_post.analysis.limits import EVERY_TASK, DropLimits, Limits
 from mmlu_post.analysis.pairing.lineup import Level, Terms
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.core.run import Run
@@ -36,6 +36,7 @@ PathLike = str | os.PathLike[str]
 RunLike = Union[PathLike, Run, Audit, Mapping[str, Any], "pd.DataFrame"]
 Texts = str | Sequence[str] | None  # An option that may be given several times.
 Paths = PathLike | Sequence[PathLike] | None
+MaxDrop = float | Mapping[str, float] | None  # For every task, or by task, with "*" for the rest.
 Runs = Union[RunLike, Iterable[RunLike]]  # noqa: UP007
 
 
@@ -105,9 +106,10 @@ def compare(
     metric: str | None = None,
     name: Texts = None,
     tie: float = 0.01,
-    max_drop: float | None = None,
+    max_drop: MaxDrop = None,
     max_changed: float | None = None,
     min_recovery: float | None = None,
+    fail_if_worse: bool = False,
     ignore: Texts = None,
     unpaired: bool = False,
     allow_mismatch: Collection[str] = (),
@@ -122,7 +124,7 @@ def compare(
     request = _request(
         labels, add_labels, _filters(run, task, name, filter, metric, pool=pool), terms
     )
-    limits = _limits(tie, max_drop, max_changed, min_recovery)
+    limits = _limits(tie, max_drop, max_changed, min_recovery, fail_if_worse)
     result = pipeline.compare(
         [_given(baseline), _given(candidate)], request, limits, one_candidate=True
     )
@@ -141,9 +143,10 @@ def compare_all(
     metric: str | None = None,
     name: Texts = None,
     tie: float = 0.01,
-    max_drop: float | None = None,
+    max_drop: MaxDrop = None,
     max_changed: float | None = None,
     min_recovery: float | None = None,
+    fail_if_worse: bool = False,
     ignore: Texts = None,
     unpaired: bool = False,
     allow_mismatch: Collection[str] = (),
@@ -155,7 +158,7 @@ def compare_all(
     request = _request(
         labels, add_labels, _filters(run, task, name, filter, metric, pool=pool), terms
     )
-    limits = _limits(tie, max_drop, max_changed, min_recovery)
+    limits = _limits(tie, max_drop, max_changed, min_recovery, fail_if_worse)
     return Comparisons(
         pipeline.compare([_given(baseline), *_all_given(candidates)], request, limits)
     )
@@ -272,7 +275,7 @@ def plan(
     baseline: RunLike,
     *,
     questions: int | None = None,
-    max_drop: float | None = None,
+    max_drop: MaxDrop = None,
     run: str | None = None,
     task: str | None = None,
     filter: str | None = None,
@@ -287,7 +290,7 @@ def plan(
     terms = Terms(float(confidence), allow_mismatch, ignore=_codes(ignore))
     request = _request(False, None, _filters(run, task, name, filter, metric, pool=pool), terms)
     size = None if questions is None else int(questions)
-    return Plan(pipeline.plan(_given(baseline), request, size, max_drop))
+    return Plan(pipeline.plan(_given(baseline), request, size, _drop_limits(max_drop)))
 
 
 def runs(places: Runs, *, confidence: float = 0.95) -> RunList:
@@ -318,8 +321,29 @@ def _filters(
     )
 
 
-def _limits(tie: float, *maxima: float | None) -> Limits:
-    return Limits(float(tie), *(None if most is None else float(most) for most in maxima))
+def _limits(
+    tie: float,
+    max_drop: MaxDrop,
+    max_changed: float | None,
+    min_recovery: float | None,
+    fail_if_worse: bool,
+) -> Limits:
+    return Limits(
+        tie=float(tie),
+        max_drop=_drop_limits(max_drop),
+        max_changed=None if max_changed is None else float(max_changed),
+        min_recovery=None if min_recovery is None else float(min_recovery),
+        fail_if_worse=bool(fail_if_worse),
+    )
+
+
+def _drop_limits(max_drop: MaxDrop) -> DropLimits:
+    if max_drop is None:
+        return DropLimits()
+    by_name = max_drop if isinstance(max_drop, Mapping) else {EVERY_TASK: max_drop}
+    if not by_name:
+        raise InputError('max_drop is empty.\nName a task, or "*" for every task.')
+    return DropLimits({str(name): float(limit) for name, limit in by_name.items()})
 
 
 def _all_given(runs: Runs) -> list[pipeline.Given]:

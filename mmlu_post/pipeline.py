@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from mmlu_post.analysis.audit.against import beside_baseline
 from mmlu_post.analysis.audit.result import AuditResult, audit_model
 from mmlu_post.analysis.audit.task import TaskAudit, audit_task
-from mmlu_post.analysis.compare.gate import Limits
 from mmlu_post.analysis.compare.result import CompareResult, compare_models
 from mmlu_post.analysis.inventory import Inventory, call_of, listed_task
+from mmlu_post.analysis.limits import DropLimits, Limits
 from mmlu_post.analysis.pairing.checked import CheckedRun, check_run
 from mmlu_post.analysis.pairing.comparability import Incomparable
 from mmlu_post.analysis.pairing.lineup import Level, Terms
@@ -117,7 +117,9 @@ def trend(
         raise InputError(f"A trend cannot be judged on the last {last}.\nGive {MIN_STEPS} or more.")
     series = select.for_trend(_places(places, request), request.filters, steps)
     with _checked_grid(series.selection, request) as (grid, labeller, terms):
-        return follow_models(grid, series.stages, labeller, terms, last=last, tie=Limits(tie).tie)
+        return follow_models(
+            grid, series.stages, labeller, terms, last=last, tie=Limits(tie=tie).tie
+        )
 
 
 def suspects(places: Sequence[Given], request: Request, top: int) -> SuspectsResult:
@@ -150,10 +152,10 @@ def _audit_against(
     baseline_only = select.baseline_of_card(chosen)
     with _checked_grid(baseline_only, request, labeller, comparing=True) as (grid, _, terms):
         both = beside_baseline(audited, grid, baseline_only.grid.models[0].runs)
-        return audited, compare_models(both, labeller, terms, Limits(tie))
+        return audited, compare_models(both, labeller, terms, Limits(tie=tie))
 
 
-def plan(given: Given, request: Request, questions: int | None, max_drop: float | None) -> Plan:
+def plan(given: Given, request: Request, questions: int | None, max_drop: DropLimits) -> Plan:
     chosen = select.for_plan(_place(given, request), request.filters, request.terms.findings)
     _fetch(chosen, (), request)
     with reading(chosen, partial(_pooled, request.terms.confidence)) as collect:

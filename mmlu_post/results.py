@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from mmlu_post.analysis.audit.result import AuditResult
 from mmlu_post.analysis.compare.candidate import Candidate
-from mmlu_post.analysis.compare.gate import Gate
+from mmlu_post.analysis.compare.gate.outcome import Gate
 from mmlu_post.analysis.compare.result import CompareResult
 from mmlu_post.analysis.inventory import Inventory
 from mmlu_post.analysis.planning import plan as planning
@@ -192,12 +192,12 @@ class Comparison(_WithTable):
 
     @property
     def recovery(self) -> Estimate | None:
-        """The mean, over the tasks, of the candidate's score over the baseline's."""
+        """The mean of the candidate's scores over the mean of the baseline's."""
         return self._candidate.mean.recovery
 
     @property
     def gate(self) -> Gate | None:
-        """None without a limit. A gate is true if it passed, and has a `reason`."""
+        """None without a limit. A gate is true if it passed, and has a `status` and a `reason`."""
         return self._candidate.gate
 
     @property

@@ -6,6 +6,7 @@ from mmlu_post.analysis.compare.candidate import Candidate
 from mmlu_post.analysis.compare.task import TaskComparison
 from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.cards.cautions import below_a_table, for_readers
+from mmlu_post.core.naming import task_title
 from mmlu_post.phrases import listed, percent
 from mmlu_post.report.escape import markdown
 from mmlu_post.report.render.markdown import paragraphs
@@ -14,7 +15,7 @@ from mmlu_post.report.views.audit.table import LOWER_IS_BETTER, metric_label
 from mmlu_post.report.views.audit.view import AuditView
 from mmlu_post.report.views.blocks import NONE, Table, Text, label
 from mmlu_post.report.views.compare.view import CompareView
-from mmlu_post.report.views.tasks import in_part, task_title
+from mmlu_post.report.views.tasks import in_part
 from mmlu_post.report.views.verdicts import on_card
 from mmlu_post.report.views.wording import bracketed, in_brackets, sentences, value_cells
 from mmlu_post.version import __version__

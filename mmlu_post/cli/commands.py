@@ -65,11 +65,13 @@ def audit(**given: Any) -> None:
 @options.table_format("comment")
 @options.figure
 @options.tie
+@options.max_drop(
+    options.POINTS, "Exit with 1 unless every task's interval rules out a larger drop."
+)
 @click.option(
-    "--max-drop",
-    type=options.POINTS,
-    metavar="POINTS",
-    help="Exit with 1 unless the interval rules out a larger drop.",
+    "--fail-if-worse",
+    is_flag=True,
+    help="Exit with 1 if a task is shown to be worse. Passing that rules no drop out.",
 )
 @click.option(
     "--max-changed",
@@ -81,7 +83,7 @@ def audit(**given: Any) -> None:
     "--min-recovery",
     type=options.Number(2, 199, "a percentage, such as 99"),
     metavar="PERCENT",
-    help="Exit with 1 unless the interval rules out that less of the tasks' scores is kept.",
+    help="Exit with 1 unless the interval rules out that less of the baseline's mean is kept.",
 )
 @options.pool
 @options.unpaired
@@ -220,11 +222,9 @@ def card(**given: Any) -> None:
 @click.option(
     "--questions", type=click.IntRange(min=1), metavar="N", help="How many, over all tasks."
 )
-@click.option(
-    "--max-drop",
-    type=options.Number(0.001, 99.999, "a number of points above 0 and below 100"),
-    metavar="POINTS",
-    help="As many as an equally good candidate needs to pass this limit.",
+@options.max_drop(
+    options.Number(0.001, 99.999, "a number of points above 0 and below 100"),
+    "As many as an equally good candidate needs to pass this limit.",
 )
 @options.output
 @options.pool

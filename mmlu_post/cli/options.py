@@ -14,6 +14,7 @@ from mmlu_post.core.vocabulary import BINDING_SETTINGS
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 REPEATED = "mmlu_post.repeated"
+_ONLY_THE_LAST = "{} was given more than once; only the last counts."
 
 
 class Command(click.Command):
@@ -22,7 +23,7 @@ class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         given = Counter(self.make_parser(ctx).parse_args(list(args))[2])
         ctx.meta[REPEATED] = [
-            f"{option.opts[-1]} was given more than once; only the last counts."
+            _ONLY_THE_LAST.format(option.opts[-1])
             for option, times in given.items()
             if times > 1
             and isinstance(option, click.Option)
@@ -67,6 +68,31 @@ class FindingCode(Name):
         from mmlu_post.analysis.health.codes import NOTE_CODES, WARNING_CODES
 
         return (*WARNING_CODES, *NOTE_CODES)
+
+
+def max_drop(points: Number, help_text: str) -> Callable[[F], F]:
+    """Its value is the points by task, with "*" for a limit that names none."""
+
+    def by_task(
+        ctx: click.Context, param: click.Parameter, given: Sequence[str]
+    ) -> dict[str, float]:
+        limits = {}
+        for text in given:
+            task, equals, number = text.rpartition("=")
+            if equals and not task.strip():
+                raise click.BadParameter(f"{text} names no task. Write TASK=POINTS, as in gsm8k=3.")
+            limits[task.strip() or "*"] = points.convert(number, param, ctx)
+        if len(limits) < len(given):
+            ctx.meta[REPEATED].append(_ONLY_THE_LAST.format("--max-drop"))
+        return limits
+
+    return click.option(
+        "--max-drop",
+        multiple=True,
+        callback=by_task,
+        metavar="[TASK=]POINTS",
+        help=f"{help_text} Repeat it to give a task a limit of its own.",
+    )
 
 
 POINTS = Number(0, 99.999, "a number of points from 0 to below 100")

@@ -1,10 +1,12 @@
 """`mmlu-post plan`"""
 
 import shlex
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
 from mmlu_post import pipeline
+from mmlu_post.analysis.limits import EVERY_TASK
 from mmlu_post.cli import console, steps
 from mmlu_post.cli.options import Options
 from mmlu_post.phrases import mended
@@ -17,9 +19,10 @@ from mmlu_post.report.render.terminal import view_screen
 from mmlu_post.report.views.plan import PlanView, plan_document
 
 
-def plan(given: Options, baseline: str, questions: int | None, max_drop: float | None) -> None:
-    drop = None if max_drop is None else max_drop / 100
-    result = pipeline.plan(baseline, steps.request(given), questions, drop)
+def plan(
+    given: Options, baseline: str, questions: int | None, max_drop: Mapping[str, float]
+) -> None:
+    result = pipeline.plan(baseline, steps.request(given), questions, steps.drop_limits(max_drop))
     folder = given.output or Path("mmlu-report") / folder_name(result)
     summary = plan_document(result, plan_commands(result, SAMPLES_NAME))
     save_plan(result, summary, folder)
@@ -37,7 +40,7 @@ def plan(given: Options, baseline: str, questions: int | None, max_drop: float |
     steps.finish(result.findings, given)
 
 
-def _choices(given: Options, max_drop: float | None) -> list[str]:
+def _choices(given: Options, max_drop: Mapping[str, float]) -> list[str]:
     """What the comparison must repeat."""
     words = []
     for text in filter(None, given.runs):
@@ -48,11 +51,12 @@ def _choices(given: Options, max_drop: float | None) -> list[str]:
         "--task": given.task,
         "--filter": given.filter,
         "--metric": given.metric,
-        "--max-drop": f"{max_drop:g}" if max_drop else None,
     }
     for flag, value in values.items():
         if value:
             words += [flag, str(value)]
+    for task, points in max_drop.items():
+        words += ["--max-drop", f"{points:g}" if task == EVERY_TASK else f"{task}={points:g}"]
     if given.pool:
         words.append("--pool")
     return words

@@ -1,9 +1,10 @@
 """The commands that end in a report."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from mmlu_post import pipeline
-from mmlu_post.analysis.compare.gate import Limits
+from mmlu_post.analysis.limits import Limits
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.lineup import Level
 from mmlu_post.cli import console, steps
@@ -39,12 +40,18 @@ def compare(
     baseline: str,
     candidates: tuple[str, ...],
     tie: float,
-    max_drop: float | None,
+    max_drop: Mapping[str, float],
+    fail_if_worse: bool,
     max_changed: float | None,
     min_recovery: float | None,
 ) -> None:
-    bounds = (max_drop, max_changed, min_recovery)
-    limits = Limits(tie / 100, *(None if bound is None else bound / 100 for bound in bounds))
+    limits = Limits(
+        tie=tie / 100,
+        max_drop=steps.drop_limits(max_drop),
+        max_changed=None if max_changed is None else max_changed / 100,
+        min_recovery=None if min_recovery is None else min_recovery / 100,
+        fail_if_worse=fail_if_worse,
+    )
     try:
         result = pipeline.compare([baseline, *candidates], steps.request(given), limits)
         bundle = compare_bundle(result, side_by_side=len(result.candidates) > 1)

@@ -1,10 +1,11 @@
 """What the commands on runs do before and after the pipeline."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import click
 
+from mmlu_post.analysis.limits import DropLimits
 from mmlu_post.analysis.pairing.lineup import Terms
 from mmlu_post.cli.exits import Exit, say
 from mmlu_post.cli.notices import progress_bar
@@ -46,6 +47,10 @@ def request(options: Options) -> Request:
             alert=say,
         ),
     )
+
+
+def drop_limits(points: Mapping[str, float]) -> DropLimits:
+    return DropLimits({task: limit / 100 for task, limit in points.items()})
 
 
 def finish(findings: Sequence[Finding], options: Options, status: Exit = Exit.DONE) -> None:

@@ -51,6 +51,14 @@ class Metric(Struct, frozen=True):
             return None
         return self.oriented(Estimate(ratio.value - 1, ratio.low - 1, ratio.high - 1))
 
+    def recovery(self, contrast: Contrast, confidence: float) -> Estimate | None:
+        """The share of the first score that the second keeps. A doubled perplexity keeps half."""
+        ratio = contrast.ratio(confidence)
+        if ratio is None or self.higher_is_better:
+            return ratio
+        bounds = (ratio.value, ratio.high, ratio.low)
+        return Estimate(*(math.inf if bound <= 0 else 1 / bound for bound in bounds))
+
     def text(self, score: float, digits: int = 1) -> str:
         if math.isnan(score):
             return "–"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mmlu_post.core.run import Settings, default_name
+from mmlu_post.core.run import RunInfo, Settings, default_name
 from mmlu_post.phrases import listed
 
 Facts = dict[str, str | None]
@@ -60,3 +60,9 @@ def _other_arguments(settings: Settings) -> dict[str, str]:
 
 def _pair(name: str, value: object) -> str | None:
     return None if value is None else f"{name}={value}"
+
+
+def task_title(name: str, info: RunInfo) -> str:
+    """As people write it."""
+    title = info.benchmark.title
+    return title if title.lower().replace("-", "_") == name else name

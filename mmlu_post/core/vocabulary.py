@@ -58,6 +58,7 @@ OTHER_NOTE_CODES = (
     "labels_inherited",
     "uneven_seeds",
     "task_unplanned",
+    "limit_too_tight",
     "pooled",
 )
 

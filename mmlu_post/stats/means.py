@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean
 
 from mmlu_post.stats.contrast import Contrast, contrast_with_variance
-from mmlu_post.stats.intervals import Estimate
 from mmlu_post.stats.outcomes import mean_of
 
 
@@ -20,14 +18,6 @@ def mean_contrast(parts: Sequence[Contrast]) -> Contrast:
     imagined = max((1 / n**2 for n in sizes if n), default=0)
     variance = (math.fsum(part.variance for part in parts) + imagined) / len(parts) ** 2
     return contrast_with_variance(first, second, variance)
-
-
-def mean_estimate(parts: Sequence[Estimate]) -> Estimate:
-    """By recovering each variance from its bounds (Zou and Donner, 2008)."""
-    value = fmean(part.value for part in parts)
-    below = math.hypot(*(part.value - part.low for part in parts)) / len(parts)
-    above = math.hypot(*(part.high - part.value for part in parts)) / len(parts)
-    return Estimate(value, value - below, value + above)
 
 
 def simultaneous(confidence: float, count: int) -> float:

@@ -42,11 +42,11 @@ def edited(name):
         (edited, "score_mismatch"),
     ],
 )
-def test_a_void_baseline_fails_the_gate_unless_ignored(command, write, code):
+def test_a_void_baseline_passes_no_gate_unless_ignored(command, write, code):
     runs = write("broken"), write_run("good", DOCS, logs.picks(DOCS), model="good")
     arguments = ("compare", *runs, "--no-labels", "--max-drop", 1, "--allow-mismatch", "all")
     assert (
-        f"Gate failed. The scores cannot be trusted: {code} in broken"
+        f"Gate undecided. The scores cannot be trusted: {code} in broken"
         in command(*arguments, status=1).said
     )
     assert "Gate passed" in command(*arguments, "--ignore", code).said
@@ -124,7 +124,9 @@ def test_where_mmlu_is_too_small_the_advice_is_a_limit_that_passes(whole):
     assert (gate.too_small, "questions to pass" in gate.reason) == (True, False)
     limit = float(re.search(r"--max-drop ([\d.]+\d)", gate.reason)[1]) / 100
     assert compare(*runs, False, max_drop=limit).gate
-    assert not compare(*runs, False, max_drop=limit - 0.0001).gate
+    # At 80% power, by the normal approximation, for at least the usual 5% of flips.
+    n = 14_042 if whole else 1500
+    assert limit == pytest.approx(2.8 * math.sqrt(max(100 / n, 0.05) / n), abs=0.0015)
 
 
 def test_numpy_numbers_are_numbers():

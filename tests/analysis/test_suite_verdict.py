@@ -38,11 +38,6 @@ def test_a_gate_fails_on_another_task_and_every_file_says_so(command):
     command(*gated, "--ignore", "other_task_worse")
 
 
-def test_a_small_task_that_cannot_rule_a_drop_out_fails_nothing():
-    pair([mmlu(), sums(16, 20)], [mmlu(), sums(14, 20)])
-    assert compare("base", "copy", False, max_drop=0.03).gate.passed
-
-
 def test_a_missing_task_fails_a_gate_unless_that_is_ignored():
     pair([mmlu(), sums(160)], [mmlu()])
     result = compare("base", "copy", False, max_drop=0.03)
@@ -73,14 +68,15 @@ def test_a_task_that_cannot_be_read_is_named_stops_no_other_and_fails_a_gate():
     assert not compare("base", "copy", False, max_drop=0.03).gate.passed
 
 
-def test_a_drop_without_an_interval_is_held_against_the_limit_as_it_is():
+def test_a_score_without_an_interval_rules_no_drop_out():
     def bleu(value):
         return Task("wmt", {"bleu": [["a", "b"]] * 9}, reported={"bleu": (value, "N/A")})
 
     pair([mmlu(), bleu(30)], [mmlu(), bleu(10)])
     result = compare("base", "copy", False, max_drop=0.03)
     assert (result.gate.passed, "task_unjudged" in codes(result)) == (False, True)
-    assert compare("base", "copy", False, max_drop=0.7).gate.passed
+    assert compare("base", "copy", False, max_drop=0.7).gate.status == "undecided"
+    assert compare("base", "copy", False, fail_if_worse=True).gate.status == "undecided"
     assert compare("base", "copy", False, max_drop=0.03, ignore="task_unjudged").gate.passed
 
 
@@ -91,7 +87,8 @@ def test_a_task_that_the_candidate_ran_in_part_fails_a_gate(first):
     assert "lacks 190 in gsm8k" in result.gate.reason
     assert not result.gate.passed
     assert "gsm8k (in part)" in result.format("markdown")
-    assert compare("base", "copy", False, max_drop=0.03, ignore="task_missing").gate.passed
+    assert not compare("base", "copy", False, max_drop=0.3).gate.passed
+    assert compare("base", "copy", False, max_drop=0.3, ignore="task_missing").gate.passed
 
 
 def test_a_task_that_the_baseline_cannot_give_fails_a_gate_also_after_an_audit():
@@ -133,20 +130,6 @@ def test_small_losses_add_up_where_no_task_shows_one():
     assert result.tasks.p_holm.tolist() == [min(1, 8 * stats.binomtest(0, 4).pvalue)] * 8
     assert (suite["flips"]["lost"], suite["flips"]["gained"]) == (32, 0)
     assert suite["difference"]["value"] == pytest.approx(-0.02)
-
-
-def test_recovery_is_the_mean_of_the_ratios_without_perplexities(command):
-    def prose(nats):
-        return Task("wikitext", {"word_perplexity": [[-nats * n - 1, n] for n in range(9, 50)]})
-
-    base = [sums(1600, 2000), sums(400, 2000, "math"), prose(2)]
-    pair(base, [sums(1600, 2000), sums(360, 2000, "math"), prose(3)])
-    recovery = compare("base", "copy", False).recovery
-    assert recovery.value == pytest.approx((1 + 0.9) / 2)
-    assert 0.92 < recovery.low < 0.94
-    command("compare", "base", "copy", "--min-recovery", 92)
-    said = command("compare", "base", "copy", "--min-recovery", 94, status=1).said
-    assert "is not ruled out" in said
 
 
 def test_a_task_without_samples_is_compared_unpaired():

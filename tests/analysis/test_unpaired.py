@@ -80,7 +80,9 @@ def test_the_gate():
     runs = scores_only("a", range(20)), scores_only("b", range(1, 21))
     assert compare(*runs, False, max_drop=0.05).gate
     gate = compare(*runs, False, max_drop=0.01).gate
-    assert (gate.passed, gate.too_small, "--max-drop 4.25" in gate.reason) == (False, True, True)
+    assert (gate.status, gate.too_small) == ("undecided", True)
+    # The margin of equal scores is 4.24 points, and 80% power takes (1.96 + 0.84) / 1.96 of that.
+    assert "--max-drop 6.1" in gate.reason
     short = scores_only("c", [], DOCS[:160])
     assert "lacks 130" in compare(runs[0], short, False, max_drop=0.5).gate.reason
 

@@ -232,5 +232,5 @@ def test_the_demo_ends_on_a_decision_that_its_gates_made(root):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert "Gate failed for int3 and int4 (2 of 3)" in done.stdout
+    assert "Gate failed for int3, and undecided for int4 (2 of 3)" in done.stdout
     assert done.stdout.splitlines()[-1].startswith("Ship the 8-bit copy")

@@ -6,21 +6,23 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mmlu_post.analysis.compare.gate import Gate, Limits
-from mmlu_post.analysis.compare.judge import judge, tasks_unjudged, tasks_worse
+from mmlu_post.analysis.compare.alarms import alarms
+from mmlu_post.analysis.compare.gate.case import Case
+from mmlu_post.analysis.compare.gate.judge import judge
+from mmlu_post.analysis.compare.gate.outcome import Gate
 from mmlu_post.analysis.compare.mean import Mean, mean_of
-from mmlu_post.analysis.compare.task import TaskComparison, compare_task
+from mmlu_post.analysis.compare.task import TaskComparison, allowing_for_tasks, compare_task
 from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.limits import Limits
 from mmlu_post.analysis.pairing.by_task import pair_tasks
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.lineup import Terms
 from mmlu_post.analysis.planning.paired import pair_with_baseline
 from mmlu_post.analysis.tasks import gathered, model_ids
-from mmlu_post.analysis.verdict import Kind, among_tasks
+from mmlu_post.analysis.verdict import Kind
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.grid import Grid, Model
 from mmlu_post.labels.choose import LabelsFor
-from mmlu_post.stats.paired import holm
 
 
 class Side(Struct, frozen=True):
@@ -72,11 +74,15 @@ def compare_candidate(
     missing = list(dict.fromkeys([*baseline.unreadable, *paired.missing]))
     by_task = {task.name: task.findings for task in tasks}
     of_focus = by_task.pop(paired.focus) if paired.focus else terms.findings
-    drops = [
-        *tasks_worse(tasks, paired.focus, limits.max_drop, terms.confidence),
-        *tasks_unjudged(tasks, limits, terms.confidence),
-    ]
-    findings = gathered([*drops, *of_focus, *paired.findings], by_task)
+    infos = baseline.with_runs({task: checked.info for task, checked in baseline.runs.items()})
+    case = Case(
+        tasks=tasks,
+        focus=paired.focus,
+        limits=limits,
+        max_drops=limits.max_drop.by_task(infos),
+        confidence=terms.confidence,
+    )
+    findings = gathered([*alarms(case), *of_focus, *paired.findings], by_task)
     return Candidate(
         name=names[1],
         run_id=model_ids(grid)[1],
@@ -85,18 +91,9 @@ def compare_candidate(
         focus_name=paired.focus,
         missing=missing,
         mean=mean_of(tasks, limits.tie, terms.confidence),
-        gate=judge(tasks, paired.focus, missing, findings, limits, terms),
+        gate=judge(case, missing, findings, terms.ignore) if limits.make_a_gate else None,
         findings=findings,
     )
-
-
-def allowing_for_tasks(tasks: Sequence[TaskComparison], confidence: float) -> list[TaskComparison]:
-    verdicts = among_tasks([task.verdict for task in tasks], confidence)
-    adjusted = holm([task.figures.p_exact for task in tasks])
-    return [
-        replace(task, verdict=verdict, p_holm=p_holm)
-        for task, verdict, p_holm in zip(tasks, verdicts, adjusted, strict=True)
-    ]
 
 
 def _with_doubts(task: TaskComparison) -> TaskComparison:

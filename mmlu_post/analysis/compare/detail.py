@@ -15,6 +15,7 @@ from mmlu_post.analysis.compare.fidelity import (
     planned_fidelity,
 )
 from mmlu_post.analysis.compare.figures import Figures, figures_of
+from mmlu_post.analysis.compare.other_scores import OtherComparison, other_comparisons
 from mmlu_post.analysis.health.letters import pick_probabilities
 from mmlu_post.analysis.labelled.adjusted import adjusted_difference
 from mmlu_post.analysis.pairing.lineup import Level, Pairing
@@ -128,6 +129,10 @@ class Detail(Struct, frozen=True, dict=True):
             Answers(baseline, pick_probabilities(baseline)),
             Answers(candidate, pick_probabilities(candidate)),
         )
+
+    @cached_property
+    def other_scores(self) -> list[OtherComparison]:
+        return other_comparisons(self.pairing)
 
     @property
     def flagged_flips(self) -> int | None:

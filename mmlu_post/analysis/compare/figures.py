@@ -5,14 +5,13 @@ import math
 from msgspec import Struct
 from msgspec.structs import replace
 
+from mmlu_post.analysis.planning.sizing import POWER
 from mmlu_post.analysis.scores import Score, score
 from mmlu_post.analysis.verdict import Kind, Test, Verdict, kind_of
 from mmlu_post.core.metric import Metric
 from mmlu_post.stats.contrast import Contrast
 from mmlu_post.stats.intervals import Estimate
 from mmlu_post.stats.paired import mid_p
-
-POWER = 0.8
 
 
 class Figures(Struct, frozen=True, kw_only=True):

@@ -10,7 +10,7 @@ from mmlu_post.analysis.compare.task import TaskComparison
 from mmlu_post.analysis.verdict import Verdict, kind_of
 from mmlu_post.core.metric import Metric
 from mmlu_post.stats.intervals import Estimate
-from mmlu_post.stats.means import mean_contrast, mean_estimate
+from mmlu_post.stats.means import mean_contrast
 from mmlu_post.stats.paired import exact_p
 
 
@@ -25,7 +25,7 @@ class FlipCount(Struct, frozen=True):
 class Mean(Struct, frozen=True):
     figures: Figures | None  # None if no task is a share.
     verdict: Verdict
-    recovery: Estimate | None
+    recovery: Estimate | None  # The candidate's mean over the baseline's.
     flips: FlipCount | None
 
 
@@ -33,13 +33,11 @@ def mean_of(tasks: Sequence[TaskComparison], tie: float, confidence: float) -> M
     shares = [task for task in tasks if task.in_mean]
     if not shares:
         return Mean(None, _summed_up(tasks), None, None)
-    figures = figures_of(
-        mean_contrast([task.contrast for task in shares]), Metric(), tie, confidence
-    )
+    contrast = mean_contrast([task.contrast for task in shares])
+    figures = figures_of(contrast, Metric(), tie, confidence)
     test = shares[0].verdict.test if len(shares) == 1 else "student"
     verdict = verdict_on(figures, test, void=any(task.verdict.void for task in shares))
-    ratios = [task.recovery for task in shares if task.recovery]
-    return Mean(figures, verdict, mean_estimate(ratios) if ratios else None, _flips(shares))
+    return Mean(figures, verdict, contrast.ratio(confidence), _flips(shares))
 
 
 def _summed_up(tasks: Sequence[TaskComparison]) -> Verdict:

@@ -7,8 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mmlu_post.analysis.compare.candidate import Candidate, Side, compare_candidate
-from mmlu_post.analysis.compare.gate import Limits
+from mmlu_post.analysis.compare.gate.outcome import Status, worst
 from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.limits import Limits
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.lineup import Terms, distinct_runs
 from mmlu_post.analysis.pairing.names import distinct_names
@@ -42,10 +43,14 @@ class CompareResult(Struct, frozen=True, kw_only=True):
         return all(len(c.tasks) == 1 and not c.missing for c in self.candidates)
 
     @property
+    def gate_status(self) -> Status | None:
+        """The worst of any candidate; None without a limit."""
+        statuses = [c.gate.status for c in self.candidates if c.gate is not None]
+        return worst(statuses) if statuses else None
+
+    @property
     def gate_passed(self) -> bool | None:
-        """Whether every candidate passed; None without a limit."""
-        gates = [candidate.gate for candidate in self.candidates]
-        return None if gates[0] is None else all(gates)
+        return None if self.gate_status is None else self.gate_status == "passed"
 
     @property
     def p_holm(self) -> list[float]:

@@ -1,21 +1,25 @@
 """A row of a comparison: one candidate against the baseline on one task."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mmlu_post.analysis.compare.detail import Detail
 from mmlu_post.analysis.compare.figures import Figures, figures_of, verdict_on
 from mmlu_post.analysis.pairing.lineup import Pairing
 from mmlu_post.analysis.tasks import enters_means
-from mmlu_post.analysis.verdict import Verdict
+from mmlu_post.analysis.verdict import Verdict, among_tasks
 from mmlu_post.core.findings import Finding, warning
 from mmlu_post.core.metric import Metric
+from mmlu_post.core.naming import task_title
 from mmlu_post.core.run import RunInfo
 from mmlu_post.core.samples import ALL_SUBJECTS
 from mmlu_post.phrases import counted, listed
 from mmlu_post.stats.contrast import Contrast
 from mmlu_post.stats.intervals import Estimate
+from mmlu_post.stats.paired import holm
 
 
 class TaskComparison(Struct, frozen=True, kw_only=True):
@@ -46,6 +50,14 @@ class TaskComparison(Struct, frozen=True, kw_only=True):
         return self.pairing.metric
 
     @property
+    def title(self) -> str:
+        return task_title(self.name, self.info)
+
+    @property
+    def has_bounded_gain(self) -> bool:
+        return self.gain is not None and not math.isnan(self.gain.low)
+
+    @property
     def n_lacking(self) -> int:
         """How many of the baseline's questions the candidate lacks."""
         return self.pairing.left_out[0].total()
@@ -71,6 +83,15 @@ def compare_task(name: str, pairing: Pairing, tie: float, confidence: float) -> 
         detail=Detail(pairing, figures, tie, confidence),
         findings=[*_left_unpaired(pairing), *pairing.findings],
     )
+
+
+def allowing_for_tasks(tasks: Sequence[TaskComparison], confidence: float) -> list[TaskComparison]:
+    verdicts = among_tasks([task.verdict for task in tasks], confidence)
+    adjusted = holm([task.figures.p_exact for task in tasks])
+    return [
+        replace(task, verdict=verdict, p_holm=p_holm)
+        for task, verdict, p_holm in zip(tasks, verdicts, adjusted, strict=True)
+    ]
 
 
 def _left_unpaired(pairing: Pairing) -> Iterator[Finding]:

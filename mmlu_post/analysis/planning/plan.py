@@ -3,33 +3,30 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mmlu_post.analysis.compare.figures import POWER
-from mmlu_post.analysis.compare.gate import void_reason
 from mmlu_post.analysis.health import warnings_first
+from mmlu_post.analysis.limits import DropLimits
 from mmlu_post.analysis.pairing.checked import CheckedRun, check_run
 from mmlu_post.analysis.pairing.comparability import allowed_settings
 from mmlu_post.analysis.pairing.lineup import Terms
 from mmlu_post.analysis.planning.recipe import Draw, Frame
 from mmlu_post.analysis.planning.seal import checksums, sealing
+from mmlu_post.analysis.planning.sizing import Sizing
 from mmlu_post.analysis.tasks import gathered, model_id
+from mmlu_post.analysis.void import void_reason
 from mmlu_post.core.findings import Finding, note, voiding
 from mmlu_post.core.grid import Grid
 from mmlu_post.core.run import Run, RunInfo
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import listed
-from mmlu_post.stats.distributions import critical_z
-from mmlu_post.stats.planning import allocate, expected_variance
+from mmlu_post.stats.planning import allocate
 
-# A candidate is not known yet. Plans are sized for one between an 8-bit and a 4-bit copy.
-USUAL_FLIP_RATE = 0.05
-_BAND_FLIP_RATES = (0.40, 0.23, 0.07, 0.012, 0.0, 0.0)
 _LEAST_SAVED = 20  # Questions. Fewer are not worth a plan, and seldom allow a seal.
 _TOTALS_TRIED = 9  # For a seal, from the one asked for downwards.
 
@@ -76,19 +73,13 @@ class _Task(NamedTuple):
     def least(self) -> int:
         return next((n for n in range(len(self.checked)) if self.draw(n)), len(self.checked))
 
-    def passable_drop(self, n: int, confidence: float) -> float:
-        sizes = self.frame.sizes
-        if self.frame.has_bands:
-            rates = np.repeat(_BAND_FLIP_RATES, 2)
-        else:
-            rates = np.minimum(USUAL_FLIP_RATE / 2 * sizes.sum() / np.maximum(sizes, 1), 0.5)
-        variance = expected_variance(sizes, allocate(sizes, self.frame.rates, n), rates)
-        return (critical_z(confidence) + critical_z(2 * POWER - 1)) * math.sqrt(variance)
-
-    def size_for(self, max_drop: float, confidence: float) -> int:
+    def size_for(self, max_drop: float | None, sizing: Sizing) -> int:
+        """Without a limit there is nothing to size it for, so it runs whole."""
+        if max_drop is None:
+            return len(self.checked)
         sizes = range(self.least, len(self.checked))
         return sizes.start + bisect_left(
-            sizes, True, key=lambda n: self.passable_drop(n, confidence) <= max_drop
+            sizes, True, key=lambda n: sizing.of_plan(self.frame, n) <= max_drop
         )
 
     def rows(self, total: int) -> list[int] | None:
@@ -104,10 +95,10 @@ class _Task(NamedTuple):
         return None
 
 
-def make_plan(grid: Grid[Run], terms: Terms, questions: int | None, max_drop: float | None) -> Plan:
-    if (questions is None) == (max_drop is None):
+def make_plan(grid: Grid[Run], terms: Terms, questions: int | None, max_drop: DropLimits) -> Plan:
+    if (questions is not None) == bool(max_drop):
         raise InputError("A plan needs a size.\nGive either --questions or --max-drop.")
-    if max_drop is not None and not 0 < max_drop < 1:
+    if 0 in max_drop.by_name.values():
         raise InputError("max_drop is a fraction above 0 here.\nFor one point, pass 0.01.")
     (model,) = grid.models
     confidence, allowed = terms.confidence, allowed_settings(terms.allow_mismatch)
@@ -129,16 +120,22 @@ def make_plan(grid: Grid[Run], terms: Terms, questions: int | None, max_drop: fl
     if not plannable:
         name, why = next(iter(obstacles.items()))
         raise InputError(f"No plan can be made for {name}.\n{why}")
-    totals = _totals(plannable, questions, max_drop, confidence)
+    max_drops = max_drop.by_task(model.with_runs({name: checked[name].info for name in checked}))
+    sizing = Sizing.for_gate(confidence, len(max_drops or checked))
+    if questions is None:
+        totals = {name: plannable[name].size_for(max_drops.get(name), sizing) for name in plannable}
+    else:
+        totals = _shares(plannable, questions)
     tasks = {name: _run_whole(name, baseline) for name, baseline in checked.items()}
     for name, task in plannable.items():
-        tasks[name] = _cut_down(tasks[name], task, totals[name], confidence)
+        tasks[name] = _cut_down(tasks[name], task, totals[name], sizing)
     warnings = [finding for finding in findings if finding.severity == "warning"]
+    notes = [*_on_unplanned(obstacles), *_too_tight(tasks.values(), max_drops)]
     return Plan(
         run_id=model_id({name: task.info for name, task in tasks.items()}, grid.focus),
         tasks=list(tasks.values()),
         confidence=confidence,
-        findings=warnings_first([*warnings, *_on_unplanned(obstacles), *model.first.choices]),
+        findings=warnings_first([*warnings, *notes, *model.first.choices]),
     )
 
 
@@ -172,13 +169,18 @@ def _obstacle(run: Run, checked: CheckedRun, allowed: Collection[str]) -> str:
     return ""
 
 
-def _totals(
-    tasks: Mapping[str, _Task], questions: int | None, max_drop: float | None, confidence: float
-) -> dict[str, int]:
-    """How many questions each task gets."""
-    if questions is not None:
-        return _shares(tasks, questions)
-    return {name: task.size_for(max_drop or 0, confidence) for name, task in tasks.items()}
+def _too_tight(tasks: Iterable[TaskPlan], max_drops: Mapping[str, float]) -> Iterator[Finding]:
+    small = [
+        task.name
+        for task in tasks
+        if task.n == task.size and (task.max_drop or 0) > max_drops.get(task.name, math.inf)
+    ]
+    if small:
+        yield note(
+            "limit_too_tight",
+            f"All the questions of {listed(small, 9)} are too few for that limit, so the gate will "
+            "often be undecided. Give such a task a limit of its own, with --max-drop TASK=POINTS.",
+        )
 
 
 def _shares(tasks: Mapping[str, _Task], questions: int) -> dict[str, int]:
@@ -205,12 +207,12 @@ def _run_whole(name: str, baseline: CheckedRun) -> TaskPlan:
     )
 
 
-def _cut_down(whole: TaskPlan, task: _Task, total: int, confidence: float) -> TaskPlan:
+def _cut_down(whole: TaskPlan, task: _Task, total: int, sizing: Sizing) -> TaskPlan:
     rows = task.rows(total)
     samples = task.run.samples.take(rows) if rows else task.run.samples
     ids = defaultdict(list)
     # lm-eval mislabels the rows of a list that is not sorted.
     for name, doc_id in sorted(zip(samples.values("task"), samples.values("doc_id"), strict=True)):
         ids[name].append(doc_id)
-    drop = task.passable_drop(len(samples), confidence) if task.run.outcomes.are_hits else None
+    drop = sizing.of_plan(task.frame, len(samples)) if task.run.outcomes.are_hits else None
     return replace(whole, n=len(samples), ids=dict(ids), max_drop=drop)

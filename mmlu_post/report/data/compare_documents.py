@@ -29,6 +29,7 @@ def candidates_document(result: CompareResult) -> Document:
     return document(
         confidence=result.confidence,
         gate_passed=result.gate_passed,
+        gate_status=result.gate_status,
         comparisons=comparisons,
         findings=result.findings,
     )

@@ -81,6 +81,10 @@ class _CandidateRow(NamedTuple):
     paired: bool | None = None
 
     @property
+    def gate_status(self) -> str | None:
+        return None if self.candidate.gate is None else self.candidate.gate.status
+
+    @property
     def gate_passed(self) -> bool | None:
         return None if self.candidate.gate is None else self.candidate.gate.passed
 
@@ -100,6 +104,7 @@ _COMPARISONS: list[Column[_CandidateRow]] = [
         "baseline_accuracy", FLOAT, lambda row: row.figures and row.figures.baseline_score.value
     ),
     Column("paired", BOOL, lambda row: row.paired),
+    Column("gate_status", TEXT, lambda row: row.gate_status),
 ]
 
 

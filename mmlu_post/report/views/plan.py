@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from mmlu_post.analysis.compare.figures import POWER
-from mmlu_post.analysis.planning.plan import USUAL_FLIP_RATE, Plan
+from mmlu_post.analysis.planning.plan import Plan
+from mmlu_post.analysis.planning.sizing import POWER, USUAL_FLIP_RATE
 from mmlu_post.phrases import percent
 from mmlu_post.report.data.documents import Document, document
 from mmlu_post.report.views.blocks import NONE, Block, Section, Table, Text, label
@@ -77,8 +77,9 @@ class PlanView(View):
             }
             for task in self.plan.tasks
         ]
+        which = "that limit" if len(rows) == 1 else "all those limits"
         sizing = (
-            f"An equally good candidate passes that limit {percent(POWER, 0)} of the time, if "
+            f"An equally good candidate passes {which} {percent(POWER, 0)} of the time, if "
             f"{percent(USUAL_FLIP_RATE, 0)} of its answers flip. One that flips more needs more."
         )
         limits = (

@@ -4,6 +4,7 @@ import math
 
 from mmlu_post.analysis.scores import Score
 from mmlu_post.core.metric import Metric
+from mmlu_post.core.naming import task_title
 from mmlu_post.core.run import RunInfo
 from mmlu_post.phrases import counted
 from mmlu_post.report.views.blocks import Block, Figure, Table, Text
@@ -22,12 +23,6 @@ _SHORT_METRICS: dict[str | None, str] = {
     "prompt_level_strict_acc": "prompt, strict",
     "word_perplexity": "perplexity",
 }
-
-
-def task_title(name: str, info: RunInfo) -> str:
-    """As people write it."""
-    title = info.benchmark.title
-    return title if title.lower().replace("-", "_") == name else name
 
 
 def task_label(name: str, info: RunInfo) -> str:

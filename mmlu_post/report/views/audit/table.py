@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mmlu_post.analysis.audit.result import AuditResult
 from mmlu_post.analysis.tasks import Scored, TaskScores
+from mmlu_post.core.naming import task_title
 from mmlu_post.phrases import counted, level, listed
 from mmlu_post.report.data.scores import ScoreRow, score_rows
 from mmlu_post.report.views.blocks import (
@@ -29,7 +30,6 @@ from mmlu_post.report.views.tasks import (
     in_part,
     screenful,
     task_label,
-    task_title,
     unit_figure,
 )
 from mmlu_post.report.views.wording import mark, protocol, sentences, value_cells, with_revision

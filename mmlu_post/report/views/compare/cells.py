@@ -1,12 +1,12 @@
 """The words and cells that all parts of a comparison share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from mmlu_post.analysis.compare.gate import Gate
+from mmlu_post.analysis.compare.gate.outcome import Gate
 from mmlu_post.analysis.compare.task import TaskComparison
 from mmlu_post.phrases import listed
 from mmlu_post.report.views.blocks import NONE, Column, Mark
-from mmlu_post.report.views.tasks import in_part, task_label, task_title
+from mmlu_post.report.views.tasks import in_part, task_label
 from mmlu_post.report.views.verdicts import ALL_WORDS, Words
 from mmlu_post.report.views.wording import mark
 from mmlu_post.stats.intervals import Estimate
@@ -15,8 +15,8 @@ GATE = Column("Gate", numeric=False, decides=True, holds="gates")
 KL_MEANING = "KL divergence is from the baseline, in nats, over the options and not the vocabulary."
 
 
-def title_of(task: TaskComparison) -> str:
-    return task_title(task.name, task.info)
+def titles(tasks: Iterable[TaskComparison], most: int = 3) -> str:
+    return listed((task.title for task in tasks), most)
 
 
 def label_of(task: TaskComparison) -> str:
@@ -37,9 +37,7 @@ def claims(verdicts: Mapping[str, Words], tie: float) -> str:
 
 
 def gate_word(gate: Gate | None) -> str | None:
-    if gate is None:
-        return None
-    return "passed" if gate.passed else "failed"
+    return None if gate is None else gate.status
 
 
 def difference_mark(difference: Estimate, *, stands_out: bool) -> Mark:

@@ -31,7 +31,7 @@ class Pair:
 
 
 def failures(pairs: Iterable[Pair], short: ShortNames) -> list[Text]:
-    """Why each candidate failed its gate."""
+    """Why each candidate did not pass its gate."""
     return [
         Text(f"{short[pair.result.name]} {gate_word(gate)}: {shortened(gate.reason, short)}")
         for pair in pairs

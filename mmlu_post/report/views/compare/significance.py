@@ -1,7 +1,8 @@
 """The tests behind one task's verdict."""
 
-from mmlu_post.analysis.compare.figures import POWER, Figures
+from mmlu_post.analysis.compare.figures import Figures
 from mmlu_post.analysis.compare.task import TaskComparison
+from mmlu_post.analysis.planning.sizing import POWER
 from mmlu_post.analysis.verdict import Test
 from mmlu_post.phrases import p_value, percent, points
 from mmlu_post.report.views.blocks import Block, Column, Table, Text, label

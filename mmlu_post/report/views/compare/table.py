@@ -18,7 +18,7 @@ from mmlu_post.report.views.blocks import (
     marked,
     minor,
 )
-from mmlu_post.report.views.compare.cells import difference_mark, label_of, title_of
+from mmlu_post.report.views.compare.cells import difference_mark, label_of, titles
 from mmlu_post.report.views.compare.pair import Pair
 from mmlu_post.report.views.detail import Part
 from mmlu_post.report.views.distrust import distrust
@@ -72,8 +72,8 @@ class TableOfOne(Part):
 
     @property
     def claim(self) -> str:
-        planned = listed((title_of(task) for task in self.tasks if task.pairing.planned), 4)
-        blind = listed(map(title_of, self.tasks_that_are(NO_INTERVAL)), 4)
+        planned = titles([task for task in self.tasks if task.pairing.planned], 4)
+        blind = titles(self.tasks_that_are(NO_INTERVAL), 4)
         missing = listed(self.pair.result.missing, 4)
         allowed = dict.fromkeys(setting for task in self.tasks for setting in task.pairing.allowed)
         return sentences(
@@ -101,14 +101,14 @@ class TableOfOne(Part):
         for words in _MOVES:
             if moved := self.tasks_that_are(words):
                 than = "" if facts else f" than {self.baseline}"
-                facts.append(f"{self.graded(words)}{than} on {listed(map(title_of, moved), 4)}")
+                facts.append(f"{self.graded(words)}{than} on {titles(moved, 4)}")
         rest = self.tasks_that_are(TIE, INCONCLUSIVE)
         if not facts and not rest:
             return f"{VOID.of_one} against {self.baseline}"
         words = INCONCLUSIVE if self.tasks_that_are(INCONCLUSIVE) else TIE
         which = counted(len(rest), "other task" if len(rest) < len(self.tasks) else "task")
         if len(rest) == 1:
-            which = title_of(rest[0])
+            which = rest[0].title
         elif not facts:
             which = f"all {which}" if words is TIE else f"any of {which}"
         if not facts:
@@ -139,7 +139,9 @@ class TableOfOne(Part):
             return claim
         share, span = share_cells(recovery)
         verb = "reaches" if recovery.value > 1 else "keeps"
-        return f"{claim} It {verb} {share} of the baseline's scores ({span})."
+        outside = titles([task for task in self.tasks if not task.in_mean], 4)
+        but = outside and f", which leaves out {outside}"
+        return f"{claim} It {verb} {share} ({span}) of the baseline's mean{but}."
 
     def table(self, tasks: Sequence[TaskComparison]) -> Table:
         return Table.of("Tasks", map(self._row, tasks), sortable=True)

@@ -25,7 +25,7 @@ from mmlu_post.report.views.compare.cells import (
     difference_mark,
     gate_word,
     label_of,
-    title_of,
+    titles,
 )
 from mmlu_post.report.views.compare.pair import Pair, failures
 from mmlu_post.report.views.compare.table import TableOfOne
@@ -36,7 +36,7 @@ from mmlu_post.report.views.verdicts import BETTER, VOID, WORSE, words_for
 from mmlu_post.report.views.wording import bracketed, gap_cells, real_models, sentences
 
 _WORSE_ON = Column("Worse on", numeric=False, minor=True, decides=True)
-_RECOVERY_MEANING = "Recovery is the mean of each task's score over the baseline's."
+_RECOVERY_MEANING = "Recovery is the candidate's mean over the baseline's."
 
 
 class TableOfSeveral(Part):
@@ -71,7 +71,7 @@ class TableOfSeveral(Part):
         verdicts = {table.candidate: words_for(table.mean.verdict) for table in self.tables}
         # The mean can hide a task, and leaves out perplexities.
         hidden = [
-            f"{table.candidate} is {table.graded(WORSE)} on {listed(map(title_of, worse))}."
+            f"{table.candidate} is {table.graded(WORSE)} on {titles(worse)}."
             for table in self.tables
             if (worse := table.tasks_that_are(WORSE)) and verdicts[table.candidate] is not WORSE
         ]
@@ -96,7 +96,7 @@ class TableOfSeveral(Part):
                     deciding("Verdict"): words_for(table.mean.verdict).word,
                     "Recovery": bracketed(table.mean.recovery),
                     GATE: gate_word(table.pair.result.gate) or NONE,
-                    _WORSE_ON: listed(map(title_of, table.tasks_that_are(WORSE))) or NONE,
+                    _WORSE_ON: titles(table.tasks_that_are(WORSE)) or NONE,
                 }
             )
             marks.append([difference_mark(gap, stands_out=bool(gap.sign))] if gap else [])

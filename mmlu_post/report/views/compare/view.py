@@ -12,7 +12,6 @@ from mmlu_post.analysis.compare.result import CompareResult
 from mmlu_post.core.findings import voiding
 from mmlu_post.phrases import counted, level, listed
 from mmlu_post.report.views.blocks import Block, Export, Picture, Section, Table, Text
-from mmlu_post.report.views.compare.cells import title_of
 from mmlu_post.report.views.compare.exports import tasks_export
 from mmlu_post.report.views.compare.pair import Pair, failures
 from mmlu_post.report.views.compare.table import TableOfOne
@@ -64,11 +63,16 @@ class CompareView(View):
     def _gate_of_all(self, short: Mapping[str, str]) -> GateText | None:
         if self.result.gate_passed is None:
             return None
-        candidates = self.result.candidates
-        if failed := [short[candidate.name] for candidate in candidates if not candidate.gate]:
-            outcome = f"Gate failed for {listed(failed, 5)} ({len(failed)} of {len(candidates)})"
-            return GateText(False, outcome)
-        return GateText(True, "Gate passed for every candidate")
+        if self.result.gate_passed:
+            return GateText(True, "Gate passed for every candidate")
+        gates = {short[c.name]: c.gate for c in self.result.candidates if c.gate is not None}
+        facts = [
+            f"{status} for {listed(names, 5)}"
+            for status in ("failed", "undecided")
+            if (names := [name for name, gate in gates.items() if gate.status == status])
+        ]
+        n_held = sum(not gate.passed for gate in gates.values())
+        return GateText(False, f"Gate {', and '.join(facts)} ({n_held} of {len(gates)})")
 
     @property
     def title(self) -> str:
@@ -121,7 +125,7 @@ class CompareView(View):
         if not (self.detail and self.has_table):
             return self._main.sections
         # Below a table of tasks, the detail's sections must say whose they are.
-        task = next(title_of(c.focus) for c in self.result.candidates if c.focus)
+        task = next(c.focus.title for c in self.result.candidates if c.focus)
         first, *rest = self.detail.sections
         first = replace(first, blocks=[_taken_alone(self.detail), *first.blocks])
         titled = (replace(section, title=f"{task}: {section.title}") for section in (first, *rest))

@@ -1,0 +1,121 @@
+"""From the rulings on one candidate to its gate."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from mmlu_post.analysis.compare.gate import advice
+from mmlu_post.analysis.compare.gate.case import MOST_NAMED, Case
+from mmlu_post.analysis.compare.gate.changes import changes
+from mmlu_post.analysis.compare.gate.drops import drop_status, drops
+from mmlu_post.analysis.compare.gate.evidence import gaps, lost_scores
+from mmlu_post.analysis.compare.gate.outcome import Gate, Ruling, TaskGate, worst
+from mmlu_post.analysis.compare.gate.recovery import recovery
+from mmlu_post.analysis.compare.gate.worse import worse
+from mmlu_post.analysis.compare.task import allowing_for_tasks, compare_task
+from mmlu_post.core.findings import Finding
+from mmlu_post.phrases import listed
+
+_RULES = (drops, worse, changes, recovery, lost_scores)
+_NOT_AT_REAL_SIZES = "It holds for these questions, but not with the subjects at their real sizes."
+
+
+def judge(
+    case: Case, missing: Sequence[str], findings: Sequence[Finding], ignored: Collection[str]
+) -> Gate:
+    if "other_task_worse" in ignored:  # The user lets every task drop but the focus.
+        max_drops = {task: limit for task, limit in case.max_drops.items() if task == case.focus}
+        case = replace(case, max_drops=max_drops)
+    every = [*gaps(case, missing, findings), *_rulings(case)]
+    opening, closing = [], []
+    if _passes(every, ignored) and (weighted := _at_real_sizes(case)):
+        if _passes(again := _rulings(weighted), ignored):
+            closing.append("With the subjects at their real sizes it holds too.")
+        else:
+            case, every, opening = weighted, again, [_NOT_AT_REAL_SIZES]
+    waived = [ruling for ruling in every if ruling.waived_by in ignored]
+    rulings = [ruling for ruling in every if ruling.waived_by not in ignored]
+    rulings = rulings or [Ruling("undecided", "No task is left to judge.")]
+    status = worst(ruling.status for ruling in rulings)
+    all_tasks = [*(task.name for task in case.tasks), *missing]
+    closing += [*_left_out(waived), *_uncovered(case, all_tasks)]
+    too_small = [
+        task
+        for task in case.sound
+        if task.name in case.max_drops
+        and drop_status(case, task) == "undecided"
+        and advice.is_too_small(case, task)
+    ]
+    return Gate(
+        status=status,
+        passed=status == "passed",
+        reason=" ".join([*opening, *_reasons(rulings), *closing]),
+        max_drop=case.limits.max_drop.general,
+        max_changed=case.limits.max_changed,
+        min_recovery=case.limits.min_recovery,
+        fail_if_worse=case.limits.fail_if_worse,
+        too_small=bool(too_small),
+        questions_needed=advice.questions_needed(case, too_small[0]) if too_small else None,
+        tasks=[_task_gate(case, name, rulings) for name in all_tasks],
+    )
+
+
+def _rulings(case: Case) -> list[Ruling]:
+    return [ruling for rule in _RULES for ruling in rule(case)]
+
+
+def _passes(rulings: Sequence[Ruling], ignored: Collection[str]) -> bool:
+    return all(ruling.status == "passed" or ruling.waived_by in ignored for ruling in rulings)
+
+
+def _at_real_sizes(case: Case) -> Case | None:
+    """On runs that were cut short, a gate must also hold for the estimate of the whole."""
+    if not any(task.pairing.whole for task in case.sound):
+        return None
+    tasks = [
+        compare_task(
+            task.name, task.pairing.whole or task.pairing, case.limits.tie, case.confidence
+        )
+        for task in case.tasks
+    ]
+    return replace(case, tasks=allowing_for_tasks(tasks, case.confidence))
+
+
+def _reasons(rulings: Sequence[Ruling]) -> list[str]:
+    """What stands in the way, the worst first; or else what was ruled out."""
+    failed = [ruling for ruling in rulings if ruling.status == "failed"]
+    undecided = [ruling for ruling in rulings if ruling.status == "undecided"]
+    if failed:  # What is merely too close to call no longer matters.
+        unjudged = [ruling for ruling in undecided if ruling.is_gap]
+        return [ruling.reason for ruling in (*failed, *unjudged)]
+    texts = [ruling.reason for ruling in undecided or rulings]
+    texts += [ruling.advice for ruling in undecided if ruling.advice]
+    return list(dict.fromkeys(texts))
+
+
+def _left_out(waived: Sequence[Ruling]) -> list[str]:
+    if not waived:
+        return []
+    flags = " ".join(dict.fromkeys(f"--ignore {ruling.waived_by}" for ruling in waived))
+    facts = " ".join(dict.fromkeys(ruling.reason for ruling in waived))
+    return [f"Set aside by {flags}: {facts}"]
+
+
+def _uncovered(case: Case, tasks: Sequence[str]) -> list[str]:
+    """By --max-drop, if that was given. Another kind of limit may still cover them."""
+    unlimited = listed((task for task in tasks if task not in case.max_drops), MOST_NAMED)
+    if not (unlimited and case.limits.max_drop):
+        return []
+    return [f"No {'--max-drop' if case.limits.cover_every_task else 'limit'} covers {unlimited}."]
+
+
+def _task_gate(case: Case, name: str, rulings: Sequence[Ruling]) -> TaskGate:
+    statuses = [ruling.status for ruling in rulings if name in ruling.tasks]
+    task = next((task for task in case.sound if task.name == name), None)
+    has_limit = task is not None and name in case.max_drops
+    return TaskGate(
+        task=name,
+        status=worst(statuses) if statuses else None,
+        max_drop=case.max_drops.get(name),
+        supported_drop=advice.supported_drop(case, task) if task and has_limit else None,
+    )
