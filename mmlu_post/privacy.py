@@ -33,6 +33,11 @@ _LOCAL_PATH = re.compile(
     r"|(?<=:)/(?!/)"
 )
 _HOME = re.compile(r"^.*?/(?:home|users)/[^/]+(?=/|$)|^/root(?=/|$)|^~[^/]*", re.IGNORECASE)
+# Also as lm-eval spells a model's path in a folder's name, with "__" for "/".
+_HOME_IN_TEXT = re.compile(
+    r"""(?:[A-Za-z]:)?[/\\](?:home|users)[/\\][^/\\\s:'"]+|__(?:home|users)__[^/\s]+?(?=__)""",
+    re.IGNORECASE,
+)
 # On clusters, what lies directly in one of these is named after its owner.
 _SHARED_ROOT = re.compile(
     r"(?:home|scratch|nobackup|lustre|gpfs|beegfs|fsx|nfs)[\w-]*|\w*scratch|u|users?|usr\d+|work\d*"
@@ -52,6 +57,13 @@ _GENERIC_FOLDER = re.compile(
 def redact(text: str) -> str:
     """`text` with anything that looks like a credential replaced by three stars."""
     return _SECRET_VALUE.sub("***", _SECRET_ASSIGNMENT.sub(r"\g<name>***", text))
+
+
+def without_home(text: str) -> str:
+    """`text` with a ~ for every home folder, whose name is its owner's."""
+    if (home := os.path.expanduser("~").rstrip("/\\")) not in ("", "~"):
+        text = re.sub(rf"(?<![\w/.-]){re.escape(home)}(?![\w.-])", "~", text)
+    return _HOME_IN_TEXT.sub("~", text)
 
 
 def names_secret(name: str) -> bool:

@@ -1,7 +1,7 @@
 """A comparison, or the reason that there is none, as a short comment on a pull request."""
 
 from mmlu_post.errors import MmluPostError
-from mmlu_post.privacy import redact
+from mmlu_post.privacy import redact, without_home
 from mmlu_post.report.escape import code_block, markdown
 from mmlu_post.report.render.markdown import joined, paragraphs
 from mmlu_post.report.views.distrust import facts_in
@@ -43,14 +43,15 @@ def _points(view: View) -> list[str]:
 
 
 def error_comment(error: MmluPostError) -> str:
-    cause, *lines = redact(str(error)).splitlines()
+    """Others will read it, so it does not show whose machine it comes from."""
+    cause, *lines = without_home(redact(str(error))).splitlines()
     if len(lines) > _MOST_OF_AN_ERROR:
         # Of a table of settings, those that differ are marked.
         marked = [line for line in lines[:-1] if line.startswith(("!", "  run ", "    run "))]
         kept = (marked or lines)[: _MOST_OF_AN_ERROR - 1]
-        fix = str(error).splitlines()[-1]
+        fix = lines[-1]
         lines = [*kept, fix]
-    detail = redact("\n".join(lines)).strip("\n")
+    detail = "\n".join(lines).strip("\n")
     parts = ["### Not compared", f"**{markdown(cause)}**"]
     if detail:
         parts.append(code_block(detail))
