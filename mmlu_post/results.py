@@ -24,6 +24,7 @@ from mmlu_post.analysis.scores import Score
 from mmlu_post.analysis.suspects.result import SuspectsResult
 from mmlu_post.analysis.trend.result import TrendResult
 from mmlu_post.core.findings import Finding
+from mmlu_post.io.atomic import write_file
 from mmlu_post.report.bundle import (
     Bundle,
     audit_bundle,
@@ -32,10 +33,10 @@ from mmlu_post.report.bundle import (
     suspects_bundle,
     trend_bundle,
 )
-from mmlu_post.report.data.baseline_file import save_baseline
+from mmlu_post.report.data.baseline_file import baseline_bytes, check_baseline_path
 from mmlu_post.report.data.suspects import voters_table
 from mmlu_post.report.escape import printable
-from mmlu_post.report.figure_file import figure_bytes, save_figure
+from mmlu_post.report.figure_file import figure_bytes
 from mmlu_post.report.plan_commands import plan_commands
 from mmlu_post.report.plan_files import SAMPLES_NAME, save_plan
 from mmlu_post.report.render.export import formatted
@@ -91,7 +92,7 @@ class _Result:
     def save_figure(self, file: str | os.PathLike[str]) -> Path:
         """Draw the main figure, as a .pdf or .png file."""
         path = Path(file).expanduser()
-        save_figure(figure_bytes(self._bundle.view, path), path)
+        write_file(path, figure_bytes(self._bundle.view, path))
         return path
 
     def _optional_frame(self, name: str) -> "pd.DataFrame | None":
@@ -147,7 +148,8 @@ class Audit(_WithTable):
     def save_baseline(self, file: str | os.PathLike[str]) -> Path:
         """Write what --baseline-file writes: a small file with no question text."""
         path = Path(file).expanduser()
-        save_baseline(self._result, path)
+        check_baseline_path(path)
+        write_file(path, baseline_bytes(self._result))
         return path
 
     @property

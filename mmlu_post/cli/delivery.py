@@ -1,6 +1,7 @@
 """Write a report's files, and print what the user asked for of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -9,22 +10,32 @@ from mmlu_post.cli.exits import say
 from mmlu_post.cli.options import Options
 from mmlu_post.core.run import Run
 from mmlu_post.errors import InputError
+from mmlu_post.io.atomic import written_afterwards
 from mmlu_post.phrases import listed
 from mmlu_post.report.bundle import Bundle
 from mmlu_post.report.data.documents import json_text
-from mmlu_post.report.figure_file import figure_bytes, save_figure
+from mmlu_post.report.figure_file import figure_bytes
 from mmlu_post.report.render.export import formatted
 from mmlu_post.report.render.terminal import view_screen
 from mmlu_post.report.views.view import View
 
 
-def deliver(bundle: Bundle, options: Options, inputs: Iterable[Run]) -> None:
+def deliver(
+    bundle: Bundle,
+    options: Options,
+    inputs: Iterable[Run],
+    beside: Mapping[Path, bytes] | None = None,
+) -> None:
+    """`beside` has further files that the user named. All files are written, or none."""
     view, folder = bundle.view, _folder_for(bundle, options, inputs)
-    # Drawn first, since a result that has no figure must leave no file.
-    figures = {path: figure_bytes(view, path) for path in options.figures}
-    sheets = bundle.save(folder)
-    for path, data in figures.items():
-        save_figure(data, path)
+    named = {path: figure_bytes(view, path) for path in options.figures} | dict(beside or {})
+    of_report = {(folder / name).resolve() for name in bundle.file_names}
+    with ExitStack() as later:
+        for path, data in named.items():
+            if path.resolve() in of_report:
+                raise InputError(f"{path} is one of the report's own files.\nChoose another name.")
+            later.enter_context(written_afterwards(path, data))
+        sheets = bundle.save(folder)
     if not (options.as_json or options.table_format or options.quiet):
         _show(view, folder, sheets)
         return

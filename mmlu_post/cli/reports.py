@@ -21,7 +21,7 @@ from mmlu_post.report.bundle import (
     suspects_bundle,
     trend_bundle,
 )
-from mmlu_post.report.data.baseline_file import check_baseline_path, save_baseline
+from mmlu_post.report.data.baseline_file import baseline_bytes, check_baseline_path
 from mmlu_post.report.render.comment import error_comment
 
 
@@ -29,9 +29,8 @@ def audit(given: Options, path: str, published: float | None, baseline_file: Pat
     if baseline_file:
         check_baseline_path(baseline_file)
     result = pipeline.audit(path, steps.request(given), published and published / 100)
-    deliver(audit_bundle(result), given, result.runs)
-    if baseline_file:
-        save_baseline(result, baseline_file)
+    beside = {baseline_file: baseline_bytes(result)} if baseline_file else {}
+    deliver(audit_bundle(result), given, result.runs, beside)
     steps.finish(result.findings, given, Exit.NO_LABELS if result.lacks_labels else Exit.DONE)
 
 

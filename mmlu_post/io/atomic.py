@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,13 +25,39 @@ def content(data: bytes | str) -> Writer:
 @contextmanager
 def writing_in(folder: Path, *, create: bool = False) -> Iterator[None]:
     """Be the only mmlu-post that writes in a folder, and explain any failure to write there."""
+    with _explained(folder, create=create), _lock(folder):
+        yield
+
+
+@contextmanager
+def written_afterwards(path: Path, data: bytes) -> Iterator[None]:
+    """Write a file aside now, and move it into place only if all else could be written too."""
+    target = path.resolve()
+    with _explained(target.parent, create=True):
+        if target.is_dir():
+            raise OutputError(f"{path} is a folder.\nChoose another name.")
+        draft = target.with_name(f".mmlu-post-draft-{uuid.uuid4().hex}")
+        try:
+            _write_aside(draft, target, content(data))
+            yield
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with written_afterwards(path, data):
+        pass
+
+
+@contextmanager
+def _explained(folder: Path, *, create: bool) -> Iterator[None]:
     made: list[Path] = []
     try:
         if create:
             made = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
             folder.mkdir(parents=True, exist_ok=True)
-        with _lock(folder):
-            yield
+        yield
     except BaseException as error:
         for path in made:
             with suppress(OSError):

@@ -56,6 +56,10 @@ class Bundle(Struct, frozen=True):
         held = {f"{detail.folder_name}/report.html": detail.view for detail in self.details}
         return html_page(self.view, held)
 
+    @property
+    def file_names(self) -> list[str]:
+        return [*self._writers(), *self.optional_files]
+
     def save(self, folder: Path) -> list[Path]:
         """Returns where the sheets went."""
         writers = self._writers()

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from mmlu_post.errors import InputError
-from mmlu_post.io.atomic import content, replace_files, writing_in
 from mmlu_post.report.views.view import View
 
 
@@ -23,9 +22,3 @@ def figure_bytes(view: View, path: Path) -> bytes:
             "This result has no percentage with an interval to draw.\nLeave --figure out."
         )
     return drawn(picture, path.suffix.lower()[1:])
-
-
-def save_figure(data: bytes, path: Path) -> None:
-    target = path.resolve()
-    with writing_in(target.parent, create=True):
-        replace_files(target.parent, {target.name: content(data)})

@@ -1,5 +1,6 @@
 """A whole suite in one small file with no text of any question."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +18,6 @@ from mmlu_post.core.ids import prompt_checksum
 from mmlu_post.core.run import METADATA_KEY
 from mmlu_post.core.samples import Samples
 from mmlu_post.errors import InputError, OutputError
-from mmlu_post.io.atomic import replace_files, writing_in
 from mmlu_post.readers.baseline_file import COPIED, SCHEMA, TABLE
 from mmlu_post.version import FILE_HEADER
 
@@ -44,8 +44,7 @@ def _is_baseline(path: Path) -> bool:
         return False
 
 
-def save_baseline(result: AuditResult, path: Path) -> None:
-    check_baseline_path(path)
+def baseline_bytes(result: AuditResult) -> bytes:
     entries, parts, first_row = [], [], 0
     for task in result.counted:
         run = task.detail.run
@@ -72,11 +71,9 @@ def save_baseline(result: AuditResult, path: Path) -> None:
         "unreadable": result.unreadable,
     }
     table = pa.concat_tables(parts) if parts else SCHEMA.empty_table()
-    target = path.resolve()
-    with writing_in(target.parent, create=True):
-        replace_files(
-            target.parent, {target.name: lambda f: _write(table, FILE_HEADER | header, f)}
-        )
+    file = io.BytesIO()
+    _write(table, FILE_HEADER | header, file)
+    return file.getvalue()
 
 
 def _rows(samples: Samples, items: Any, frame: Frame, *, is_focus: bool) -> Any:
