@@ -1,6 +1,7 @@
 """Everything that a result is written as, and the writing of it into a folder."""
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -49,6 +50,8 @@ class Bundle(Struct, frozen=True):
     folder_name: str  # Differs for different runs.
     optional_files: Sequence[str] = ()  # An earlier result may have left these.
     details: Sequence["Bundle"] = ()  # Each goes into a folder of its own.
+    # The folders of details that an earlier result left in a folder.
+    earlier_details: Callable[[Path], Sequence[Path]] = lambda folder: ()
     sheets: Mapping[str, bytes] = {}  # For people to fill in, by the stems of their names.
 
     @property
@@ -75,7 +78,12 @@ class Bundle(Struct, frozen=True):
                 suspects.free_sheet_name(folder, stem, sheet): content(sheet)
                 for stem, sheet in self.sheets.items()
             }
+            earlier = self.earlier_details(folder)
+            stale += [name for name in _our_files(folder, earlier) if name not in writers]
             replace_files(folder, sheets | writers, stale)
+            for detail in earlier:
+                with suppress(OSError):  # It is in use again, or holds files of the user's.
+                    detail.rmdir()
         return [folder / name for name in sheets]
 
     def _writers(self) -> dict[str, Writer]:
@@ -99,6 +107,11 @@ def is_ours(path: Path) -> bool:
                 return METADATA_KEY in (pq.read_schema(file).metadata or {})
             return _GENERATOR.search(file.read(512)) is not None
     return False
+
+
+def _our_files(folder: Path, details: Iterable[Path]) -> list[str]:
+    files = (file for detail in details for file in detail.iterdir())
+    return [file.relative_to(folder).as_posix() for file in files if is_ours(file)]
 
 
 def audit_bundle(result: AuditResult) -> Bundle:
@@ -135,8 +148,22 @@ def compare_bundle(result: CompareResult, *, side_by_side: bool) -> Bundle:
         metrics.candidates_metrics,
         f"{len(details)}-candidates-vs-{slug(baseline.model.first.info.name)}-{mark}",
         optional_files=_OF_COMPARE,
+        earlier_details=_earlier_candidates,
         details=details,
     )
+
+
+def _earlier_candidates(folder: Path) -> list[Path]:
+    """Only those that the earlier comparison lists. Any other may be a report in its own right."""
+    try:
+        earlier = json.loads((folder / "comparisons.json").read_bytes())["comparisons"]
+        marks = [
+            _mark([pair["baseline"]["run_id"], pair["candidate"]["run_id"]]) for pair in earlier
+        ]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+    details = (path for mark in marks for path in folder.glob(f"*-vs-*-{mark}"))
+    return [path for path in details if path.is_dir() and not path.is_symlink()]
 
 
 def _one_candidate(result: CompareResult) -> Bundle:
@@ -150,6 +177,7 @@ def _one_candidate(result: CompareResult) -> Bundle:
         metrics.compare_metrics,
         f"{slug(candidate.name)}-vs-{slug(baseline.name)}-{mark}",
         optional_files=_OF_COMPARE,
+        earlier_details=_earlier_candidates,
     )
 
 

@@ -43,3 +43,18 @@ def test_exit_status_2_writes_nothing(command, options):
 def test_a_baseline_file_may_lie_in_the_reports_folder(command):
     command("audit", sums("base", 9), "-o", "out", "--baseline-file", "out/baseline.parquet")
     assert command.json("compare", "out/baseline.parquet", sums("copy", 12))["n"] == 100
+
+
+@pytest.mark.parametrize("candidates", [["c"], ["b", "c"]])
+def test_a_second_comparison_removes_the_first_ones_details(command, candidates):
+    for misses, name in enumerate(["base", "a", "b", "c", "d"]):
+        sums(name, 10 + misses)
+    command("compare", "base", "d")  # A report of its own, in the folder that the others use.
+    command("compare", "base", "a", "b", "-o", "mmlu-report")
+    notes = next(Path("mmlu-report").glob("a-vs-*")) / "notes.txt"
+    notes.write_text("Mine.")
+    command("compare", "base", *candidates, "-o", "mmlu-report")
+    kept = sorted(path.parent.name[0] for path in Path("mmlu-report").glob("*/comparison.json"))
+    assert kept == (["b", "c", "d"] if len(candidates) > 1 else ["d"])
+    assert list(notes.parent.iterdir()) == [notes]
+    assert bool(list(Path("mmlu-report").glob("b-vs-*"))) == ("b" in candidates)
