@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from mmlu_post.analysis.audit.against import beside_baseline
 from mmlu_post.analysis.audit.result import AuditResult, audit_model
@@ -31,7 +31,7 @@ from mmlu_post.analysis.trend.task import MIN_STEPS
 from mmlu_post.cards.options import CardOptions
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.grid import Grid
-from mmlu_post.core.run import Asking, Run
+from mmlu_post.core.run import Asking, Run, RunInfo
 from mmlu_post.core.vocabulary import CHOICE_CODES
 from mmlu_post.errors import InputError, MismatchError
 from mmlu_post.io.download import Progress
@@ -45,6 +45,7 @@ from mmlu_post.selection import commands as select
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.reading import Cell, check_offered, reading
+from mmlu_post.selection.stand_ins import stand_ins
 
 if TYPE_CHECKING:
     from mmlu_post.cards.make import CardResult
@@ -52,6 +53,14 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 Given = object  # A `Run`, a `Grid` of them, or whatever `locate` takes.
+
+
+class _HasInfo(Protocol):
+    @property
+    def info(self) -> RunInfo: ...
+
+
+_Read = TypeVar("_Read", bound=_HasInfo)  # What a command keeps of a run.
 
 
 class Feedback(NamedTuple):
@@ -80,13 +89,21 @@ class Request:
 def load_run(given: Given, request: Request) -> Run:
     grid = select.for_load_run(_place(given, request), request.filters, request.terms.findings)
     _fetch(grid, (), request)
-    return grid.models[0].first.read()
+    read = grid.with_models([grid.models[0].with_runs({grid.tasks[0]: grid.cells[0].read()})])
+    return _with_stand_ins(grid, read, _as_read).cells[0]
+
+
+def _as_read(cell: Cell, run: Run) -> Run:
+    return run
 
 
 def audit(given: Given, request: Request, published: float | None = None) -> AuditResult:
     labeller = request.labeller()
     chosen = select.for_audit(_place(given, request), request.filters, request.terms.findings)
-    return _audit(chosen, labeller, request, published)
+    confidence = request.terms.confidence
+    grid = _read_for_audit(chosen, labeller, request)
+    grid = _with_stand_ins(chosen, grid, partial(_audited, confidence))
+    return audit_model(grid, labeller, confidence, published)
 
 
 def compare(
@@ -146,20 +163,33 @@ def _audit_against(
     labeller = request.labeller()
     places = _places([given] if baseline is None else [given, baseline], request)
     chosen = select.for_card(places, request.filters, request.terms.findings)
-    audited = _audit(chosen.with_models(chosen.models[:1]), labeller, request)
+    confidence = request.terms.confidence
+    model_only = chosen.with_models(chosen.models[:1])
+    read = _read_for_audit(model_only, labeller, request)
     if baseline is None:
-        return audited, None
+        read = _with_stand_ins(model_only, read, partial(_audited, confidence))
+        return audit_model(read, labeller, confidence), None
     baseline_only = select.baseline_of_card(chosen)
-    with _checked_grid(baseline_only, request, labeller, comparing=True) as (grid, _, terms):
+    check = _checker(baseline_only.grid, request, comparing=True)
+    grid = _read_checked(baseline_only, check, request, labeller)
+    # The two are read apart, and must still have one score.
+    infos = chosen.with_models([*_infos(read).models, *_infos(grid).models])
+    of_model, of_baseline = stand_ins(chosen, infos, are_compared=True).models
+    read = _read_again(model_only.with_models([of_model]), read, partial(_audited, confidence))
+    grid = _read_again(baseline_only.grid.with_models([of_baseline]), grid, check)
+    audited = audit_model(read, labeller, confidence)
+    with _refusal_in_words(baseline_only.grid, grid, request):
         both = beside_baseline(audited, grid, baseline_only.grid.models[0].runs)
-        return audited, compare_models(both, labeller, terms, Limits(tie=tie))
+        return audited, compare_models(both, labeller, request.terms, Limits(tie=tie))
 
 
 def plan(given: Given, request: Request, questions: int | None, max_drop: DropLimits) -> Plan:
     chosen = select.for_plan(_place(given, request), request.filters, request.terms.findings)
     _fetch(chosen, (), request)
-    with reading(chosen, partial(_pooled, request.terms.confidence)) as collect:
+    digest = partial(_pooled, request.terms.confidence)
+    with reading(chosen, digest) as collect:
         grid = collect(_unreported)
+    grid = _with_stand_ins(chosen, grid, digest)
     check_offered([run.info for run in grid.cells], request.filters.wanted)
     return make_plan(grid, request.terms, questions, max_drop)
 
@@ -172,8 +202,10 @@ def runs(places: Sequence[Given], request: Request) -> Inventory:
     confidence = request.terms.confidence
     listing = select.for_runs(_places(places, request))
     _announce(listing.findings)
-    with reading(listing.grid, partial(_scores, confidence), or_stop=False) as collect:
+    digest = partial(_scores, confidence)
+    with reading(listing.grid, digest, or_stop=False) as collect:
         grid = collect(_unreported)
+    grid = _with_stand_ins(listing.grid, grid, digest, are_compared=False)
     return Inventory(list(map(call_of, listing.calls, grid.models)), confidence, listing.findings)
 
 
@@ -218,31 +250,84 @@ def _unreported(done: int, total: int) -> None:
     """The progress of work that is too quick for a bar."""
 
 
+def _with_stand_ins(
+    chosen: Grid[Chosen],
+    read: Grid[_Read],
+    digest: Callable[[Cell, Run], _Read],
+    *,
+    are_compared: bool = True,
+) -> Grid[_Read]:
+    """The step after reading: where a task's main score will not do, another takes its place."""
+    return _read_again(stand_ins(chosen, _infos(read), are_compared=are_compared), read, digest)
+
+
+def _infos(read: Grid[_Read]) -> Grid[RunInfo]:
+    return read.with_models(
+        [
+            model.with_runs({task: run.info for task, run in model.runs.items()})
+            for model in read.models
+        ]
+    )
+
+
+def _read_again(
+    again: Grid[Chosen], read: Grid[_Read], digest: Callable[[Cell, Run], _Read]
+) -> Grid[_Read]:
+    """A run that its new score cannot be read by keeps the one that it has."""
+    if not again.cells:
+        return read
+    with reading(again, digest, or_stop=False) as collect:
+        newer = collect(_unreported)
+    models = zip(read.models, newer.models, strict=True)
+    return read.with_models([old.with_runs({**old.runs, **new.runs}) for old, new in models])
+
+
 @contextmanager
 def _checked_grid(
-    selection: select.Selection,
-    request: Request,
-    labeller: Labeller | None = None,
-    *,
-    comparing: bool = False,
+    selection: select.Selection, request: Request, *, comparing: bool = False
 ) -> Iterator[tuple[Grid[CheckedRun], Labeller, Terms]]:
-    """Gives what an analysis of several models takes, and puts its refusal into words."""
-    chosen, findings = selection.grid, selection.findings
-    terms = request.terms._replace(findings=(*request.terms.findings, *findings))
-    _fetch(chosen, findings, request)
-    labeller = labeller or request.labeller()
+    """Gives what an analysis of several models takes."""
+    terms = request.terms._replace(findings=(*request.terms.findings, *selection.findings))
+    labeller = request.labeller()
+    check = _checker(selection.grid, request, comparing=comparing)
+    grid = _read_checked(selection, check, request, labeller)
+    grid = _with_stand_ins(selection.grid, grid, check)
+    with _refusal_in_words(selection.grid, grid, request):
+        yield grid, labeller, terms
+
+
+def _checker(
+    chosen: Grid[Chosen], request: Request, *, comparing: bool
+) -> Callable[[Cell, Run], CheckedRun]:
     first_has_text = chosen.models[0].first.source.has_text
-    check = partial(_checked, terms.confidence, comparing, first_has_text)
+    return partial(_checked, request.terms.confidence, comparing, first_has_text)
+
+
+def _read_checked(
+    selection: select.Selection,
+    check: Callable[[Cell, Run], CheckedRun],
+    request: Request,
+    labeller: Labeller,
+) -> Grid[CheckedRun]:
+    chosen = selection.grid
+    _fetch(chosen, selection.findings, request)
     with reading(chosen, check) as collect, request.feedback.progress("Reading runs") as progress:
         # While the workers read. Afterwards, these two would take a fifth of a comparison.
         import_module("scipy.special")
         labeller.preload()
         grid = collect(progress)
     check_offered([run.info for run in grid.cells], request.filters.wanted)
+    return grid
+
+
+@contextmanager
+def _refusal_in_words(
+    chosen: Grid[Chosen], read: Grid[CheckedRun], request: Request
+) -> Iterator[None]:
     try:
-        yield grid, labeller, terms
+        yield
     except Incomparable as problem:
-        prompts = _unlike_prompts(problem, chosen, grid)
+        prompts = _unlike_prompts(problem, chosen, read)
         raise MismatchError(mismatch_text(problem, request.filters.tasks, prompts)) from None
 
 
@@ -276,16 +361,14 @@ def _checked(
     )
 
 
-def _audit(
-    chosen: Grid[Chosen], labeller: Labeller, request: Request, published: float | None = None
-) -> AuditResult:
+def _read_for_audit(chosen: Grid[Chosen], labeller: Labeller, request: Request) -> Grid[TaskAudit]:
     confidence = request.terms.confidence
     _fetch(chosen, (), request)
     with reading(chosen, partial(_audited, confidence)) as collect:
         labeller.preload()  # While the workers read.
         grid = collect(_unreported)
     check_offered([task.info for task in grid.cells], request.filters.wanted)
-    return audit_model(grid, labeller, confidence, published)
+    return grid
 
 
 def _audited(confidence: float, cell: Cell, run: Run) -> TaskAudit:

@@ -11,10 +11,12 @@ from msgspec.structs import replace
 
 from mmlu_post.analysis.pairing.checked import CheckedRun, check_run
 from mmlu_post.analysis.pairing.matching import match
+from mmlu_post.analysis.pool_others import with_other_scores
 from mmlu_post.core.findings import Finding, note
 from mmlu_post.core.ids import digest
 from mmlu_post.core.run import Pool, Run, TaskReport, without_seeds
 from mmlu_post.errors import InputError
+from mmlu_post.stats.outcomes import Integers
 from mmlu_post.stats.reruns import run_variance
 
 
@@ -26,7 +28,9 @@ def pooled(run: Run, confidence: float) -> Run:
         return dataclasses.replace(run, reruns=())
     checked = [check_run(own, confidence, keep_questions=False) for own in runs]
     _check_alike(checked)
-    whole = _on_samples(runs, checked) if run.samples else _on_scores(run, checked)
+    rows = match(checked, [rerun.name for rerun in runs]).rows if run.samples else []
+    whole = _on_samples(runs, checked, rows) if run.samples else _on_scores(run, checked)
+    whole = with_other_scores(whole, runs, rows)
     info = whole.info
     assert info.pool
     low, high = (info.metric.text(end(info.pool.scores)) for end in (min, max))
@@ -40,7 +44,6 @@ def pooled(run: Run, confidence: float) -> Run:
         run_id=(ids := digest(sorted(own.run_id for own in runs))) + digest(ids)[:4],
         settings=without_seeds(info.settings),
         reported_overall=None,
-        other_scores=(),
         findings=tuple(dict.fromkeys(findings)),
     )
     return dataclasses.replace(whole, info=info, reruns=())
@@ -61,8 +64,9 @@ def _check_alike(runs: Sequence[CheckedRun]) -> None:
         )
 
 
-def _on_samples(runs: Sequence[Run], checked: Sequence[CheckedRun]) -> Run:
-    rows = match(checked, [own.name for own in runs]).rows
+def _on_samples(
+    runs: Sequence[Run], checked: Sequence[CheckedRun], rows: Sequence[Integers]
+) -> Run:
     newest, samples, info = runs[0], runs[0].samples, runs[0].info
     if len(rows[0]) < len(samples):
         raise InputError(

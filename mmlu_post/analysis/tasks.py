@@ -16,11 +16,12 @@ from mmlu_post.core.grid import Grid, Model
 from mmlu_post.core.ids import digest
 from mmlu_post.core.metric import Metric
 from mmlu_post.core.run import Benchmark, Run, RunInfo
+from mmlu_post.core.scoring import Scoring, Unread
 from mmlu_post.core.vocabulary import CHOICE_CODES
 from mmlu_post.labels.choose import Labelling
 from mmlu_post.stats.outcomes import Tally
 
-_OF_THE_CALL = (*CHOICE_CODES, "files_unreadable", "secret_in_logs", "printed_table")
+_OF_THE_CALL = (*CHOICE_CODES, "files_unreadable", "secret_in_logs", "printed_table", "stand_in")
 
 _Row = TypeVar("_Row", bound="TaskScores")
 
@@ -33,6 +34,11 @@ class Scored(Struct, frozen=True):
     about: Metric
     score: Score
     from_samples: bool
+    dead: Unread | None = None  # Why it means nothing. The main score has a finding for that.
+
+    @property
+    def scoring(self) -> Scoring:
+        return Scoring(str(self.metric), self.filter)
 
 
 class TaskScores(Struct, frozen=True):
@@ -81,7 +87,8 @@ def task_scores(
     for other in info.other_scores:
         other_score = score(other.tally, confidence)
         rebuilt = has_samples and other.about.kind != "reported"
-        scores.append(Scored(other.metric, other.filter, other.about, other_score, rebuilt))
+        dead = other.unread if other.unread and other.is_dead else None
+        scores.append(Scored(other.metric, other.filter, other.about, other_score, rebuilt, dead))
     task = TaskScores(name, info, scope, counts, scores, findings)
     return task.without_scores() if scope.planned else task
 

@@ -16,6 +16,7 @@ from mmlu_post.report.views.audit.scores import scores_table
 from mmlu_post.report.views.blocks import Picture, Table, Text, label, marked
 from mmlu_post.report.views.compare.cells import kl_cells
 from mmlu_post.report.views.compare.task import TaskOfOne
+from mmlu_post.report.views.stand_ins import stand_ins
 from mmlu_post.report.views.verdicts import OF_KIND
 from mmlu_post.report.views.wording import (
     MARGIN_LIMITS,
@@ -58,7 +59,9 @@ class CardDetail:
         answer = sentences(self.view.distrust(self.ignored), self.view.answer)
         runs = self.comparison.runs if self.comparison else {self.info.name: self.info}
         gain = self._gain(self.comparison) if self.comparison else None
-        about = sentences(gain, real_models(runs.items()), pools(runs.items()))
+        about = sentences(
+            gain, stand_ins(self.view.findings), real_models(runs.items()), pools(runs.items())
+        )
         return sentences(f"**{markdown(answer)}**", markdown(about))
 
     def body(self, figure: str | None) -> list[str]:

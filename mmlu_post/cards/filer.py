@@ -29,7 +29,7 @@ class Filer:
 
     def entries_and_remarks(self) -> tuple[list[Entry], list[str]]:
         entries, left_out = self._entries()
-        remarks = [*self._on_other_sections(), *left_out]
+        remarks = [*self._on_other_sections(), *self._on_other_scores(), *left_out]
         if entries and self.results and self.home is None:
             remarks.append(self._on_other_models())
             entries = {}
@@ -67,6 +67,27 @@ class Filer:
             yield f"The section {identity.key} is of another model or setting, and stays."
         elif self.card.has_table and self.filing.own_keys:
             yield f"This model's other sections stay: {listed(self.filing.own_keys, 9)}."
+
+    def _on_other_scores(self) -> Iterator[str]:
+        """They may be there on purpose, so they stay."""
+        indexed = all_keys(self.models[self.home].get("results")) if self.home is not None else ()
+        for listing in self.card.listings:
+            current = listing.identity
+            for identity in current.by_other_scores:
+                key = identity.key_among(self.sections)
+                if identity.key == current.key:
+                    continue
+                score = identity.info.scoring.name_beside(current.info.scoring)
+                if key in self.sections:
+                    yield (
+                        f"The section {key} scores this setting by {score}, and stays. Unless you "
+                        "want both scores, delete it and its entry."
+                    )
+                elif key in indexed:
+                    yield (
+                        f"The entry {key} in model-index scores this setting by {score}, and "
+                        "stays. Unless you want both scores, delete it."
+                    )
 
     def _on_other_models(self) -> str:
         others = listed(str(model.get("name")) for model in self.models if model.get("results"))

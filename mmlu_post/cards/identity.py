@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from mmlu_post.core.ids import digest
 from mmlu_post.core.run import ADAPTER_KEYS, RunInfo, branch, default_name, thinks
 from mmlu_post.report.escape import markdown, printable
@@ -45,13 +47,28 @@ class Identity:
             "singleturn" if is_single_turn else None,
             settings.split if settings.split != "test" else None,
             settings.metric if settings.metric not in ("acc", "exact_match") else None,
-            settings.filter if self.info.has_other_filters else None,
+            settings.filter if self.info.has_other_filters and not self.info.pool else None,
             settings.quantization,
             f"system-{system[:6]}" if system else None,
             f"gen-{digest(overrides)[:6]}" if overrides else None,
             None if self.complete else f"partial-{digest(list(settings.task_versions))[:6]}",
         ]
         return re.sub(r"[^A-Za-z0-9_]+", "-", "-".join(filter(None, parts))).strip("-")[:160]
+
+    @property
+    def by_other_scores(self) -> list["Identity"]:
+        """Of the same run. Earlier releases took another score for some tasks."""
+        identities = []
+        for other in self.info.other_scores:
+            settings = replace(self.info.settings, metric=other.metric, filter=other.filter)
+            # The key only asks whether there are several filters.
+            chosen = replace(
+                other, metric=self.info.scoring.metric, filter=self.info.scoring.filter
+            )
+            others = (chosen, *self.info.other_scores)
+            info = replace(self.info, settings=settings, other_scores=others)
+            identities.append(Identity(info, self.complete))
+        return identities
 
     @property
     def model_name(self) -> str:

@@ -56,7 +56,7 @@ class CardTable:
         else:
             of_focus = view.detail.distrust(self.ignored) if view.detail else None
             answer, about = sentences(of_focus, view.distrust, view.table.answer), view.about
-        return f"**{markdown(answer)}** {markdown(about)}"
+        return f"**{markdown(answer)}** {markdown(sentences(view.stand_ins, about))}"
 
     def body(self, figure: str | None) -> list[str]:
         """A table has no figure."""

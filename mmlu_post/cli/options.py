@@ -237,8 +237,8 @@ def choosing_runs(run_help: str, name_help: str, task_help: str = "") -> Callabl
             multiple=bool(task_help),
             help=f"A variant, language or other task; a comma list of tasks; or all. {task_help}",
         ),
-        click.option("--filter", help="The filter to score by. [default: the task's first]"),
-        click.option("--metric", help="The metric to score by. [default: the task's usual one]"),
+        click.option("--filter", help="The filter to score by. [default: the task's main one]"),
+        click.option("--metric", help="The metric to score by. [default: the task's main one]"),
         click.option("--strict", is_flag=True, help="Exit with 1 on any warning."),
         click.option(
             "--ignore",

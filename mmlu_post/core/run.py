@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import stdev
 from typing import Any, Literal
@@ -15,6 +15,7 @@ from mmlu_post.core.findings import Finding
 from mmlu_post.core.ids import run_id
 from mmlu_post.core.metric import Metric
 from mmlu_post.core.samples import Samples
+from mmlu_post.core.scoring import OtherAnswers, Scoring, Unread
 from mmlu_post.io.location import Location
 from mmlu_post.privacy import without_owners
 from mmlu_post.stats.outcomes import BetweenRuns, Integers, Outcomes, Tally
@@ -115,10 +116,33 @@ class OtherScore(Struct, frozen=True):
     n: int
     about: Metric = Metric()
     summed: Tally | None = None  # Unless it is a count of right answers.
+    unread: Unread | UnsetType = UNSET  # Unset, and so not stored, if none is known to be.
+
+    @property
+    def scoring(self) -> Scoring:
+        return Scoring(self.metric, self.filter)
+
+    @property
+    def is_dead(self) -> bool:
+        return self.unread is not UNSET and self.unread.is_most
 
     @property
     def tally(self) -> Tally:
         return self.summed or Tally.of_hits(self.n_correct or 0, self.n)
+
+
+def other_score(
+    scoring: Scoring, tally: Tally, metric: Metric, unread: Unread | UnsetType = UNSET
+) -> OtherScore:
+    return OtherScore(
+        metric=scoring.metric,
+        filter=scoring.filter,
+        n_correct=tally.hits,
+        n=tally.n,
+        about=metric,
+        summed=tally if tally.hits is None else None,
+        unread=unread,
+    )
 
 
 class PromptFacts(Struct, frozen=True, kw_only=True):
@@ -172,6 +196,7 @@ class RunInfo(Struct, frozen=True, kw_only=True):
     settings: Settings
     benchmark: Benchmark
     metric: Metric = Metric()  # Its name is among the settings.
+    unread: Unread | UnsetType = UNSET  # By that metric and filter, as in `OtherScore`.
     reported: tuple[TaskReport, ...] = ()
     reported_overall: float | None = None
     subjects_count_alike: bool = False  # In the score, whatever their sizes.
@@ -191,6 +216,32 @@ class RunInfo(Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, findings=(*self.findings, finding))
 
     @property
+    def scoring(self) -> Scoring:
+        return Scoring(str(self.settings.metric), self.settings.filter)
+
+    @property
+    def scorings(self) -> list[Scoring]:
+        """All that it has, the chosen one first."""
+        return [self.scoring, *(other.scoring for other in self.other_scores)]
+
+    @property
+    def is_dead(self) -> bool:
+        return self.unread is not UNSET and self.unread.is_most
+
+    @property
+    def sound_scorings(self) -> list[Scoring]:
+        """Where its own is dead, one that credits nothing has read the replies no better."""
+        others = [other for other in self.other_scores if not other.is_dead]
+        if not self.is_dead:
+            return [self.scoring, *(other.scoring for other in others)]
+        return [other.scoring for other in others if other.tally.value > 0]
+
+    @property
+    def first_task(self) -> str:
+        """As the harness names it."""
+        return next(iter(self.settings.task_versions), str(self.settings.task))
+
+    @property
     def has_other_filters(self) -> bool:
         return any(other.filter != self.settings.filter for other in self.other_scores)
 
@@ -208,6 +259,8 @@ class Run:
     stored_at: Location | None = field(default=None, compare=False)  # If it is an earlier audit.
     reruns: tuple["Run", ...] = field(default=(), compare=False)  # Yet to be pooled with it.
     plan_strata: Integers | None = field(default=None, compare=False)  # From a baseline file.
+    # Only logs give these. A stored run has just the totals of its other scores.
+    other_answers: Mapping[Scoring, OtherAnswers] = field(default_factory=dict, compare=False)
 
     @property
     def run_id(self) -> str:
@@ -228,6 +281,11 @@ class Run:
         strata = self.samples.subjects.index
         weights = 1 / np.bincount(strata)[strata]
         return msgspec.structs.replace(outcomes, weights=weights, strata=strata)
+
+    @property
+    def has_further_questions(self) -> bool:
+        """Whether some of its other scores are on questions that its samples lack."""
+        return any(answers.questions is not None for answers in self.other_answers.values())
 
     def renamed(self, name: str | None) -> "Run":
         return replace(self, info=msgspec.structs.replace(self.info, name=name or self.name))

@@ -20,6 +20,7 @@ OTHER_WARNING_CODES = (
     "task_unreadable",
     "task_missing",
     "other_task_worse",
+    "other_score_worse",
     "task_unjudged",
     "repeats_wrong_keys",
 )
@@ -60,6 +61,7 @@ OTHER_NOTE_CODES = (
     "task_unplanned",
     "limit_too_tight",
     "pooled",
+    "stand_in",
 )
 
 # Runs that differ in one of these are not comparable.

@@ -48,6 +48,7 @@ def source_of(
         read=read,
         time=settings.date or "",
         has_text=not info.without_text,
+        follows_group=info.subjects_count_alike or info.metric.kind == "reported",
         **(defaults | fields),
     )
 

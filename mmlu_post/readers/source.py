@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mmlu_post.core.run import Asking, Run, Settings
+from mmlu_post.core.scoring import Scoring
 from mmlu_post.errors import InputError
 from mmlu_post.io.location import Location
 from mmlu_post.readers.scan import FileKind, Listing
@@ -15,12 +16,13 @@ KNOWN, RELATIVE, OTHER, IN_SUITE = range(4)
 
 
 class Wanted(NamedTuple):
-    """What the user asked for of a run that offers several; None takes the default."""
+    """What is asked of a run that offers several scores. By default, its task's main score."""
 
     filter: str | None = None
     metric: str | None = None
     tasks: tuple[str, ...] = ()  # Only these of the run's, such as "mmlu_virology".
-    published: bool = False  # The default is the score that people quote, not the plainest.
+    default: Scoring | None = None  # In place of the main score, to match other runs.
+    follows_group: bool | None = None  # Likewise: whether hits add up as lm-eval adds them.
     lenient: bool = False  # A filter or metric that the run lacks is meant for other runs.
     scores_only: bool = False  # The samples may be left unread.
 
@@ -61,6 +63,7 @@ class Source:
     groups: tuple[str, ...] = ()  # Those of lm-eval that it ran in.
     model_key: str | None = None  # Equal for the runs that may make a suite.
     has_text: bool = True  # Of its questions, if it has samples.
+    follows_group: bool | None = None  # Of a run that was read before; see `Wanted`.
     pooled: bool = False  # Whether its reruns count with it.
     # From its subject and checksum.
     find_prompt: Callable[[str, int], Asking | None] = lambda subject, checksum: None

@@ -19,7 +19,7 @@ from mmlu_post.io.opening import open_input
 from mmlu_post.readers import baseline_file
 from mmlu_post.readers.already_read import check_already_read, in_suite, source_of
 from mmlu_post.readers.baseline_file import StoredRows
-from mmlu_post.readers.migrations import with_kinship
+from mmlu_post.readers.migrations import migrated
 from mmlu_post.readers.scan import FileKind, Listing
 from mmlu_post.readers.source import Format, Source, Wanted
 from mmlu_post.version import SCHEMA_VERSION
@@ -45,7 +45,7 @@ class _Provenance(msgspec.Struct):
     answers_digest: str
 
     def __post_init__(self) -> None:
-        self.run = with_kinship(self.run)
+        self.run = migrated(self.run)
 
 
 class _OtherTask(_Provenance):

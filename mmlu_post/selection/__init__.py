@@ -19,5 +19,6 @@
 15. `trimming`: what the command has no use for is taken out.
 
 `offer` takes steps 2 to 4, and `shortlist` steps 1 to 9. Where the user has to choose, `menu` lists
-the choices. `inventory` lists every call for `runs`, and `reading` reads a grid.
+the choices. `inventory` lists every call for `runs`, and `reading` reads a grid. After
+that, `stand_ins` tells which runs must be read again, by another score.
 """

@@ -42,7 +42,7 @@ def grid_of(columns: Sequence[Column]) -> Grid[Chosen]:
     filled = []
     for column in columns:
         chosen_row = rows.of_chosen(column)
-        runs = {chosen_row: _as_cell(column)}
+        runs = {chosen_row: column.chosen}
         for row, sources in _companions_by_row(column, rows, chosen_calls).items():
             if row != chosen_row:
                 runs[row] = _best_of(sources, column, precedents.get(row))
@@ -55,12 +55,6 @@ def grid_of(columns: Sequence[Column]) -> Grid[Chosen]:
 
 def _chosen_calls(column: Column) -> set[Location]:
     return {call.path for run in (column.source, *column.chosen.reruns) for call in run.parts}
-
-
-def _as_cell(column: Column) -> Chosen:
-    """Any task but the focus is read by the score that people quote."""
-    chosen = column.chosen
-    return chosen._replace(wanted=chosen.wanted._replace(published=not column.is_focus))
 
 
 def _companions_by_row(
@@ -100,7 +94,7 @@ def _best_of(runs: Sequence[Source], column: Column, precedent: Source | None) -
     if len(settings) > 1:
         findings.append(_which_setting(best, len(settings)))
     wanted = column.chosen.wanted._replace(
-        tasks=narrowed(best, column.asked), published=True, scores_only=not best.counts
+        tasks=narrowed(best, column.asked), scores_only=not best.counts
     )
     return Chosen(best, wanted, tuple(findings), column.chosen.name, reruns.pooled_with(best))
 

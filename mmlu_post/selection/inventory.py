@@ -93,7 +93,7 @@ def _few_of(call: _Call) -> list[Source]:
 def _as_model(call: _Call) -> Model[Chosen]:
     runs = {}
     for source in sorted(call, key=lambda source: (source.standing >= OTHER, source.title)):
-        chosen = Chosen(source, Wanted(published=source.standing >= OTHER, scores_only=True))
+        chosen = Chosen(source, Wanted(scores_only=True))
         runs[chosen.title] = chosen
     return Model(runs)
 

@@ -1,8 +1,8 @@
 """Which filter and metric each run of a grid is read by."""
 
 from mmlu_post.core.grid import Grid
-from mmlu_post.core.run import Settings
-from mmlu_post.readers.source import Wanted
+from mmlu_post.core.scoring import Scoring
+from mmlu_post.readers.source import Source, Wanted
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.sources import was_read_before
 
@@ -22,18 +22,17 @@ def with_scorings(grid: Grid[Chosen]) -> Grid[Chosen]:
     return grid.with_models(models)
 
 
-def _first_stored(grid: Grid[Chosen]) -> dict[str, Settings]:
-    """For each task, the settings of its first run that was read before."""
-    stored: dict[str, Settings] = {}
+def _first_stored(grid: Grid[Chosen]) -> dict[str, Source]:
+    """For each task, its first run that was read before."""
+    stored: dict[str, Source] = {}
     for model in grid.models:
         for task, run in model.runs.items():
             if was_read_before(run.source):
-                stored.setdefault(task, run.source.settings)
+                stored.setdefault(task, run.source)
     return stored
 
 
-def _following(stored: Settings, wanted: Wanted) -> Wanted:
-    """A run that was read before has one filter and one metric, and the logs can follow it."""
-    if not wanted.published or wanted.filter or wanted.metric:
-        return wanted
-    return wanted._replace(filter=stored.filter, metric=stored.metric, lenient=True)
+def _following(stored: Source, wanted: Wanted) -> Wanted:
+    """A run that was read before keeps its score, and the logs can follow it."""
+    scoring = Scoring(str(stored.settings.metric), stored.settings.filter)
+    return wanted._replace(default=scoring, follows_group=stored.follows_group)

@@ -172,6 +172,10 @@ class Outcomes(Struct, frozen=True):
             strata=None if self.strata is None else self.strata[rows],
         )
 
+    def weighted_like(self, other: "Outcomes") -> "Outcomes":
+        """Which holds another score of the same questions."""
+        return replace(self, weights=other.weights, strata=other.strata)
+
     def tally(self) -> Tally:
         if self.are_hits:
             return Tally.of_hits(int(self.values.sum()), len(self))

@@ -110,12 +110,13 @@ def test_a_group_adds_up_as_its_configuration_says(reported):
     assert not codes(result)
 
 
-def test_the_published_metric_leads_but_a_named_task_keeps_its_default(command):
+def test_a_task_has_one_main_score_whether_or_not_it_is_named(command):
     both = {"acc": hits(100, range(40)), "acc_norm": hits(100, range(20))}
     write_call("run", Task("hellaswag", both), Task("winogrande", both))
     leading = audit("run", False).tasks.query("leads")
     assert leading.metric.tolist() == ["acc_norm", "acc"]
-    assert audit("run", False, task="hellaswag").scores["all"].accuracy == 0.6
-    shown = command("audit", "run", "--task", "hellaswag").stdout
+    assert audit("run", False, task="hellaswag").scores["all"].accuracy == 0.8
+    assert "people publish" not in command("audit", "run", "--task", "hellaswag").stdout
+    shown = command("audit", "run", "--task", "hellaswag", "--metric", "acc").stdout
     assert [line for line in shown.splitlines() if "60.0%" in line and "publish" in line] == []
     assert "80.0%" in shown

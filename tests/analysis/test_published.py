@@ -38,8 +38,8 @@ def test_the_mean_of_subjects_explains_most_of_llamas_gap(command, more):
 
 def test_another_metric_may_be_the_published_one():
     write_call("run", Task("piqa", {"acc": hits(100, range(40)), "acc_norm": hits(100, range(21))}))
-    assert causes(audit("run", False, task="piqa", published=0.79)) == {"metric": 0.79}
-    assert "metric" not in causes(audit("run", False, task="piqa", published=0.5))
+    assert causes(audit("run", False, task="piqa", published=0.6)) == {"metric": 0.6}
+    assert "metric" not in causes(audit("run", False, task="piqa", published=0.9))
 
 
 def test_lost_replies_and_missing_subjects_are_counted():

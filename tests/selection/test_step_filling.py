@@ -10,13 +10,11 @@ def test_the_focus_comes_first_and_what_does_not_count_last():
     grid = grid_of(columns_of(source("piqa"), group, source(), source("boolq")))
     (model,) = grid.models
     assert (grid.focus, model.aside) == ("mmlu", {"ai2_arc"})
-    assert [
-        (task, run.wanted.published, run.wanted.scores_only) for task, run in model.runs.items()
-    ] == [
-        ("mmlu", False, False),
-        ("boolq", True, False),
-        ("piqa", True, False),
-        ("ai2_arc", True, True),
+    assert [(task, run.wanted.scores_only) for task, run in model.runs.items()] == [
+        ("mmlu", False),
+        ("boolq", False),
+        ("piqa", False),
+        ("ai2_arc", True),
     ]
 
 

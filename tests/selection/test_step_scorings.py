@@ -2,6 +2,7 @@ import pytest
 from made_up_sources import source
 
 from mmlu_post.core.grid import Grid, Model
+from mmlu_post.core.scoring import Scoring
 from mmlu_post.readers.source import Wanted
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.scorings import with_scorings
@@ -14,15 +15,9 @@ def read_by(wanted):
     return with_scorings(Grid(models)).models[0].first.wanted
 
 
-def test_logs_follow_the_first_audit_of_their_task():
-    assert read_by(Wanted(published=True)) == Wanted(
-        "strict", "exact_match", published=True, lenient=True
-    )
-
-
-@pytest.mark.parametrize("wanted", [Wanted(), Wanted(metric="acc", published=True)])
-def test_the_focus_and_an_explicit_choice_do_not(wanted):
-    assert read_by(wanted) == wanted
+@pytest.mark.parametrize("wanted", [Wanted(), Wanted(metric="acc")])
+def test_logs_follow_the_first_audit_of_their_task_as_far_as_the_user_leaves_it_open(wanted):
+    assert read_by(wanted) == wanted._replace(default=Scoring("exact_match", "strict"))
 
 
 def test_among_several_tasks_one_may_lack_the_metric():

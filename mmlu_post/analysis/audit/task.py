@@ -10,7 +10,7 @@ from mmlu_post.analysis.health import check_health, warnings_first
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.scores import check_confidence
 from mmlu_post.analysis.tasks import Scored, TaskScores, task_scores
-from mmlu_post.catalogue.metrics import published_metric
+from mmlu_post.catalogue.metrics import is_a_length, main_score
 from mmlu_post.core.findings import Finding, voiding
 from mmlu_post.core.run import Run
 from mmlu_post.labels.choose import LabelsFor
@@ -28,14 +28,12 @@ class TaskAudit(TaskScores, frozen=True):
 
     @property
     def usually_published(self) -> Scored | None:
-        """The score that people quote this task by, if that is not its main one."""
-        settings = self.info.settings
-        rivals = {
-            str(scored.metric): scored
-            for scored in self.other_scores
-            if scored.filter == settings.filter
-        }
-        return rivals.get(published_metric(str(settings.task), [str(settings.metric), *rivals]))
+        """The task's main score, where the user or an earlier audit chose another."""
+        info = self.info
+        if is_a_length(info.scoring.metric):  # Each is a score of its own.
+            return None
+        usual = main_score(info.first_task, info.sound_scorings or info.scorings)
+        return next((other for other in self.other_scores if other.scoring == usual), None)
 
 
 def standing_of(tasks: Sequence[TaskScores], findings: Sequence[Finding]) -> Standing:

@@ -4,7 +4,16 @@ Each is a small function of the evidence, with a `Check` at the end of its modul
 A sound run must raise no warning, so the thresholds lie above what real sound runs reach.
 """
 
-from mmlu_post.analysis.health import answers, chance, logs, prompts, replies, stretches, unchecked
+from mmlu_post.analysis.health import (
+    answers,
+    chance,
+    dead,
+    logs,
+    prompts,
+    replies,
+    stretches,
+    unchecked,
+)
 from mmlu_post.analysis.health.check import needs_met_by
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.core.findings import Finding
@@ -16,6 +25,7 @@ CHECKS = (
     *answers.CHECKS,
     *stretches.CHECKS,
     *replies.CHECKS,
+    *dead.CHECKS,
     *chance.CHECKS,
     *unchecked.CHECKS,
 )
@@ -23,9 +33,11 @@ CHECKS = (
 
 def check_health(evidence: Evidence) -> list[Finding]:
     run = evidence.run
-    findings = []
-    # A baseline file has no text to check, and holds what the checks found when it was made.
-    if not run.info.without_text:
+    findings: list[Finding] = []
+    if run.info.without_text:
+        # A baseline file holds what the checks found when it was made. Old ones lack this check.
+        findings += dead.dead_score(evidence)
+    else:
         needs_met = needs_met_by(run)
         for check in CHECKS:
             if needs_met.issuperset(check.needs):

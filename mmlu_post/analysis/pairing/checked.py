@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mmlu_post.analysis.health import check_health
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.health.scope import Scope
-from mmlu_post.analysis.planning.recipe import Frame, frame_of
+from mmlu_post.analysis.planning.recipe import Frame, frame_of, other_frames
 from mmlu_post.analysis.scores import check_confidence
 from mmlu_post.catalogue.translations import with_mmlu_rows
 from mmlu_post.core.cutting import cut, longest_within
@@ -41,6 +41,7 @@ class CheckedRun(Struct, frozen=True):
     # A checksum of each sample's prompt; 0 where not recorded.
     prompts: NDArray[np.uint64] = _NO_ITEMS
     frame: Frame | None = None  # Only of a baseline.
+    other_frames: Sequence[Frame] = ()  # Likewise, under its other scores.
 
     @property
     def info(self) -> RunInfo:
@@ -97,6 +98,7 @@ def check_run(
         other_items=_items(run.samples, _OTHER_ID) if run.samples.in_use([_OTHER_ID]) else None,
         prompts=np.array(checksums, np.uint64),
         frame=frame_of(run, items) if is_baseline else None,
+        other_frames=other_frames(run, items) if is_baseline else (),
     )
 
 

@@ -52,6 +52,7 @@ class Pairing(Struct, frozen=True, dict=True):
     findings: Sequence[Finding]
     distrusted: Collection[str] = ()  # Subjects that are left out although all runs have them.
     ignored: Collection[str] = ()  # Codes that the user knows to be harmless.
+    is_weighted_up: bool = False  # Whether this is the `whole` of another.
 
     @cached_property
     def void(self) -> list[Finding]:
@@ -130,9 +131,11 @@ class Pairing(Struct, frozen=True, dict=True):
         if not (sizes := real_sizes(self.runs[0].info, self.tallies[0])):
             return None
         if not self.paired:
-            return replace(self, tallies=[at_real_sizes(run, sizes) for run in self.tallies])
+            tallies = [at_real_sizes(run, sizes) for run in self.tallies]
+            return replace(self, tallies=tallies, is_weighted_up=True)
         subjects = self.questions.subjects
-        return replace(self, outcomes=[weighted_up(run, subjects, sizes) for run in self.outcomes])
+        outcomes = [weighted_up(run, subjects, sizes) for run in self.outcomes]
+        return replace(self, outcomes=outcomes, is_weighted_up=True)
 
     @property
     def planned(self) -> bool:

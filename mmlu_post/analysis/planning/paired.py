@@ -13,7 +13,7 @@ from mmlu_post.analysis.whole import at_real_sizes, real_sizes
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import Labelling, LabelsFor
 from mmlu_post.stats.contrast import Contrast
-from mmlu_post.stats.outcomes import Outcomes, Tally, total
+from mmlu_post.stats.outcomes import Floats, Integers, Outcomes, Tally, total
 from mmlu_post.stats.planning import planned_contrast, weighted_back
 
 _REPEAT_BITS = np.uint64(8)  # Of an item, those that tell the repeats of one question apart.
@@ -45,6 +45,7 @@ class PlannedPairing(Pairing, frozen=True):
             self,
             runs=[replace(baseline, overall=overall), self.runs[1]],
             outcomes=[replace(run, weights=run.weights * factors) for run in self.outcomes],
+            is_weighted_up=True,
         )
 
     def subjects_by(self, level: Level) -> dict[str, list[str]]:
@@ -75,6 +76,23 @@ class PlannedPairing(Pairing, frozen=True):
         return f"{whole}, as estimated from {self.n:,} planned questions"
 
 
+def _design(baseline: CheckedRun, rows: Integers, n: int) -> tuple[Floats, Integers] | None:
+    """The weights and strata of the rows that were run; None if no plan of n has drawn them.
+
+    The plan need not have gone by the score that the runs are now compared by.
+    """
+    if baseline.frame is None:
+        return None
+    questions = baseline.items >> _REPEAT_BITS
+    subjects = baseline.run.samples.subjects.index
+    for frame in (baseline.frame, *baseline.other_frames):
+        draw = frame.draw(subjects, baseline.items, n)
+        if draw and np.isin(questions[draw.drawn], questions[rows]).all():
+            drawn = rows[np.isin(questions[rows], questions[draw.drawn])]
+            return weighted_back(frame.strata, rows, drawn)
+    return None
+
+
 def pair_with_baseline(
     runs: Sequence[CheckedRun], labels_for: LabelsFor, terms: Terms, *, names: Sequence[str] = ()
 ) -> Pairing:
@@ -85,18 +103,16 @@ def pair_with_baseline(
     unmarked = replace(candidate, scope=replace(candidate.scope, planned=False))
     # The reviewed questions are too few, and not drawn as the labels' estimates need.
     plain = pair([baseline, unmarked], lambda _: Labelling("not_applicable"), terms, names=names)
-    frame, rows = baseline.frame, plain.rows[0]
-    questions = baseline.items >> _REPEAT_BITS
-    subjects = baseline.run.samples.subjects.index
-    draw = frame.draw(subjects, baseline.items, len(candidate)) if frame else None
-    if not (frame and draw and np.isin(questions[draw.drawn], questions[rows]).all()):
+    rows = plain.rows[0]
+    design = _design(baseline, rows, len(candidate))
+    if design is None:
         raise InputError(
             f"{plain.names[1]} is a planned run, and only the samples of the baseline that it was "
             "planned from can weight it back.\nName that baseline, with the same --task, --metric, "
-            "--filter and --pool as for the plan, and without --unpaired."
+            "--filter and --pool as for the plan, and without --unpaired. If it is an audit or a "
+            "baseline file, and the plan was made from the logs, name those."
         )
-    drawn = rows[np.isin(questions[rows], questions[draw.drawn])]
-    weights, strata = weighted_back(frame.strata, rows, drawn)
+    weights, strata = design
     # The baseline's own weights, if it has any, are those of its tasks.
     if (of_tasks := plain.outcomes[0].weights) is not None:
         weights = weights * of_tasks

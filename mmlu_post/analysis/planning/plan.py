@@ -131,11 +131,13 @@ def make_plan(grid: Grid[Run], terms: Terms, questions: int | None, max_drop: Dr
         tasks[name] = _cut_down(tasks[name], task, totals[name], sizing)
     warnings = [finding for finding in findings if finding.severity == "warning"]
     notes = [*_on_unplanned(obstacles), *_too_tight(tasks.values(), max_drops)]
+    stand_ins = [finding for finding in findings if finding.code == "stand_in"]
+    choices = dict.fromkeys([*stand_ins, *model.first.choices])
     return Plan(
         run_id=model_id({name: task.info for name, task in tasks.items()}, grid.focus),
         tasks=list(tasks.values()),
         confidence=confidence,
-        findings=warnings_first([*warnings, *notes, *model.first.choices]),
+        findings=warnings_first([*warnings, *notes, *choices]),
     )
 
 
@@ -161,6 +163,8 @@ def _obstacle(run: Run, checked: CheckedRun, allowed: Collection[str]) -> str:
         or not (samples.has("task") & samples.has("doc_id")).all()
     ):
         return "A plan takes lm-eval's own logs, which number the questions."
+    if run.has_further_questions:
+        return "Each of its scores is on other questions, and a plan would reach only one of them."
     if "seed" in str(info.fewshot_layout) and "prompts" not in allowed:
         return (
             "The examples are drawn at random, and --samples would give each question other ones. "

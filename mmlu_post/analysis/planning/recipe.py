@@ -4,6 +4,7 @@
 figure or step here would make the runs that people have planned unreadable.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from mmlu_post.analysis.planning.seal import seal_size
 from mmlu_post.core.run import Run
 from mmlu_post.core.samples import NO_OPTION, Samples
-from mmlu_post.stats.outcomes import Floats, Integers
+from mmlu_post.stats.outcomes import Floats, Integers, Outcomes
 from mmlu_post.stats.planning import allocate, least_count, systematic
 
 # Bands of the questions, from where the baseline was nearly undecided to where it was sure.
@@ -76,7 +77,27 @@ def frame_of(run: Run, items: NDArray[np.uint64]) -> Frame:
     if (stored := run.plan_strata) is not None:
         has_bands = bool(stored.max() > 1)
         return Frame(stored - 2 if has_bands else stored, has_bands)
-    outcomes, gaps = run.outcomes, _gaps(run)
+    samples = run.samples
+    readings = _readings(samples, run.info.scoring.metric)
+    if not readings:
+        return _frame(run.outcomes, None, items)
+    scores = max(readings, key=lambda read: int((read.argmax(axis=1) == samples.pick).sum()))
+    return _frame(run.outcomes, _gaps(scores, samples.key), items)
+
+
+def other_frames(run: Run, items: NDArray[np.uint64]) -> list[Frame]:
+    """Those that the run has under its other scores, any of which a plan may have been made by."""
+    frames = []
+    for scoring, answers in run.other_answers.items():
+        if answers.questions is None:
+            readings = _readings(run.samples, scoring.metric)
+            for scores in readings:
+                frames.append(_frame(answers.outcomes, _gaps(scores, run.samples.key), items))
+            frames.append(_frame(answers.outcomes, None, items))
+    return frames
+
+
+def _frame(outcomes: Outcomes, gaps: Floats | None, items: NDArray[np.uint64]) -> Frame:
     denominators = 1 if outcomes.denominators is None else outcomes.denominators
     values = outcomes.values / np.maximum(denominators, 1e-9)
     hits = values > (0.5 if outcomes.values.dtype == bool else np.median(values))
@@ -87,19 +108,23 @@ def frame_of(run: Run, items: NDArray[np.uint64]) -> Frame:
     return Frame(2 * np.searchsorted(_BAND_ENDS, ranks, "right") + hits, True)
 
 
-def _gaps(run: Run) -> Floats | None:
-    """Between the key's log-likelihood and its best rival's."""
-    samples = run.samples
+def _readings(samples: Samples, metric: str) -> Sequence[Floats]:
+    """The figures that the metric may rank the options by. Empty without log-likelihoods."""
     if not (samples.has("loglikelihoods") & (samples.key != NO_OPTION)).all():
-        return None
-    scores, rows = samples.loglikelihoods, np.arange(len(samples))
-    if run.info.settings.metric in ("acc_norm", "acc_bytes"):
-        # The metric divides by the options' lengths, unless it is their letters that are scored.
-        readings = (scores, scores / _lengths(samples, scores.shape[1]))
-        scores = max(readings, key=lambda read: int((read.argmax(axis=1) == samples.pick).sum()))
-    rivals = np.where(np.arange(scores.shape[1]) == samples.key[:, None], -np.inf, scores)
+        return []
+    scores = samples.loglikelihoods
+    if metric not in ("acc_norm", "acc_bytes"):
+        return [scores]
+    # The metric divides by the options' lengths, unless it is their letters that are scored.
+    return [scores, scores / _lengths(samples, scores.shape[1])]
+
+
+def _gaps(scores: Floats, keys: Integers) -> Floats:
+    """Between the key's log-likelihood and its best rival's."""
+    of_keys = scores[np.arange(len(keys)), keys]
+    rivals = np.where(np.arange(scores.shape[1]) == keys[:, None], -np.inf, scores)
     with np.errstate(invalid="ignore"):
-        return np.asarray(np.nan_to_num(np.abs(scores[rows, samples.key] - rivals.max(axis=1))))
+        return np.asarray(np.nan_to_num(np.abs(of_keys - rivals.max(axis=1))))
 
 
 def _lengths(samples: Samples, width: int) -> Floats:

@@ -107,7 +107,8 @@ class HelmRun(Struct, frozen=True):
         if not trials:
             fix = "Run HELM with eval_splits=test."
             raise bad_file(files[0].path, "it holds nothing of the test split", fix)
-        chosen = wanted.filter or min(trials)
+        followed = wanted.default.filter if wanted.default else None
+        chosen = wanted.filter or (followed if followed and followed in trials else min(trials))
         if chosen not in trials:
             raise not_offered("filter", chosen, sorted(trials))
         info = self._describe(files, trials, chosen)

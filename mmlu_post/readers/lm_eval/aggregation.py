@@ -43,9 +43,13 @@ class Rule(NamedTuple):
         return ScoreParts(sum(score), len(score)) if self.is_guess else None
 
     def tally(self, scores: Sequence[Any]) -> Tally | None:
+        outcomes = self.outcomes(scores)
+        return None if outcomes is None else outcomes.tally()
+
+    def outcomes(self, scores: Sequence[Any]) -> Outcomes | None:
         """None if the samples' scores do not add up by this rule."""
         if self.metric.scale == "share" and all(score in (0, 1) for score in scores):
-            return Tally.of_hits(scores.count(1), len(scores))
+            return Outcomes(np.array(scores, dtype=bool))
         rows = []
         for score in scores:
             parts = self.parts(score)
@@ -59,7 +63,7 @@ class Rule(NamedTuple):
             return None
         are_shares = (numerators >= 0) & (numerators <= denominators + 1e-9)
         scale = self.within(bool(are_shares.all())).scale
-        return Outcomes(numerators, None if is_plain_mean else denominators, scale=scale).tally()
+        return Outcomes(numerators, None if is_plain_mean else denominators, scale=scale)
 
     def within(self, is_between_0_and_1: bool) -> Metric:
         """Its metric, which is no share if a score lies outside that range."""

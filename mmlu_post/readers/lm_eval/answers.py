@@ -64,8 +64,8 @@ def _loglikelihoods(responses: list[Any]) -> tuple[float, ...]:
 
 
 def _generated(record: Record, choices: tuple[str, ...]) -> Answer:
-    replies = _replies(record)
-    extracted = _innermost(record.filtered_resps)
+    replies = replies_of(record)
+    extracted = extracted_of(record)
     if not all(isinstance(reply, str) for reply in replies) or isinstance(extracted, dict):
         raise ValueError("its response is neither text nor one score an option")
     if not choices:
@@ -84,7 +84,12 @@ def _generated(record: Record, choices: tuple[str, ...]) -> Answer:
     )
 
 
-def _replies(record: Record) -> list[Any]:
+def extracted_of(record: Record) -> Any:
+    """What the filter made of its reply."""
+    return _innermost(record.filtered_resps)
+
+
+def replies_of(record: Record) -> list[Any]:
     """To its first request: one or more, if only an empty one."""
     logged = msgspec.json.decode(record.resps)
     repeats = logged[0] if isinstance(logged, list) and logged else logged

@@ -8,12 +8,13 @@ import msgspec
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.ids import digest
 from mmlu_post.core.run import ADAPTER_KEYS, Settings
+from mmlu_post.core.scoring import Scoring
 from mmlu_post.io.location import Location
 from mmlu_post.privacy import names_secret
 from mmlu_post.readers.lm_eval.fingerprints import TEMPLATE_KEYS, fewshot_sampler
 from mmlu_post.readers.lm_eval.model_arguments import MODEL_KEYS, parse_arguments
 from mmlu_post.readers.lm_eval.reports import task_reports
-from mmlu_post.readers.lm_eval.results_file import Results, Scoring
+from mmlu_post.readers.lm_eval.results_file import Results
 
 _PROTOCOL_KEYS = (
     *TEMPLATE_KEYS,

@@ -9,6 +9,7 @@ from mmlu_post.catalogue.metrics import filter_rank
 from mmlu_post.catalogue.subjects import SIZES
 from mmlu_post.catalogue.variants import stock_group, stock_task
 from mmlu_post.core.findings import Finding, note, warning
+from mmlu_post.core.scoring import Scoring
 from mmlu_post.errors import InputError
 from mmlu_post.io.compression import MIB
 from mmlu_post.io.location import Location
@@ -21,7 +22,7 @@ from mmlu_post.readers.lm_eval.ownership import Call
 from mmlu_post.readers.lm_eval.printed_sizes import likely_size, size_of
 from mmlu_post.readers.lm_eval.printed_table import Entry, Figure, PrintedTable, printed_tables
 from mmlu_post.readers.lm_eval.reports import largest_stderr
-from mmlu_post.readers.lm_eval.results_file import Results, Scoring, number
+from mmlu_post.readers.lm_eval.results_file import Results, number
 from mmlu_post.readers.scan import Listing
 from mmlu_post.readers.source import Format, Source
 

@@ -1,15 +1,17 @@
 """One benchmark of an lm-eval call: which scores it offers, and what describes its run."""
 
+import dataclasses
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
-from mmlu_post.catalogue.metrics import ACCURACIES
+from mmlu_post.catalogue.metrics import ACCURACIES, main_score
 from mmlu_post.catalogue.variants import Task, is_old_protocol, on_split
 from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.core.run import Benchmark, Run, RunInfo, Settings
+from mmlu_post.core.scoring import Scoring
 from mmlu_post.phrases import listed
+from mmlu_post.readers.dead_scores import with_dead_twins_marked
 from mmlu_post.readers.lm_eval.call_keys import chosen_samples
 from mmlu_post.readers.lm_eval.datasets import dataset_of
 from mmlu_post.readers.lm_eval.fingerprints import (
@@ -20,7 +22,7 @@ from mmlu_post.readers.lm_eval.fingerprints import (
 )
 from mmlu_post.readers.lm_eval.reading import Logs, Reading
 from mmlu_post.readers.lm_eval.reports import task_reports
-from mmlu_post.readers.lm_eval.results_file import Results, Scoring
+from mmlu_post.readers.lm_eval.results_file import Results
 from mmlu_post.readers.lm_eval.samples_file import UNSCORED
 from mmlu_post.readers.lm_eval.scorings import choose_scoring, logged_scorings, right_or_wrong
 from mmlu_post.readers.lm_eval.stated import as_stated, inflated_stderr, weighs_alike
@@ -43,13 +45,11 @@ class LmEvalRun(Logs, frozen=True):
     findings: tuple[Finding, ...] = ()
 
     def read(self, wanted: Wanted) -> Run:
-        # Only its samples tell a planned run, whose reported score is not the model's.
-        if self.results and wanted.scores_only and self.files and not self._has_chosen_samples:
-            return replace(self, files=()).read(wanted)
         named = [task for task in self.tasks if not wanted.tasks or task.name in wanted.tasks]
+        if wanted.scores_only and self.files and not self._needs_samples(named, wanted):
+            return replace(self, files=()).read(wanted)
         offered = self._offered(named, wanted)
-        right_or_wrong = partial(self._right_or_wrong, named)
-        chosen = choose_scoring(str(named[0].name), offered, wanted, right_or_wrong)
+        chosen = self._chosen(named, offered, wanted)
         tasks = self.scored_by(named, chosen)
         group = self.results.group_of(named) if self.results else None
         info = self._describe(tasks, chosen, group)
@@ -60,11 +60,25 @@ class LmEvalRun(Logs, frozen=True):
             )
             info = info.noting(note("tasks_left_out", message))
         reading = Reading(self, wanted, named, tasks, offered, chosen)
-        return reading.with_samples(info) if self.files else reading.as_stated(info)
+        run = reading.with_samples(info) if self.files else reading.as_stated(info)
+        return dataclasses.replace(run, info=with_dead_twins_marked(run.info))
 
-    @property
-    def _has_chosen_samples(self) -> bool:
-        return bool(self.results and chosen_samples(self.results, self.settings, self.tasks))
+    def _needs_samples(self, tasks: Sequence[Task], wanted: Wanted) -> bool:
+        """Only they tell a dead score, or a planned run, whose score is not the model's."""
+        if self.results is None or chosen_samples(self.results, self.settings, self.tasks):
+            return True
+        are_at_hand = all(file.path.is_on_disk for file in self.files)
+        return are_at_hand and not wanted.default and _may_be_dead(self.results, tasks[0])
+
+    def _chosen(self, tasks: Sequence[Task], offered: Sequence[Scoring], wanted: Wanted) -> Scoring:
+        task = str(tasks[0].name)
+        chosen = choose_scoring(task, offered, wanted)
+        is_open = not (wanted.metric or wanted.default or chosen.metric in (*ACCURACIES, UNSCORED))
+        if is_open and self.is_related(tasks[0]):
+            # MMLU's kin is judged by its right answers, whatever their metric is called.
+            rivals = [scoring for scoring in offered if scoring.filter == chosen.filter]
+            return main_score(task, self._right_or_wrong(tasks, rivals) or rivals)
+        return chosen
 
     def _offered(self, tasks: Sequence[Task], wanted: Wanted) -> list[Scoring]:
         results = self.results
@@ -114,6 +128,18 @@ class LmEvalRun(Logs, frozen=True):
         if self.results is None:
             return info.noting(_NO_RESULTS_FILE)
         return _with_results(info, self.results, tasks, chosen, group)
+
+
+def _may_be_dead(results: Results, task: Task) -> bool:
+    """Whether its main score is below a half, and another filter finds more right answers."""
+    name = str(task.name)
+    offered = results.scorings(name)
+    if len(offered) < 2:
+        return False
+    main = main_score(name, offered)
+    score = results.score(name, main) or 0
+    rivals = [results.score(name, other) or 0 for other in offered if other.filter != main.filter]
+    return score < 0.5 and any(rival > score for rival in rivals)
 
 
 def _benchmark(tasks: Sequence[Task], settings: Settings, group: str | None) -> Benchmark:

@@ -1,20 +1,21 @@
 """Build a `Run` from a benchmark's logs, under the metric and filter that were chosen."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from mmlu_post.catalogue.metrics import ACCURACIES
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.findings import Finding, not_utf8, note, warning
-from mmlu_post.core.metric import Metric
-from mmlu_post.core.run import OtherScore, Run, RunInfo, Settings, TaskReport, build_run
+from mmlu_post.core.run import Run, RunInfo, Settings, TaskReport, build_run, other_score
 from mmlu_post.core.samples import NO_SAMPLES, Samples
+from mmlu_post.core.scoring import OtherAnswers, Scoring, Unread
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.io.location import Location
 from mmlu_post.io.workers import in_workers
@@ -22,12 +23,15 @@ from mmlu_post.phrases import listed, percent
 from mmlu_post.readers.finish import finished
 from mmlu_post.readers.lm_eval.aggregation import Rule, rule_for
 from mmlu_post.readers.lm_eval.datasets import as_its_questions_show, with_dataset_checked
+from mmlu_post.readers.lm_eval.filtering import unread_in
 from mmlu_post.readers.lm_eval.model_arguments import model_folders
+from mmlu_post.readers.lm_eval.other_answers import other_answers
 from mmlu_post.readers.lm_eval.prompts import CHARACTERS_A_TOKEN, token_limit, with_prompt_facts
 from mmlu_post.readers.lm_eval.reports import task_reports
-from mmlu_post.readers.lm_eval.results_file import Results, Scoring
+from mmlu_post.readers.lm_eval.results_file import DEFAULT_FALLBACK, Results
 from mmlu_post.readers.lm_eval.samples_file import (
     UNSCORED,
+    Filtered,
     Harvest,
     SamplesFile,
     Scorings,
@@ -67,6 +71,12 @@ class Logs(Struct, frozen=True):
                 scored.append(task)
         return scored
 
+    def is_related(self, task: Task) -> bool:
+        """To MMLU."""
+        if self.results is None:
+            return task.known or "mmlu" in str(task.name).lower()
+        return self.results.is_related(task)
+
     def files_of(self, tasks: Sequence[Task]) -> list[SamplesFile]:
         if len(tasks) == len(self.tasks):
             return list(self.files)
@@ -93,7 +103,10 @@ class Reading(NamedTuple):
 
     @property
     def follows_group(self) -> bool:
-        return self.wanted.published and not self.tasks[0].known
+        """Whether hits add up as lm-eval adds them. MMLU and its kin count each question once."""
+        if self.wanted.follows_group is None:
+            return not self.logs.is_related(self.tasks[0])
+        return self.wanted.follows_group and not self.tasks[0].known
 
     def rule(self, scoring: Scoring) -> Rule:
         if self.logs.results is None:
@@ -136,19 +149,27 @@ class Reading(NamedTuple):
         info = self._with_other_scores(info, harvests)
         if len(samples) == len(logged):  # Else these facts take in other tasks too.
             info = with_prompt_facts(info, self._first_config(), files, harvests, limit)
-        return self._finished(info, samples, harvests)
+        run = self._finished(info, samples, harvests)
+        return dataclasses.replace(run, other_answers=self._other_answers(run, harvests))
 
     def _no_samples(self) -> InputError:
         return InputError(f"{self.logs.path} has no samples of that task.\nChoose another --task.")
 
-    def _harvests(self, files: Sequence[SamplesFile], token_limit: int | None) -> list[Harvest]:
+    def _scorings(self) -> Scorings:
         rules = {
             scoring: self.rule(scoring)
             for scoring in self.offered
             if self.tasks[0] in self.logs.scored_by(self.named, scoring)
         }
+        fallbacks = {DEFAULT_FALLBACK}
+        if results := self.logs.results:
+            for task in self.tasks:
+                fallbacks |= results.fallbacks(str(task.name))
+        return Scorings(self.chosen, rules, frozenset(fallbacks))
+
+    def _harvests(self, files: Sequence[SamplesFile], token_limit: int | None) -> list[Harvest]:
         longest_prompt = token_limit * CHARACTERS_A_TOKEN if token_limit else None
-        read = partial(read_samples, Scorings(self.chosen, rules), self.logs.tasks, longest_prompt)
+        read = partial(read_samples, self._scorings(), self.logs.tasks, longest_prompt)
         with in_workers(read, independent_groups(files), total_size(files)) as harvests:
             return list(harvests)
 
@@ -181,6 +202,36 @@ class Reading(NamedTuple):
                         return {}
                     tallies[task] = tally
         return tallies
+
+    def _filtered(self, harvests: Sequence[Harvest], scoring: Scoring) -> list[Filtered]:
+        wants_all = len(self.tasks) == len(self.logs.tasks)
+        names = {None, *(task.name for task in self.tasks)}
+        return [
+            filtered
+            for harvest in harvests
+            for task, filtered in harvest.filtered.get(scoring.filter, {}).items()
+            if wants_all or task in names
+        ]
+
+    def _unread(self, harvests: Sequence[Harvest], scoring: Scoring) -> Unread | UnsetType:
+        if scoring.metric == UNSCORED:  # We read the replies ourselves.
+            return UNSET
+        counts = [filtered.count for filtered in self._filtered(harvests, scoring)]
+        return unread_in(counts) or UNSET
+
+    def _other_answers(self, run: Run, harvests: Sequence[Harvest]) -> dict[Scoring, OtherAnswers]:
+        """Of those other scores that the samples add up to."""
+        rebuilt = [other for other in run.info.other_scores if other.about.kind != "reported"]
+        if not rebuilt:
+            return {}
+        scorings = self._scorings()
+        by_scoring = {}
+        for other in rebuilt:
+            parts = self._filtered(harvests, other.scoring)
+            logged = [row for filtered in parts for row in filtered.rows]
+            if answers := other_answers(logged, scorings.column(other.scoring), run.samples):
+                by_scoring[other.scoring] = answers
+        return by_scoring
 
     def _rebuilt(
         self, info: RunInfo, harvests: Sequence[Harvest], samples: Samples
@@ -267,27 +318,18 @@ class Reading(NamedTuple):
             tasks = self.logs.scored_by(self.named, scoring)
             rule = self.rule(scoring)
             reports = task_reports(results, tasks, scoring) if results else []
+            unread = self._unread(harvests, scoring)
             ours = self._tallies(harvests, scoring) if tasks == self.tasks else {}
             if ours and (not rule.is_guess or is_confirmed(reports, ours)):
                 tally = summed(list(ours.values()), alike=info.subjects_count_alike)
-                others.append(_other_score(scoring, tally, rule.within(tally.scale == "share")))
+                metric = rule.within(tally.scale == "share")
+                others.append(other_score(scoring, tally, metric, unread))
                 if mismatches := differing(reports, ours):
                     info = info.noting(_score_mismatch(scoring, mismatches))
             elif stated := self._stated(tasks, scoring):
                 metric = replace(stated.metric, kind="reported")
-                others.append(_other_score(scoring, stated.tally, metric))
-        return replace(info, other_scores=tuple(others))
-
-
-def _other_score(scoring: Scoring, tally: Tally, metric: Metric) -> OtherScore:
-    return OtherScore(
-        metric=scoring.metric,
-        filter=scoring.filter,
-        n_correct=tally.hits,
-        n=tally.n,
-        about=metric,
-        summed=tally if tally.hits is None else None,
-    )
+                others.append(other_score(scoring, stated.tally, metric, unread))
+        return replace(info, other_scores=tuple(others), unread=self._unread(harvests, self.chosen))
 
 
 def _score_mismatch(scoring: Scoring, reports: Sequence[TaskReport]) -> Finding:

@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from statistics import mode
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from mmlu_post.catalogue.metrics import is_a_length, main_score
 from mmlu_post.catalogue.subjects import SIZES, TEST_SIZE
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.run import TaskReport
-from mmlu_post.readers.lm_eval.results_file import Results, Scoring, number
+from mmlu_post.core.scoring import Scoring
+from mmlu_post.readers.lm_eval.results_file import Results, number
 from mmlu_post.readers.source import Reported
 
 # With --samples, these claim to have scored every question.
@@ -36,18 +40,29 @@ def task_reports(results: Results, tasks: Sequence[Task], scoring: Scoring) -> l
             n = _count_under_limit(task, size, limit)
         accuracy = results.score(name, scoring)
         stderr = results.stderr(name, scoring)
-        reports.append(TaskReport(name, task.subject, accuracy, n, size, stderr))
+        report = TaskReport(name, task.subject, accuracy, n, size, stderr)
+        reports.append(_of_one_length(results, report) if is_a_length(scoring.metric) else report)
     return reports
 
 
+def _of_one_length(results: Results, report: TaskReport) -> TaskReport:
+    """RULER counts the questions of all lengths together. A whole run has as many of each."""
+    n_lengths = len({scoring.metric for scoring in results.scorings(report.task)})
+    if n_lengths < 2:
+        return report
+    if not report.n or report.n != report.size or report.n % n_lengths:
+        return replace(report, n=None, size=None)
+    return replace(report, n=report.n // n_lengths, size=report.n // n_lengths)
+
+
 def reported_accuracy(results: Results, tasks: Sequence[Task]) -> Reported | None:
-    """Over these tasks, under their first scoring."""
+    """Over these tasks, by their main score."""
     scorings = results.scorings(str(tasks[0].name))
     if not scorings:
         return None
     hits = []
     n = 0
-    for report in task_reports(results, tasks, scorings[0]):
+    for report in task_reports(results, tasks, main_score(str(tasks[0].name), scorings)):
         if report.accuracy is None or not report.n:
             continue
         if not 0 <= report.accuracy <= 1:

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
+from mmlu_post.catalogue.metrics import is_not_run
 from mmlu_post.catalogue.variants import (
     Task,
     benchmark_of_dataset,
@@ -15,6 +16,7 @@ from mmlu_post.catalogue.variants import (
     stock_group,
     stock_task,
 )
+from mmlu_post.core.scoring import Scoring
 from mmlu_post.errors import bad_file
 from mmlu_post.io.jsonstream import JsonStream, open_json
 from mmlu_post.io.location import Location
@@ -31,24 +33,11 @@ from mmlu_post.readers.lm_eval.wrappings import unwrapped
 
 Table = dict[str, dict[str, Any]]
 
+DEFAULT_FALLBACK = "[invalid]"
 _NO_SCORES = ("samples", "sample_len", "sample_count", "alias", "name")
 _MAY_HOLD_SECRETS = ("model_args", "gen_kwargs", "metadata", "dataset_kwargs", "generation_kwargs")
 # That these two are null, not absent, is what tells that they were not used.
 _NULL_IS_AN_ANSWER = ("chat_template", "system_instruction")
-
-
-class Scoring(NamedTuple):
-    metric: str
-    filter: str | None
-
-    @property
-    def key(self) -> str:
-        """Under which a results file holds the score."""
-        return f"{self.metric},{self.filter}" if self.filter else self.metric
-
-    @property
-    def stderr_key(self) -> str:
-        return f"{self.metric}_stderr,{self.filter}" if self.filter else f"{self.metric}_stderr"
 
 
 class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples": "n-samples"}):
@@ -185,6 +174,16 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
         """In the order in which lm-eval logs their samples."""
         return [str(entry.get("name")) for entry in self._entries(task, "filter_list")]
 
+    def fallbacks(self, task: str) -> frozenset[str]:
+        """What its filters give for a reply in which they find nothing."""
+        texts = {DEFAULT_FALLBACK}
+        for entry in self._entries(task, "filter_list"):
+            steps = entry.get("filter")
+            for step in steps if isinstance(steps, list) else ():
+                if isinstance(step, dict) and (fallback := _fallback_of(step)):
+                    texts.add(fallback.casefold())
+        return frozenset(texts)
+
     def _entries(self, task: str, key: str) -> list[dict[str, Any]]:
         """Those of a list in the task's config."""
         entries = self.configs.get(task, {}).get(key)
@@ -199,17 +198,26 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
             metric, comma, filter_name = key.partition(",")
             # Version 0.3 has no filters.
             is_score = comma or (key not in _NO_SCORES and number(value) is not None)
-            if is_score and not metric.endswith("_stderr"):
+            if is_score and not metric.endswith("_stderr") and not is_not_run(metric, value):
                 scorings.append(Scoring(metric, filter_name or None))
         order = {name: place for place, name in enumerate(self.filters(task))}
         return sorted(scorings, key=lambda scoring: order.get(str(scoring.filter), len(order)))
 
     def score(self, name: str, scoring: Scoring) -> float | None:
         """Of a task or a group."""
-        return number(self.results.get(name, {}).get(scoring.key))
+        score = number(self.results.get(name, {}).get(scoring.key))
+        return None if is_not_run(scoring.metric, score) else score
 
     def stderr(self, name: str, scoring: Scoring) -> float | None:
         return number(self.results.get(name, {}).get(scoring.stderr_key))
+
+
+def _fallback_of(step: dict[str, Any]) -> str | None:
+    if step.get("function") == "map":
+        return str(step.get("default_value"))
+    if step.get("function") == "regex_pos":
+        return "invalid"
+    return str(step["fallback"]) if "fallback" in step else None
 
 
 def number(value: object) -> float | None:

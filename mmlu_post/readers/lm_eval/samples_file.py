@@ -6,13 +6,14 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from mmlu_post.catalogue.metrics import ACCURACIES
+from mmlu_post.catalogue.metrics import ACCURACIES, counts_in
 from mmlu_post.catalogue.subjects import subject_id
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.ids import question_id
 from mmlu_post.core.samples import NO_SAMPLES, Sample, SampleBuffer, Samples
+from mmlu_post.core.scoring import Scoring
 from mmlu_post.errors import COPY_AGAIN, bad_file
 from mmlu_post.io.location import Location
 from mmlu_post.io.opening import decode_text
@@ -21,6 +22,8 @@ from mmlu_post.readers.lm_eval.aggregation import Rule, ScoreParts
 from mmlu_post.readers.lm_eval.answers import NO_ANSWER, Answer, read_answer, target_differs
 from mmlu_post.readers.lm_eval.any_task import Asked, read_any
 from mmlu_post.readers.lm_eval.bulk import read_in_bulk
+from mmlu_post.readers.lm_eval.filtering import FilterCount
+from mmlu_post.readers.lm_eval.other_answers import Column, Logged
 from mmlu_post.readers.lm_eval.records import (
     RawRecord,
     Record,
@@ -31,7 +34,6 @@ from mmlu_post.readers.lm_eval.records import (
     scores_of,
 )
 from mmlu_post.readers.lm_eval.requests import hash_prompt, prompt_of
-from mmlu_post.readers.lm_eval.results_file import Scoring
 from mmlu_post.readers.lm_eval.shapes import Document, read_document
 from mmlu_post.readers.repeats import Repeats, RowId
 from mmlu_post.stats.outcomes import Tally
@@ -72,6 +74,22 @@ Tallies = dict[str | None, Tally | None]  # By task; None where the scores do no
 class Scorings(NamedTuple):
     chosen: Scoring
     rules: dict[Scoring, Rule]  # Of all that are logged, in their order.
+    fallbacks: frozenset[str]  # What their filters give where they find nothing.
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The chosen one first."""
+        return tuple(dict.fromkeys(scoring.metric for scoring in (self.chosen, *self.rules)))
+
+    def column(self, scoring: Scoring) -> Column:
+        return Column(scoring.metric, self.metrics.index(scoring.metric), self.rules[scoring])
+
+
+class Filtered(Struct):
+    """One task under one filter."""
+
+    rows: list[Logged] = []
+    count: FilterCount = field(default_factory=FilterCount)
 
 
 class Overlong(NamedTuple):
@@ -86,6 +104,7 @@ class Harvest(Struct):
 
     samples: Samples = NO_SAMPLES
     tallies: dict[Scoring, Tallies] = {}
+    filtered: dict[str | None, dict[str | None, Filtered]] = {}  # By filter, then by task.
     repeats: int = 0  # Rows that repeat another exactly, and count once.
     not_utf8: bool = False
     reordered: bool = False  # Whether the task showed the options in another order.
@@ -144,22 +163,19 @@ class _SampleReader:
     ) -> None:
         self._longest_prompt = longest_prompt
         self._chosen = scorings.chosen
-        self._rules = scorings.rules
+        self._scorings = scorings
         self._rule = scorings.rules[scorings.chosen]
-        metrics = [scoring.metric for scoring in (scorings.chosen, *scorings.rules)]
-        self._metrics = tuple(dict.fromkeys(metrics))  # The chosen one first.
         self._filters = tuple(dict.fromkeys(scoring.filter for scoring in scorings.rules))
         self._task_by_subject = {task.subject: task for task in tasks}
-        # By filter, then by task: each sample's scores, in the order of the metrics.
-        self._scores: dict[str | None, dict[str | None, list[tuple[object, ...]]]] = {
-            name: defaultdict(list) for name in self._filters
+        self._filtered: dict[str | None, dict[str | None, Filtered]] = {
+            name: defaultdict(Filtered) for name in self._filters
         }
         self._repeats = {name: Repeats() for name in self._filters}
         self._buffer = SampleBuffer()
         self._harvest = Harvest()
 
     def read(self, file: SamplesFile) -> None:
-        decoder = record_decoder(self._metrics)
+        decoder = record_decoder(self._scorings.metrics)
         times_seen: Counter[RowId] = Counter()
         for raw in file.records():
             task = file.tasks[raw.section]
@@ -179,18 +195,27 @@ class _SampleReader:
     def harvest(self) -> Harvest:
         self._harvest.samples = self._buffer.samples().ordered()
         self._harvest.repeats = self._repeats[self._chosen.filter].count
-        self._harvest.tallies = {scoring: self._tallies(scoring) for scoring in self._rules}
+        scorings = self._scorings.rules
+        self._harvest.tallies = {scoring: self._tallies(scoring) for scoring in scorings}
+        self._harvest.filtered = self._filtered
+        if len(scorings) == 1:  # Its samples then hold all that these do.
+            for filtered in self._filtered[self._chosen.filter].values():
+                filtered.rows.clear()
         return self._harvest
 
     def _tallies(self, scoring: Scoring) -> Tallies:
-        column = self._metrics.index(scoring.metric)
+        column = self._scorings.column(scoring)
         tallies = {}
-        for task, rows in self._scores[scoring.filter].items():
-            tallies[task] = self._rules[scoring].tally([row[column] for row in rows])
+        for task, filtered in self._filtered[scoring.filter].items():
+            if rows := column.rows_in(filtered.rows):
+                tallies[task] = column.rule.tally(column.scores_in(rows))
         return tallies
 
     def _are_filters_uneven(self) -> bool:
-        sizes = {sum(map(len, by_task.values())) for by_task in self._scores.values()}
+        sizes = {
+            sum(len(filtered.rows) for filtered in by_task.values())
+            for by_task in self._filtered.values()
+        }
         return len(sizes) > 1
 
     def _add(
@@ -207,11 +232,14 @@ class _SampleReader:
             raise ValueError(f"its filter, '{filter_name}', is not one of the run's")
         scores = scores_of(record)
         sample = None
-        if filter_name == self._chosen.filter:
+        if filter_name == self._chosen.filter and counts_in(self._chosen.metric, scores[0]):
             sample = self._sample(record, task, asked, score=scores[0])
         if not self._repeats[filter_name].is_new(row, (scores, sample), path, line):
             return
-        self._scores[filter_name][task.name].append(scores)
+        filtered = self._filtered[filter_name][task.name]
+        filtered.rows.append(Logged(asked.subject, record.doc_id, asked.question_id, scores))
+        if len(record.filtered_resps) == 1:  # Else it has a log-likelihood for each option.
+            filtered.count.add(record, scores, self._scorings.fallbacks)
         if sample:
             self._buffer.append(sample)
             if self._is_too_long(record):

@@ -1,48 +1,42 @@
 """Which metrics and filters a run has, and which of them it is read under."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 
-from mmlu_post.catalogue.metrics import ACCURACIES, filter_rank, main_filter, published_metric
+from mmlu_post.catalogue.metrics import counts_in, filter_rank, main_score
+from mmlu_post.core.scoring import Scoring
 from mmlu_post.errors import InputError
 from mmlu_post.readers.lm_eval.aggregation import rule_for
 from mmlu_post.readers.lm_eval.records import Record, decode_whole
-from mmlu_post.readers.lm_eval.results_file import Scoring
 from mmlu_post.readers.lm_eval.samples_file import UNSCORED, SamplesFile
 from mmlu_post.readers.source import Wanted, not_offered
 
 _NOT_SCORES = {*Record.__struct_fields__, "metrics", "doc_hash", "target_hash"}
 
 
-def choose_scoring(
-    task: str,
-    offered: Sequence[Scoring],
-    wanted: Wanted,
-    right_or_wrong: Callable[[Sequence[Scoring]], list[Scoring]],
-) -> Scoring:
-    """By default the task's main filter, and under it the plainest accuracy."""
+def choose_scoring(task: str, offered: Sequence[Scoring], wanted: Wanted) -> Scoring:
+    """Of those that fit the user's choice, the one that other runs have, or else the main one."""
     if not offered:
         raise InputError(
             "This run has neither scores nor samples.\nRun lm_eval again with --log_samples."
         )
-    fitting = _under_wanted_filter(offered, wanted)
-    if preferred := main_filter(task, [scoring.filter for scoring in fitting]):
-        fitting.sort(key=lambda scoring: scoring.filter != preferred)
-    metrics = [scoring.metric.replace(UNSCORED, "acc") for scoring in fitting]
-    if wanted.metric in metrics:
-        return fitting[metrics.index(str(wanted.metric))]
-    if wanted.metric and not wanted.lenient:
-        raise not_offered("metric", wanted.metric, metrics)
-    chosen_filter = fitting[0].filter
-    candidates = [scoring.metric for scoring in fitting if scoring.filter == chosen_filter]
-    if not wanted.published:
-        for plain_metric in (*ACCURACIES, UNSCORED):
-            if plain_metric in candidates:
-                return Scoring(plain_metric, chosen_filter)
-        if counting_hits := right_or_wrong(fitting):
-            return counting_hits[0]
-    return Scoring(published_metric(task, candidates), chosen_filter)
+    fitting = _by_wanted_metric(_under_wanted_filter(offered, wanted), wanted)
+    if default := wanted.default:
+        # Versions name their filters differently, so the metric may be all that matches.
+        fitting = [scoring for scoring in fitting if scoring.metric == default.metric] or fitting
+        fitting = [scoring for scoring in fitting if scoring.filter == default.filter] or fitting
+    return main_score(task, fitting)
+
+
+def _by_wanted_metric(offered: Sequence[Scoring], wanted: Wanted) -> list[Scoring]:
+    by_name = {scoring: scoring.metric.replace(UNSCORED, "acc") for scoring in offered}
+    fitting = [scoring for scoring in offered if wanted.metric in (None, by_name[scoring])]
+    if fitting:
+        return fitting
+    if wanted.lenient:
+        return list(offered)
+    raise not_offered("metric", str(wanted.metric), list(by_name.values()))
 
 
 def _under_wanted_filter(offered: Sequence[Scoring], wanted: Wanted) -> list[Scoring]:
@@ -65,7 +59,8 @@ def logged_scorings(file: SamplesFile, known_filters: Sequence[str]) -> list[Sco
         if filter_name is None:
             times_unlabelled[repr((raw.section, record.get("doc_id"), record.get("doc")))] += 1
         for metric in _metrics_of(record):
-            in_order[Scoring(metric, filter_name)] = None
+            if counts_in(metric, record.get(metric)):
+                in_order[Scoring(metric, filter_name)] = None
     scorings = [scoring for scoring in in_order if scoring.metric != UNSCORED] or list(in_order)
     if labelled := [scoring for scoring in scorings if scoring.filter]:
         return sorted(labelled, key=lambda scoring: (filter_rank(scoring.filter), scoring))

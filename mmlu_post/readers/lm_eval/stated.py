@@ -11,10 +11,11 @@ from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.findings import Finding, note
 from mmlu_post.core.metric import Metric, same_score
 from mmlu_post.core.run import TaskReport
+from mmlu_post.core.scoring import Scoring
 from mmlu_post.phrases import points
 from mmlu_post.readers.lm_eval.aggregation import Rule
 from mmlu_post.readers.lm_eval.reports import task_reports
-from mmlu_post.readers.lm_eval.results_file import Results, Scoring
+from mmlu_post.readers.lm_eval.results_file import Results
 from mmlu_post.stats.outcomes import Tally, mean_of, total
 
 

@@ -6,6 +6,7 @@ from mmlu_post.report.escape import code_block, markdown
 from mmlu_post.report.render.markdown import joined, paragraphs
 from mmlu_post.report.views.distrust import facts_in
 from mmlu_post.report.views.view import View
+from mmlu_post.report.views.wording import sentences
 
 # With these, a comment has at most 25 lines.
 _MOST_ROWS = 8
@@ -19,7 +20,7 @@ def comment(view: View) -> str:
     parts = [f"### {markdown(outcome)}: {markdown(view.title)}"]
     if gate and gate.reason:
         parts.append(f"**{markdown(gate.reason)}**")
-    parts.append(markdown(view.headline))
+    parts.append(markdown(sentences(view.headline, view.stand_ins)))
     worst = view.worst
     if worst:
         table = worst.head(_MOST_ROWS).without_minor_columns().without_blank_columns()

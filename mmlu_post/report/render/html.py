@@ -106,7 +106,7 @@ class _Part:
 <header>
 {gate}
 <h1>{html_text(view.headline)}</h1>
-<p class="aside">{html_text(view.about)}</p>
+<p class="aside">{html_text(view.subhead)}</p>
 <ul class="remarks">{"".join(map(self._remark, view.remarks))}</ul>
 <nav aria-label="Contents">{contents}</nav>
 </header>

@@ -16,7 +16,7 @@ def markdown_page(view: View) -> str:
     parts = [
         f"<!-- generator: mmlu-post {__version__} -->\n# {markdown(view.title)}",
         *paragraphs([view.gate and view.gate.block]),
-        f"**{markdown(view.headline)}** {markdown(view.about)}",
+        f"**{markdown(view.headline)}** {markdown(view.subhead)}",
         remark_list(view.remarks),
     ]
     for section in view.all_sections:

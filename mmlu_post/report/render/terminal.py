@@ -22,13 +22,13 @@ _BLANK = RichText()
 _GAP = 2
 _LEAST_SENTENCE = 17
 # These have just been said, on stderr or in the headline.
-_NOT_ON_SCREEN = ("labels_unavailable", *CHOICE_CODES, "other_task_worse")
+_NOT_ON_SCREEN = ("labels_unavailable", *CHOICE_CODES, "other_task_worse", "stand_in")
 
 
 def view_screen(view: View, width: int) -> Screen:
     yield from _blocks([view.gate and view.gate.block], width)
     yield RichText(printable(view.headline), "bold")
-    yield from _blocks([Text(view.about, "aside")], width)
+    yield from _blocks([Text(view.subhead, "aside")], width)
     if warnings := list(_remarks(view.remarks, "warning")):
         yield from (_BLANK, *warnings)
     for part in _blocks(view.screen, width):

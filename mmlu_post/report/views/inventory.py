@@ -3,15 +3,19 @@
 import shlex
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mmlu_post.analysis.inventory import Call, Inventory
 from mmlu_post.analysis.tasks import TaskScores
+from mmlu_post.core.findings import Finding
 from mmlu_post.core.run import default_name
 from mmlu_post.phrases import counted, listed
 from mmlu_post.report.data.columns import record_of
 from mmlu_post.report.data.documents import Document, document
 from mmlu_post.report.data.scores import SCORE_COLUMNS, ScoreRow
+from mmlu_post.report.views.stand_ins import stand_ins
 from mmlu_post.report.views.tasks import task_label
-from mmlu_post.report.views.wording import with_revision
+from mmlu_post.report.views.wording import sentences, with_revision
 
 _MOST_TASKS = 12
 
@@ -31,17 +35,29 @@ def inventory_document(result: Inventory) -> Document:
             "revision": call.settings.revision,
             "quantization": call.settings.quantization,
             "chat_template": call.settings.chat_template,
-            "findings": call.findings,
+            "findings": [*call.findings, *_on_scores(call)],
         }
         for call in result.calls
     ]
     return document(runs=runs, confidence=result.confidence, findings=result.findings)
 
 
+def _on_scores(call: Call) -> list[Finding]:
+    """Why a score is not the task's main one, or means nothing."""
+    return [
+        replace(finding, task=task.name)
+        for task in call.tasks
+        for finding in task.findings
+        if finding.code in ("stand_in", "dead_score")
+    ]
+
+
 def inventory_headline(result: Inventory) -> str:
     models = {default_name(call.settings) for call in result.calls}
     verb = "is" if len(result.calls) == 1 else "are"
-    return f"There {verb} {counted(len(result.calls), 'run')} of {counted(len(models), 'model')}."
+    count = f"There {verb} {counted(len(result.calls), 'run')} of {counted(len(models), 'model')}."
+    findings = (f for call in result.calls for task in call.tasks for f in task.findings)
+    return sentences(count, stand_ins(findings))
 
 
 class CallLines(NamedTuple):
@@ -79,5 +95,9 @@ def _score(task: TaskScores, *, with_shots: bool) -> str:
         marks.append(f"{shots}-shot")
     if not task.scope.complete:
         marks.append("planned" if task.scope.planned else "in part")
+    if task.info.is_dead:
+        marks.append("void")
+    elif any(finding.code == "stand_in" for finding in task.findings):
+        marks.append(f"by {task.main.filter if task.info.has_other_filters else task.main.metric}")
     score = f"{task_label(task.name, task.info)} {task.main.about.text(task.main.score.value)}"
     return f"{score} ({', '.join(marks)})" if marks else score

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from mmlu_post.analysis.pairing.comparability import SettingRow, who_has_what
 from mmlu_post.analysis.pairing.lineup import Pairing
-from mmlu_post.catalogue.metrics import published_metric
+from mmlu_post.catalogue.metrics import is_a_length, main_score
 from mmlu_post.catalogue.translations import edition, title_in_any_language
 from mmlu_post.core.findings import Finding, voiding
 from mmlu_post.core.run import UNNAMED, RunInfo, default_name
@@ -125,10 +125,10 @@ class PairedDetail(TaskDetail):
             return self.pairing.phrase_with(title_in_any_language(titled_after), size)
         phrase = self.pairing.phrase_with(titled_after.benchmark.title, size)
         info = self.pairing.runs[0].info
-        metric = str(info.settings.metric)
-        offered = [metric, *(other.metric for other in info.other_scores)]
-        is_usual = published_metric(str(info.settings.task), offered) == metric
-        return phrase if is_usual else f"{phrase} by {metric}"
+        if is_a_length(info.scoring.metric):
+            return f"{phrase} at the length {info.scoring.metric}"
+        usual = main_score(info.first_task, info.scorings)
+        return phrase if usual == info.scoring else f"{phrase} by {info.scoring.name_beside(usual)}"
 
     @property
     def caveats(self) -> str:

@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mmlu_post.core.findings import Finding, voiding
 from mmlu_post.labels.label import LabelOrigin
 from mmlu_post.phrases import level, listed
@@ -18,6 +20,7 @@ from mmlu_post.report.views.distrust import distrust
 from mmlu_post.report.views.methods import Basis, methods_section, methods_text
 from mmlu_post.report.views.names import ShortNames
 from mmlu_post.report.views.remarks import Remark, remarks_by_task
+from mmlu_post.report.views.stand_ins import stand_ins
 from mmlu_post.report.views.wording import MARGIN_LIMITS, labels_credit, sentences
 
 
@@ -83,6 +86,15 @@ class View(Part, ABC):
         return ""
 
     @property
+    def stand_ins(self) -> str:
+        return stand_ins(self.findings)
+
+    @property
+    def subhead(self) -> str:
+        """The line under the headline."""
+        return sentences(self.stand_ins, self.about)
+
+    @property
     def export_of_tasks(self) -> Export:
         raise NotImplementedError
 
@@ -104,7 +116,11 @@ class View(Part, ABC):
     def exports(self) -> Sequence[Export]:
         """The tables for other documents. The last has every task."""
         tables = [self.detail.export] if self.detail and self.hands_on_detail else []
-        return [*tables, self.export_of_tasks] if self.has_table else tables
+        if self.has_table:
+            tables.append(self.export_of_tasks)
+        return [
+            replace(table, caption=sentences(table.caption, self.stand_ins)) for table in tables
+        ]
 
     @property
     def picture(self) -> Picture | None:

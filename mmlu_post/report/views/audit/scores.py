@@ -64,8 +64,8 @@ def _advice(task: TaskAudit) -> str:
         return "do not publish"
     if not task.scope.complete:
         return "not the benchmark's score"
-    if task.usually_published:
-        return f"by {task.main.metric}"
+    if usual := task.usually_published:
+        return f"by {task.info.scoring.name_beside(usual.scoring)}"
     return "publish it with its warnings" if task.standing == "warned" else "the one to publish"
 
 
@@ -126,5 +126,6 @@ def _other_scores(task: TaskAudit) -> Iterator[_Row]:
         if other.filter != task.main.filter:
             facts.append(f"with the filter {other.filter}")
         advice = "the one that people publish" if other is task.usually_published else ""
+        note = f"void: it {other.dead.fact}" if other.dead else ""
         cells = value_cells(other.score, other.about)
-        yield _Row(capitalised(", ".join(facts)), cells, advice=advice)
+        yield _Row(capitalised(", ".join(facts)), cells, note, advice)

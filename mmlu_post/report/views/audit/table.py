@@ -47,6 +47,7 @@ class _Tag(NamedTuple):
 _AS_REPORTED = _Tag(
     "as reported", "“As reported” rests on the harness's value and stderr, not on samples."
 )
+_DEAD = _Tag("void", "A void score finds no answer in most replies.")
 _NOT_COUNTED = _Tag("not counted", "What is not counted is a group or a part of other rows.")
 
 
@@ -131,6 +132,8 @@ class TableOfTasks(Part):
             return _NOT_COUNTED if row.is_main else _Tag()
         if task.scope.planned:
             return _Tag("planned")
+        if row.scored.dead:
+            return _DEAD
         if row.is_main and task.warnings:
             return _Tag(counted(len(task.warnings), "warning"))
         if row.is_main and any(finding.code == "near_chance" for finding in task.findings):
@@ -146,7 +149,7 @@ class TableOfTasks(Part):
         if not all(row.scored.about.higher_is_better for row in rows):
             meanings.append(LOWER_IS_BETTER)
         tags = set(map(self._tag, rows))
-        meanings += [tag.meaning for tag in (_AS_REPORTED, _NOT_COUNTED) if tag in tags]
+        meanings += [tag.meaning for tag in (_AS_REPORTED, _DEAD, _NOT_COUNTED) if tag in tags]
         return Text(sentences(*meanings), "aside")
 
     @property

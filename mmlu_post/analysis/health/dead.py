@@ -1,0 +1,44 @@
+"""A score whose filter mostly finds nothing tells of the replies' format, and not of the model."""
+
+from collections.abc import Iterator
+
+from mmlu_post.analysis.health.check import Check, Code
+from mmlu_post.analysis.health.evidence import Evidence
+from mmlu_post.analysis.health.replies import extraction_loss, unanswered
+from mmlu_post.catalogue.metrics import main_score
+from mmlu_post.core.findings import Finding, voiding, warning
+from mmlu_post.core.run import RunInfo
+
+
+def dead_score(evidence: Evidence) -> Iterator[Finding]:
+    info = evidence.run.info
+    if not info.unread or not info.is_dead or _is_explained(evidence):
+        return
+    scoring = info.scoring
+    is_filtered = scoring.filter not in (None, "none")
+    name = f"The filter {scoring.filter}" if is_filtered else f"The metric {scoring.metric}"
+    yield warning("dead_score", f"{name} {info.unread.fact}. {_remedy(info)}", voids_score=True)
+
+
+def _is_explained(evidence: Evidence) -> bool:
+    """Where the answers are letters, other checks tell more of the same fault."""
+    findings = list(evidence.run.info.findings)
+    if evidence.mostly_unscored:
+        findings += [*unanswered(evidence), *extraction_loss(evidence)]
+    codes = {finding.code for finding in voiding(findings, ())}
+    return not codes.isdisjoint(("dead_score", "unanswered", "extraction_loss"))
+
+
+def _remedy(info: RunInfo) -> str:
+    if not info.sound_scorings:
+        return "Read the replies, and mend the task's prompt or its filter."
+    sound = main_score(info.first_task, info.sound_scorings)
+    options = []
+    if sound.metric != info.scoring.metric:
+        options.append(f"--metric {sound.metric}")
+    if sound.filter != info.scoring.filter:
+        options.append(f"--filter {sound.filter}")
+    return f"Use {' '.join(options)}, on the logs of every run."
+
+
+CHECKS = (Check(dead_score, [Code("dead_score", "warning")]),)
