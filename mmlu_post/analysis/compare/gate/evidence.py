@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from mmlu_post.analysis.compare.gate.case import MOST_NAMED, Case, failures, names
 from mmlu_post.analysis.compare.gate.outcome import Ruling
+from mmlu_post.analysis.compare.other_scores import unseen_scores
 from mmlu_post.analysis.void import void_reason
 from mmlu_post.core.findings import Finding
 from mmlu_post.phrases import listed
@@ -21,6 +22,7 @@ def gaps(case: Case, missing: Sequence[str], findings: Sequence[Finding]) -> Ite
         reason = f"The runs cannot be compared on {listed(absent, MOST_NAMED)}."
         yield _hole(reason, absent, "task_missing")
     yield from _short_tasks(case)
+    yield from _unseen_scores(case)
     yield from _void_tasks(case)
 
 
@@ -48,6 +50,15 @@ def _short_tasks(case: Case) -> Iterator[Ruling]:
         if len(case.tasks) == 1:
             reason = f"The candidate lacks {short[0].n_lacking:,} of the baseline's questions."
         yield _hole(reason, names(short), "task_missing")
+
+
+def _unseen_scores(case: Case) -> Iterator[Ruling]:
+    """Such as RULER's longest length, where the candidate did not run it."""
+    unseen = {task.name: unseen_scores(task.pairing) for task in case.sound}
+    if lacking := [task for task in case.sound if unseen[task.name]]:
+        scores = (f"{task.title} by {name}" for task in lacking for name in unseen[task.name])
+        reason = f"Of the baseline's scores, the candidate lacks {listed(scores, MOST_NAMED)}."
+        yield _hole(reason, names(lacking), "task_missing")
 
 
 def _void_tasks(case: Case) -> Iterator[Ruling]:
