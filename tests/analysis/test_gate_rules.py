@@ -230,3 +230,13 @@ def test_a_plan_takes_a_limit_for_each_task(command):
 def test_damaged_models_of_the_real_harness_do_not_pass(data, folder, limits, expected):
     runs = reference.unpacked("hard_runs") / "stand-ins" / folder
     assert compare(runs / "good", runs / "bad", False, **limits).gate.status in expected
+
+
+def test_max_changed_does_not_pass_a_task_whose_picks_are_unknown():
+    quiz = mmlu()._replace(name="quiz", dataset="org/quiz")
+    pair([mmlu(), sums(160), quiz], [mmlu(), sums(160), quiz])
+    for path in Path().glob("*/samples_quiz*"):
+        path.unlink()
+    result = gate(max_changed=0.05)
+    assert statuses(result) == {"mmlu": "passed", "gsm8k": None, "quiz": "undecided"}
+    assert result.reason.endswith("They are unknown on quiz. No limit covers gsm8k.")

@@ -20,7 +20,7 @@ def changes(case: Case) -> Iterator[Ruling]:
         return
     tallies = {task.name: changed_share(task.pairing, task.detail.changes) for task in case.sound}
     shares = {name: tally for name, tally in tallies.items() if tally}
-    unknown = [task for task in case.sound if task.name not in shares and _has_options(task)]
+    unknown = [task for task in case.sound if task.name not in shares and _may_have_picks(task)]
     if not shares:  # A limit that no task could break has not been kept.
         unknown = case.sound
     if unknown:
@@ -54,8 +54,15 @@ def _fact(case: Case, task: TaskComparison, changed: Tally, most: float) -> str:
     return f"{fact}, but {percent(highest, 2)} is not ruled out"
 
 
-def _has_options(task: TaskComparison) -> bool:
-    return bool(task.info.benchmark.options)
+def _may_have_picks(task: TaskComparison) -> bool:
+    """Without samples the options are unknown, and only a generated answer rules them out."""
+    if task.info.benchmark.options:
+        return True
+    return (
+        not task.pairing.paired
+        and not task.info.settings.generation
+        and task.metric.unit == "share"
+    )
 
 
 def _status(case: Case, changed: Tally, most: float) -> Status:

@@ -1,11 +1,11 @@
 """From the rulings on one candidate to its gate."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from mmlu_post.analysis.compare.gate import advice
-from mmlu_post.analysis.compare.gate.case import MOST_NAMED, Case
+from mmlu_post.analysis.compare.gate.case import MOST_NAMED, Case, names
 from mmlu_post.analysis.compare.gate.changes import changes
 from mmlu_post.analysis.compare.gate.drops import drop_status, drops
 from mmlu_post.analysis.compare.gate.evidence import gaps, lost_scores
@@ -37,8 +37,10 @@ def judge(
     rulings = [ruling for ruling in every if ruling.waived_by not in ignored]
     rulings = rulings or [Ruling("undecided", "No task is left to judge.")]
     status = worst(ruling.status for ruling in rulings)
-    all_tasks = [*(task.name for task in case.tasks), *missing]
-    closing += [*_left_out(waived), *_uncovered(case, all_tasks)]
+    tasks = [_task_gate(case, name, rulings) for name in (*names(case.tasks), *missing)]
+    set_aside = {name for ruling in waived for name in ruling.tasks}
+    closing += _left_out(waived)
+    closing += _uncovered(case, [task for task in tasks if task.task not in set_aside])
     too_small = [
         task
         for task in case.sound
@@ -56,7 +58,7 @@ def judge(
         fail_if_worse=case.limits.fail_if_worse,
         too_small=bool(too_small),
         questions_needed=advice.questions_needed(case, too_small[0]) if too_small else None,
-        tasks=[_task_gate(case, name, rulings) for name in all_tasks],
+        tasks=tasks,
     )
 
 
@@ -101,12 +103,12 @@ def _left_out(waived: Sequence[Ruling]) -> list[str]:
     return [f"Set aside by {flags}: {facts}"]
 
 
-def _uncovered(case: Case, tasks: Sequence[str]) -> list[str]:
-    """By --max-drop, if that was given. Another kind of limit may still cover them."""
-    unlimited = listed((task for task in tasks if task not in case.max_drops), MOST_NAMED)
-    if not (unlimited and case.limits.max_drop):
-        return []
-    return [f"No {'--max-drop' if case.limits.cover_every_task else 'limit'} covers {unlimited}."]
+def _uncovered(case: Case, tasks: Sequence[TaskGate]) -> Iterator[str]:
+    if unjudged := listed((task.task for task in tasks if task.status is None), MOST_NAMED):
+        yield f"No limit covers {unjudged}."
+    unlimited = (task.task for task in tasks if task.status and task.max_drop is None)
+    if case.limits.max_drop and (which := listed(unlimited, MOST_NAMED)):
+        yield f"No --max-drop covers {which}."
 
 
 def _task_gate(case: Case, name: str, rulings: Sequence[Ruling]) -> TaskGate:
