@@ -29,13 +29,20 @@ class DropLimits:
     def general(self) -> float | None:
         return self.by_name.get(EVERY_TASK)
 
+    def narrowed_to(self, task: str | None) -> "DropLimits":
+        """With the general limit for this task alone."""
+        named = {name: limit for name, limit in self.by_name.items() if name != EVERY_TASK}
+        if task is None or self.general is None:
+            return DropLimits(named)
+        return DropLimits({task: self.general} | named)
+
     def by_task(self, baseline: Model[RunInfo]) -> dict[str, float]:
         """For the tasks that have a limit. A name goes before a pattern, and a longer pattern
         before a shorter one."""
         spellings = {task: _spellings(task, info) for task, info in baseline.counted.items()}
         spellings |= {task: {_plain(task)} for task in baseline.unreadable}
         limits: dict[str, float] = {}
-        for name in sorted(self.by_name, key=lambda name: ("*" not in name, len(name))):
+        for name in sorted(self.by_name, key=lambda name: (set(name).isdisjoint("*?["), len(name))):
             fitting = [task for task in spellings if _fits(name, spellings[task])]
             if not fitting:
                 raise InputError(

@@ -240,3 +240,9 @@ def test_max_changed_does_not_pass_a_task_whose_picks_are_unknown():
     result = gate(max_changed=0.05)
     assert statuses(result) == {"mmlu": "passed", "gsm8k": None, "quiz": "undecided"}
     assert result.reason.endswith("They are unknown on quiz. No limit covers gsm8k.")
+
+
+def test_a_limit_that_names_a_task_always_holds():
+    pair([mmlu(), sums(160), sums(160, name="math")], [mmlu(), sums(20), sums(20, name="math")])
+    result = gate(max_drop={"*": 0.02, "math": 0.03, "mat[h]": 0.9}, ignore="other_task_worse")
+    assert statuses(result) == {"mmlu": "passed", "gsm8k": None, "math": "failed"}

@@ -75,11 +75,14 @@ def compare_candidate(
     by_task = {task.name: task.findings for task in tasks}
     of_focus = by_task.pop(paired.focus) if paired.focus else terms.findings
     infos = baseline.with_runs({task: checked.info for task, checked in baseline.runs.items()})
+    max_drop = limits.max_drop
+    if "other_task_worse" in terms.ignore:  # The user lets the tasks beside the focus drop.
+        max_drop = max_drop.narrowed_to(paired.focus)
     case = Case(
         tasks=tasks,
         focus=paired.focus,
         limits=limits,
-        max_drops=limits.max_drop.by_task(infos),
+        max_drops=max_drop.by_task(infos),
         confidence=terms.confidence,
     )
     findings = gathered([*alarms(case), *of_focus, *paired.findings], by_task)

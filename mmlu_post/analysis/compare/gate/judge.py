@@ -23,9 +23,6 @@ _NOT_AT_REAL_SIZES = "It holds for these questions, but not with the subjects at
 def judge(
     case: Case, missing: Sequence[str], findings: Sequence[Finding], ignored: Collection[str]
 ) -> Gate:
-    if "other_task_worse" in ignored:  # The user lets every task drop but the focus.
-        max_drops = {task: limit for task, limit in case.max_drops.items() if task == case.focus}
-        case = replace(case, max_drops=max_drops)
     every = [*gaps(case, missing, findings), *_rulings(case)]
     opening, closing = [], []
     if _passes(every, ignored) and (weighted := _at_real_sizes(case)):
