@@ -43,6 +43,16 @@ class Verdict(Struct, frozen=True, kw_only=True):
         return self.has_moved and (self.is_thin or self.kind != self.for_pair)
 
     @property
+    def stands_out(self) -> bool:
+        """Whether it is better or worse after every correction."""
+        return self.has_moved and not self.could_be_chance
+
+    @property
+    def shows_worse(self) -> bool:
+        """For its pair alone, which is what a gate goes by."""
+        return self.for_pair == "worse" and not self.is_thin and not self.void
+
+    @property
     def unmoved(self) -> Kind:
         return kind_of(0, is_close=self.is_close)
 

@@ -246,3 +246,10 @@ def test_a_limit_that_names_a_task_always_holds():
     pair([mmlu(), sums(160), sums(160, name="math")], [mmlu(), sums(20), sums(20, name="math")])
     result = gate(max_drop={"*": 0.02, "math": 0.03, "mat[h]": 0.9}, ignore="other_task_worse")
     assert statuses(result) == {"mmlu": "passed", "gsm8k": None, "math": "failed"}
+
+
+def test_a_gate_fails_no_task_whose_verdict_is_in_doubt():
+    # Five flips, all one way: Tango's interval excludes 0, but the exact p is 2 / 2⁵ = 0.06.
+    pair([sums(160)], [sums(155)])
+    result = gate(max_drop=0)
+    assert (result.status, "could be chance" in result.reason) == ("undecided", True)

@@ -187,7 +187,7 @@ def test_verdicts_on_suites_allow_for_the_number_of_candidates(command):
     assert "c0 is worse than model on gsm8k" in command("compare", "base", "copies/0").said
     together = command("compare", "base", "copies", "-o", "out").said
     assert "c0 looks worse, which could be chance" in together
-    assert "76.5% ▼" not in together
+    assert "76.5% ▽" in together
     table = command("compare", "base", "copies", "--format", "markdown").stdout
     assert table.count("worse, or chance") == 2  # On gsm8k, and on the mean.
     assert pd.read_parquet("out/tasks.parquet").verdict[0] == "worse"

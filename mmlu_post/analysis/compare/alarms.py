@@ -56,4 +56,4 @@ def _is_worse(case: Case, task: TaskComparison) -> bool:
     """Beyond chance and by more than a tie or, if it has a limit, surely by more than that."""
     if task.name in case.max_drops:
         return drop_status(case, task) == "failed"
-    return task.verdict.kind == "worse" and not task.verdict.is_close
+    return task.verdict.shows_worse and not task.verdict.is_close

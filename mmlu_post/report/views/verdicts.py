@@ -31,9 +31,10 @@ def _words(word: str, **special: str) -> Words:
     return Words(**usual | phrases | special)
 
 
-def _or_chance(word: str) -> Words:
+def _or_chance(word: str, mark: str) -> Words:
     return _words(
         f"{word}, or chance",
+        mark=mark,
         adjective=f"perhaps {word}",
         relation=f"{word} than",
         of_one=f"looks {word}, which could be chance",
@@ -62,8 +63,8 @@ INCONCLUSIVE = _words(
     of_one="may be better or worse",
     of_many="may be better or worse",
 )
-BETTER_OR_CHANCE = _or_chance("better")
-WORSE_OR_CHANCE = _or_chance("worse")
+BETTER_OR_CHANCE = _or_chance("better", "△")
+WORSE_OR_CHANCE = _or_chance("worse", "▽")
 VOID = _words(NO_VERDICT, of_one=f"gets {NO_VERDICT}", of_many=f"get {NO_VERDICT}", mark="?")
 NO_INTERVAL = _words("no interval", of_one="has no interval", of_many="have no interval")
 

@@ -20,7 +20,9 @@ from mmlu_post.stats.intervals import Estimate
 
 def drop_status(case: Case, task: TaskComparison) -> Status:
     jointly = task.metric.gain(task.contrast, case.jointly)
-    return status_above(-case.max_drops[task.name], task.gain, jointly)
+    # On a handful of flips the interval can show a drop that the verdict's exact test does not.
+    shown = jointly if task.verdict.shows_worse else None
+    return status_above(-case.max_drops[task.name], task.gain, shown)
 
 
 def drops(case: Case) -> Iterator[Ruling]:
@@ -39,9 +41,9 @@ def drops(case: Case) -> Iterator[Ruling]:
 def _undecided(case: Case, tasks: Sequence[TaskComparison]) -> Iterator[Ruling]:
     beyond = [task for task in tasks if task.gain and task.gain.high < -case.max_drops[task.name]]
     if beyond:
+        among = f"among {len(case.tasks):,} tasks" if len(case.tasks) > 1 else "on so few flips"
         reason = (
-            f"It looks worse by {_beyond_limits(case, beyond)}, though among {len(case.tasks):,} "
-            "tasks that could be chance."
+            f"It looks worse by {_beyond_limits(case, beyond)}, but {among} that could be chance."
         )
         yield Ruling("undecided", reason, names(beyond))
     if unknown := [task for task in tasks if task.name not in names(beyond)]:

@@ -27,7 +27,7 @@ def worse(case: Case) -> Iterator[Ruling]:
 
 
 def _shown_worse(case: Case) -> Iterator[tuple[TaskComparison, str]]:
-    by_main = [t for t in case.sound if t.verdict.kind == "worse" and not t.verdict.is_thin]
+    by_main = [task for task in case.sound if task.verdict.shows_worse]
     for task in by_main:
         yield task, task.title
     for other in case.others:

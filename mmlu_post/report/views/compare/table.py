@@ -201,9 +201,7 @@ class TableOfOne(Part):
     def picture(self) -> Picture:
         rows = {
             label_of(task): [
-                difference_mark(
-                    task.figures.difference, stands_out=task.verdict.kind in ("worse", "better")
-                )
+                difference_mark(task.figures.difference, stands_out=task.verdict.stands_out)
             ]
             for task in self.tasks
             if task.in_mean

@@ -32,7 +32,14 @@ from mmlu_post.report.views.compare.table import TableOfOne
 from mmlu_post.report.views.detail import Part
 from mmlu_post.report.views.names import ShortNames
 from mmlu_post.report.views.tasks import screenful
-from mmlu_post.report.views.verdicts import BETTER, VOID, WORSE, words_for
+from mmlu_post.report.views.verdicts import (
+    BETTER,
+    BETTER_OR_CHANCE,
+    VOID,
+    WORSE,
+    WORSE_OR_CHANCE,
+    words_for,
+)
 from mmlu_post.report.views.wording import bracketed, gap_cells, real_models, sentences
 
 _WORSE_ON = Column("Worse on", numeric=False, minor=True, decides=True)
@@ -99,7 +106,8 @@ class TableOfSeveral(Part):
                     _WORSE_ON: titles(table.tasks_that_are(WORSE)) or NONE,
                 }
             )
-            marks.append([difference_mark(gap, stands_out=bool(gap.sign))] if gap else [])
+            stands_out = table.mean.verdict.stands_out
+            marks.append([difference_mark(gap, stands_out=stands_out)] if gap else [])
         drawn = {"marks": marks, "around_zero": True} if any(marks) else {}
         links = [f"#{_anchor(place)}" for place in range(len(rows))]
         return Table.of("Suites", rows, links=links, sortable=True, **drawn).without_blank_columns()
@@ -122,11 +130,15 @@ class TableOfSeveral(Part):
         looked_at = counted(len(self._fullest), "task")
         if len(self.tables) > 1:
             looked_at += f" and {len(self.tables):,} candidates"
+        has_doubt = any(t.tasks_that_are(WORSE_OR_CHANCE, BETTER_OR_CHANCE) for t in self.tables)
         has_void = any(table.tasks_that_are(VOID) for table in self.tables)
         outside = listed(name for name, task in self._fullest.items() if not task.in_mean)
         key = sentences(
             f"{WORSE.mark} is worse and {BETTER.mark} is better,",
             f"allowing for looking at {looked_at}.",
+            f"{WORSE_OR_CHANCE.mark} and {BETTER_OR_CHANCE.mark} could be chance among these."
+            if has_doubt
+            else None,
             f"A {VOID.mark} cannot be trusted." if has_void else None,
             _RECOVERY_MEANING,
             outside and f"The means leave out {outside}.",

@@ -132,8 +132,10 @@ class TaskOfSeveral(PairedDetail):
             }
             for name, task in self.tasks.items()
         ]
-        differences = (task.figures.difference for task in self.tasks.values())
-        marks = [[difference_mark(gap, stands_out=bool(gap.sign))] for gap in differences]
+        marks = [
+            [difference_mark(task.figures.difference, stands_out=task.verdict_alone.stands_out)]
+            for task in self.tasks.values()
+        ]
         return Table.of(
             "Candidates", rows, marks=marks, around_zero=True, links=self.links, sortable=True
         )
