@@ -72,14 +72,18 @@ def test_a_small_task_takes_a_limit_of_its_own(command):
     assert not gate(max_drop={"aime24": 0.01, "a*": 0.2, "*": 0.2})
 
 
-def test_the_advice_does_not_follow_the_candidates_drop():
-    write_call("base", sums(20, 30))
+@pytest.mark.parametrize("credit", [1.0, 0.7])
+def test_the_advice_does_not_follow_the_candidates_drop(credit):
+    def scored(right):
+        return Task("squad", {"f1": [credit * hit for hit in hits(30, range(right, 30))]})
+
+    write_call("base", scored(20))
     advice = set()
-    for right in (20, 19, 18):
-        write_call(f"copy{right}", sums(right, 30), model="org/copy")
+    for right in (19, 18, 17):
+        write_call(f"copy{right}", scored(right), model="org/copy")
         result = compare("base", f"copy{right}", False, max_drop=0.05).gate
         assert result.status == "undecided"
-        advice.add(result.reason)
+        advice.add(re.search(r"--max-drop [\d.]+", result.reason)[0])
     assert len(advice) == 1
 
 

@@ -8,6 +8,8 @@ import math
 import shlex
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from mmlu_post.analysis.compare.gate.case import MOST_NAMED, Case
 from mmlu_post.analysis.compare.task import TaskComparison
 from mmlu_post.analysis.planning.sizing import POWER, USUAL_FLIP_RATE, Sizing
@@ -54,6 +56,11 @@ def _ruled_out(task: TaskComparison, sizing: Sizing, least_flip_rate: float) -> 
     baseline = pairing.runs[0]
     if pairing.planned and baseline.frame and baseline.overall.hits is not None:
         return sizing.of_plan(baseline.frame, task.figures.n)
+    if pairing.paired and task.metric.unit == "share" and not (pairing.planned or _is_pooled(task)):
+        # Partial credit: a whole flip moves a question by 1, and counts as 1 here.
+        moves = pairing.per_question([1]) - pairing.per_question([0])
+        cancelling = 2 * min(np.sum(moves[moves > 0] ** 2), np.sum(moves[moves < 0] ** 2))
+        return sizing.of_hits(len(moves), max(float(cancelling) / len(moves), least_flip_rate))
     if not pairing.paired:
         contrast = unpaired_contrast(contrast.first, contrast.first)
     gain = task.metric.gain(contrast, sizing.confidence)
@@ -61,6 +68,10 @@ def _ruled_out(task: TaskComparison, sizing: Sizing, least_flip_rate: float) -> 
         return None
     # The interval's width comes from how the answers scatter, and not from where its centre lies.
     return sizing.of_error((gain.high - gain.low) / 2 / critical_z(sizing.confidence))
+
+
+def _is_pooled(task: TaskComparison) -> bool:
+    return any(checked.info.pool for checked in task.pairing.runs)
 
 
 def _cancelling_flips(task: TaskComparison) -> float | None:

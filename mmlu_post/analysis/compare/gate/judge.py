@@ -69,7 +69,9 @@ def _passes(rulings: Sequence[Ruling], ignored: Collection[str]) -> bool:
 
 def _at_real_sizes(case: Case) -> Case | None:
     """On runs that were cut short, a gate must also hold for the estimate of the whole."""
-    if not any(task.pairing.whole for task in case.sound):
+    limits = case.limits
+    is_on_scores = limits.max_drop or limits.fail_if_worse or limits.min_recovery is not None
+    if not (is_on_scores and any(task.pairing.whole for task in case.sound)):
         return None
     tasks = [
         compare_task(
