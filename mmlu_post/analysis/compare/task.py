@@ -1,7 +1,7 @@
 """A row of a comparison: one candidate against the baseline on one task."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -61,6 +61,10 @@ class TaskComparison(Struct, frozen=True, kw_only=True):
     def n_lacking(self) -> int:
         """How many of the baseline's questions the candidate lacks."""
         return self.pairing.left_out[0].total()
+
+
+def titles(tasks: Iterable[TaskComparison], most: int = 3) -> str:
+    return listed((task.title for task in tasks), most)
 
 
 def compare_task(name: str, pairing: Pairing, tie: float, confidence: float) -> TaskComparison:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from mmlu_post.analysis.compare.gate.outcome import Ruling, Status
 from mmlu_post.analysis.compare.other_scores import OtherComparison
-from mmlu_post.analysis.compare.task import TaskComparison
+from mmlu_post.analysis.compare.task import TaskComparison, titles
 from mmlu_post.analysis.limits import Limits
 from mmlu_post.phrases import listed
 from mmlu_post.stats.means import simultaneous
@@ -81,10 +81,6 @@ def failures(
     if failed := list(facts):
         reason = f"{opening} {listed((fact for _, fact in failed), MOST_NAMED)}{closing}."
         yield Ruling("failed", reason, [task.name for task, _ in failed])
-
-
-def titles(tasks: Iterable[TaskComparison]) -> str:
-    return listed((task.title for task in tasks), MOST_NAMED)
 
 
 def names(tasks: Iterable[TaskComparison]) -> list[str]:

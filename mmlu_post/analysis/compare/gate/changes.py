@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from mmlu_post.analysis.compare.fidelity import changed_share
-from mmlu_post.analysis.compare.gate.case import MOST_NAMED, Case, grouped, names, titles
+from mmlu_post.analysis.compare.gate.case import MOST_NAMED, Case, grouped, names
 from mmlu_post.analysis.compare.gate.outcome import Ruling, Status, status_above
-from mmlu_post.analysis.compare.task import TaskComparison
+from mmlu_post.analysis.compare.task import TaskComparison, titles
 from mmlu_post.phrases import listed, percent
 from mmlu_post.stats.intervals import Estimate
 from mmlu_post.stats.outcomes import Tally

@@ -10,11 +10,10 @@ from mmlu_post.analysis.compare.gate.case import (
     failures,
     grouped,
     names,
-    titles,
     without_interval,
 )
 from mmlu_post.analysis.compare.gate.outcome import Ruling, Status, status_above
-from mmlu_post.analysis.compare.task import TaskComparison
+from mmlu_post.analysis.compare.task import TaskComparison, titles
 from mmlu_post.analysis.tasks import enters_means
 from mmlu_post.phrases import listed, percent
 from mmlu_post.stats.intervals import Estimate

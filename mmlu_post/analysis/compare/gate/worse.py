@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from mmlu_post.analysis.compare.gate.case import Case, failures, names, titles, without_interval
+from mmlu_post.analysis.compare.gate.case import Case, failures, names, without_interval
 from mmlu_post.analysis.compare.gate.outcome import Ruling
-from mmlu_post.analysis.compare.task import TaskComparison
+from mmlu_post.analysis.compare.task import TaskComparison, titles
 
 
 def worse(case: Case) -> Iterator[Ruling]:

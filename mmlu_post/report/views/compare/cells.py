@@ -1,6 +1,6 @@
 """The words and cells that all parts of a comparison share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from mmlu_post.analysis.compare.gate.outcome import Gate
 from mmlu_post.analysis.compare.task import TaskComparison
@@ -13,10 +13,6 @@ from mmlu_post.stats.intervals import Estimate
 
 GATE = Column("Gate", numeric=False, decides=True, holds="gates")
 KL_MEANING = "KL divergence is from the baseline, in nats, over the options and not the vocabulary."
-
-
-def titles(tasks: Iterable[TaskComparison], most: int = 3) -> str:
-    return listed((task.title for task in tasks), most)
 
 
 def label_of(task: TaskComparison) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mmlu_post.analysis.compare.result import CompareResult
-from mmlu_post.analysis.compare.task import TaskComparison
+from mmlu_post.analysis.compare.task import TaskComparison, titles
 from mmlu_post.core.findings import voiding
 from mmlu_post.phrases import counted, in_points, level, listed, p_value
 from mmlu_post.report.views.blocks import (
@@ -18,7 +18,7 @@ from mmlu_post.report.views.blocks import (
     marked,
     minor,
 )
-from mmlu_post.report.views.compare.cells import difference_mark, label_of, titles
+from mmlu_post.report.views.compare.cells import difference_mark, label_of
 from mmlu_post.report.views.compare.pair import Pair
 from mmlu_post.report.views.detail import Part
 from mmlu_post.report.views.distrust import distrust

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from mmlu_post.analysis.compare.result import CompareResult
-from mmlu_post.analysis.compare.task import TaskComparison
+from mmlu_post.analysis.compare.task import TaskComparison, titles
 from mmlu_post.phrases import counted, listed
 from mmlu_post.report.views.blocks import (
     NONE,
@@ -19,14 +19,7 @@ from mmlu_post.report.views.blocks import (
     deciding,
     label,
 )
-from mmlu_post.report.views.compare.cells import (
-    GATE,
-    claims,
-    difference_mark,
-    gate_word,
-    label_of,
-    titles,
-)
+from mmlu_post.report.views.compare.cells import GATE, claims, difference_mark, gate_word, label_of
 from mmlu_post.report.views.compare.pair import Pair, failures
 from mmlu_post.report.views.compare.table import TableOfOne
 from mmlu_post.report.views.detail import Part
