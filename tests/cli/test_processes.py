@@ -11,7 +11,7 @@ BASE, SMALL = "runs/google__flan-t5-base", "runs/google__flan-t5-small"
 CALLS = [
     (["audit", BASE], "flan-t5-base scores 68.0%"),
     (["audit", "stored", "--labels", "stored/labels.parquet"], "scores 68.0%"),
-    (["compare", SMALL, BASE, "--max-drop", "1"], "Gate passed"),
+    (["compare", SMALL, BASE, "--fail-if-worse"], "Gate passed"),
     (["rank", "runs"], "flan-t5-base is the best"),
     (["compare", BASE, "quantised", "--format", "latex"], "$68.7$"),
     (["trend", BASE, SMALL, "--step", "2", "--step", "1"], "Step 2 scores best"),

@@ -56,7 +56,7 @@ def test_a_stored_card_section_is_replaced_not_repeated(command, stored):
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [
-        ("comparison", f"compare {BASE} {COPY}4 --max-drop 5 --max-changed 25"),
+        ("comparison", f"compare {BASE} {COPY}4 --max-drop 5 --max-changed 25 --task mmlu_sample"),
         ("comparisons", f"compare {BASE} {COPY}3 {COPY}4"),
         ("ranking", "rank runs"),
         ("trend", f"trend {COPY}3 {COPY}4 {BASE} --step 1 --step 2 --step 3"),
