@@ -17,6 +17,8 @@ OTHER_WARNING_CODES = (
     "mixed_series",
     "candidates_left_out",
     "files_unreadable",
+    "newer_call_unjudged",
+    "same_call",
     "task_unreadable",
     "task_missing",
     "other_task_worse",

@@ -47,6 +47,8 @@ class Listing:
     kinds: Sequence[FileKind]
     files: dict[FileKind, list[Location]] = field(default_factory=lambda: defaultdict(list))
     unreadable: dict[Location, InputError] = field(default_factory=dict)
+    # Of those, the results files that may be of the very run that is wanted.
+    crucial: list[Location] = field(default_factory=list)
     every_file: list[Location] = field(default_factory=list)
     archives: list[Location] = field(default_factory=list)  # Not yet opened.
     unknown: list[Location] = field(default_factory=list)  # Named like logs, but of no kind.

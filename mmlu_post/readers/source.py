@@ -64,6 +64,7 @@ class Source:
     model_key: str | None = None  # Equal for the runs that may make a suite.
     has_text: bool = True  # Of its questions, if it has samples.
     follows_group: bool | None = None  # Of a run that was read before; see `Wanted`.
+    lacks_results: bool = False  # Samples of lm-eval that no results file claims.
     pooled: bool = False  # Whether its reruns count with it.
     # From its subject and checksum.
     find_prompt: Callable[[str, int], Asking | None] = lambda subject, checksum: None

@@ -2,7 +2,7 @@
 
 `commands` has a function for each command, which takes its `filters` through these steps:
 
-1.  `pooling`: with --pool, each model's reruns are gathered from all places.
+1.  `attempts` that failed and were made good go. `pooling` gathers each model's reruns for --pool.
 2.  `tasks`: --task keeps the sources of one task, or of a list.
 3.  `models`: one run stands for each model: its focus, or else a stand-in.
 4.  `companions`: the model's other tasks go with that run.
@@ -17,6 +17,7 @@
 13. `filling`: each cell gets a `chosen` run.
 14. `scorings`: each run learns which filter and metric to read.
 15. `trimming`: what the command has no use for is taken out.
+16. `unjudged`: for a gate, warnings tell of each run that all this has passed over.
 
 `offer` takes steps 2 to 4, and `shortlist` steps 1 to 9. Where the user has to choose, `menu` lists
 the choices. `inventory` lists every call for `runs`, and `reading` reads a grid. After

@@ -1,8 +1,9 @@
 """Choose a baseline, and the candidates to hold against it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from mmlu_post.core.findings import note, warning
+from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.core.run import default_name
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import listed
@@ -15,6 +16,13 @@ from mmlu_post.selection.shortlist import Shortlist, one_column, shortlist_of
 from mmlu_post.selection.texts import Matcher
 
 
+class Candidates(NamedTuple):
+    columns: list[Column]
+    findings: list[Finding]
+    filters: Filters  # Those that chose them.
+    left_out: Sequence[Column] = ()  # The findings warn of these.
+
+
 def baseline_in(place: Place, filters: Filters, *, text_is_shared: bool) -> Column:
     """A --run that is shared with the other runs, and fits nothing here, was meant for those."""
     if not text_is_shared or Matcher(place.sources, place.root).fitting(filters.texts[0]):
@@ -23,7 +31,7 @@ def baseline_in(place: Place, filters: Filters, *, text_is_shared: bool) -> Colu
     return one_column(place, filters._replace(texts=())).noting([note("runs_left_out", message)])
 
 
-def candidates_in(places: Sequence[Place], baseline: Column, filters: Filters) -> Shortlist:
+def candidates_in(places: Sequence[Place], baseline: Column, filters: Filters) -> Candidates:
     """The `filters` are those of both sides. If there is no other run, it is the baseline's own."""
     for attempt in _ever_wider(filters):
         shortlist = shortlist_of(places, attempt)
@@ -35,12 +43,15 @@ def candidates_in(places: Sequence[Place], baseline: Column, filters: Filters) -
         if len(others) > 1:
             findings += audits_left_out(places)
         kept = Shortlist(others, []) if attempt.tasks else _of_same_variant(baseline, others)
-        return Shortlist(named(kept.columns, attempt.names), findings + kept.findings)
+        staying = set(kept.columns)
+        left_out = [column for column in others if column not in staying]
+        columns = named(kept.columns, attempt.names)
+        return Candidates(columns, findings + kept.findings, attempt, left_out)
 
     if not shortlist_of(places, filters.for_others()._replace(texts=())).columns:
         tasks = listed(filters.tasks)
         raise InputError(f"No candidate has any of the tasks {tasks}.\nChoose others with --task.")
-    return Shortlist([baseline], [])
+    return Candidates([baseline], [], filters.for_others())
 
 
 def _ever_wider(filters: Filters) -> list[Filters]:

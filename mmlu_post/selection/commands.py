@@ -17,11 +17,17 @@ from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.filling import grid_of
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.inventory import Listed, calls_in
-from mmlu_post.selection.left_out import left_out_without_samples
+from mmlu_post.selection.left_out import left_out_without_samples, strangers_left_out
 from mmlu_post.selection.series import series_in
 from mmlu_post.selection.shortlist import every_column, one_column, refuse_several
 from mmlu_post.selection.sources import findings_of
-from mmlu_post.selection.trimming import counted_only, with_one_task, within_baseline
+from mmlu_post.selection.trimming import (
+    counted_only,
+    sharing_a_task,
+    with_one_task,
+    within_baseline,
+)
+from mmlu_post.selection.unjudged import Side, with_unjudged
 
 
 class Selection(NamedTuple):
@@ -85,12 +91,28 @@ def for_compare(
     """
     if len(places) < 2:
         raise InputError("No candidate was named.\nName one or more.")
-    baseline = baseline_in(places[0], filters.for_first(), text_is_shared=len(filters.texts) == 1)
+    # A gate tells of the damage, and can be told to go on.
+    first = places[0]._replace(damage=None) if gated else places[0]
+    baseline = baseline_in(first, filters.for_first(), text_is_shared=len(filters.texts) == 1)
     candidates = candidates_in(places[1:], baseline, filters._replace(every_model=gated))
     if one_candidate:
         refuse_several(candidates.columns)
-    grid = grid_of([baseline, *candidates.columns])
-    return Selection(within_baseline(grid), candidates.findings)
+    sharing, strangers = sharing_a_task(grid_of([baseline, *candidates.columns]))
+    grid = within_baseline(sharing)
+    findings = [*candidates.findings, *strangers_left_out(strangers)]
+    if not gated:
+        return Selection(grid, findings)
+    first_texts = filters.texts[:1] if baseline.text_indexes else ()
+    grid, unjudged = with_unjudged(
+        grid,
+        Side([first], filters.for_first()._replace(texts=first_texts)),
+        Side(places[1:], candidates.filters),
+        excused=[
+            *(column.source for column in candidates.left_out),
+            *(model.first.source for model in strangers),
+        ],
+    )
+    return Selection(grid, findings + unjudged)
 
 
 def for_rank(places: Sequence[Place], filters: Filters, *, unpaired: bool) -> Selection:

@@ -78,7 +78,7 @@ def _best_of(runs: Sequence[Source], column: Column, precedent: Source | None) -
 
     def merit(run: Source) -> _Merit:
         return _Merit(
-            is_like_precedent=precedent is not None and _are_asked_alike(run, precedent),
+            is_like_precedent=precedent is not None and are_asked_alike(run, precedent),
             is_of_chosen_call=run.path in its_calls,
             is_whole=not run.settings.limit,
             has_samples=run.has_samples,
@@ -99,7 +99,7 @@ def _best_of(runs: Sequence[Source], column: Column, precedent: Source | None) -
     return Chosen(best, wanted, tuple(findings), column.chosen.name, reruns.pooled_with(best))
 
 
-def _are_asked_alike(run: Source, other: Source) -> bool:
+def are_asked_alike(run: Source, other: Source) -> bool:
     a, b = run.settings, other.settings
     return (
         a.num_fewshot == b.num_fewshot

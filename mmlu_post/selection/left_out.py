@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from mmlu_post.core.findings import Finding, note
+from mmlu_post.core.findings import Finding, note, warning
+from mmlu_post.core.grid import Model
 from mmlu_post.core.run import default_name
 from mmlu_post.phrases import listed
 from mmlu_post.privacy import public_path
 from mmlu_post.readers.find import Place
+from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.columns import Column
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.offer import Offer
@@ -54,6 +56,17 @@ def unclaimed_left_out(offer: Offer, filters: Filters) -> list[Finding]:
     )
     message = f"Passed over {listed(names)}, which go with no MMLU run; --run chooses such a call."
     return [note("tasks_left_out", message)]
+
+
+def strangers_left_out(strangers: Sequence[Model[Chosen]]) -> list[Finding]:
+    if not strangers:
+        return []
+    which = listed(
+        f"{model.first.name or default_name(model.first.source.settings)} ({listed(model.counted)})"
+        for model in strangers
+    )
+    message = f"Not compared, for having none of the baseline's tasks: {which}."
+    return [warning("candidates_left_out", message)]
 
 
 def audits_left_out(places: Sequence[Place]) -> list[Finding]:

@@ -9,7 +9,7 @@ from mmlu_post.selection.companions import companions_of
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.models import focuses_among, stand_ins_among
 from mmlu_post.selection.sources import keeping, sources_in
-from mmlu_post.selection.tasks import asked_list, with_list, with_tasks
+from mmlu_post.selection.tasks import as_logged, asked_list, with_list, with_tasks
 from mmlu_post.selection.texts import Matcher
 
 
@@ -25,10 +25,9 @@ class Offer(NamedTuple):
 
 def offer_of(places: Sequence[Place], filters: Filters) -> Offer:
     asked = asked_list(places, filters.tasks)
-    if asked:
-        places = with_list(places, asked, may_lack=filters.may_lack)
-    elif filters.tasks:
-        return _each_alone(with_tasks(places, filters.tasks))
+    places = under_task(places, filters)
+    if filters.tasks and not asked:
+        return _each_alone(places)
 
     focuses = {
         focus for place in places for focus in focuses_among(place.sources, one_a_model=bool(asked))
@@ -45,6 +44,16 @@ def offer_of(places: Sequence[Place], filters: Filters) -> Offer:
         companions |= _without_calls_of_focuses(companions, stand_ins, focuses)
     offered = keeping(places, focuses | stand_ins)
     return Offer(offered, focuses, companions, asked, _unclaimed(sources, companions))
+
+
+def under_task(places: Sequence[Place], filters: Filters) -> Sequence[Place]:
+    """Each with the sources that --task admits."""
+    if not filters.tasks:
+        return places
+    tasks = as_logged(places, filters.tasks)
+    if asked := asked_list(places, tasks):
+        return with_list(places, asked, may_lack=filters.may_lack)
+    return with_tasks(places, tasks)
 
 
 def _each_alone(places: Sequence[Place]) -> Offer:

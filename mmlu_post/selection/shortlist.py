@@ -7,6 +7,7 @@ from mmlu_post.core.findings import Finding
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import listed
 from mmlu_post.readers.find import Place
+from mmlu_post.selection.attempts import without_failed_attempts
 from mmlu_post.selection.columns import Column, columns_in, unused_texts, with_disagreeing_apart
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.left_out import (
@@ -31,6 +32,7 @@ class Shortlist(NamedTuple):
 
 def shortlist_of(places: Sequence[Place], filters: Filters) -> Shortlist:
     """Every column that fits the filters, not yet named."""
+    places = [without_failed_attempts(place, filters.texts) for place in places]
     if filters.pool:
         places = pooled_places(places)
     filters = filters._replace(tasks=as_logged(places, filters.tasks))
@@ -54,6 +56,8 @@ def one_column(place: Place, filters: Filters) -> Column:
     for flag, values in options.items():
         if len(values) > 1:
             raise InputError(f"{flag} was given more often than there are runs.\nLeave one out.")
+    if place.damage and not filters.texts:
+        raise place.damage
     shortlist = shortlist_of([place], filters)
     if not shortlist.columns:
         tasks = listed(filters.tasks)

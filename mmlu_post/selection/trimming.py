@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mmlu_post.core.findings import note
-from mmlu_post.core.grid import Grid
+from mmlu_post.core.grid import Grid, Model
 from mmlu_post.core.run import default_name
 from mmlu_post.errors import InputError
 from mmlu_post.io.location import Location
@@ -38,6 +38,18 @@ def _choose_a_task(root: Location, tasks: Sequence[str]) -> InputError:
 
 def counted_only(grid: Grid[Chosen]) -> Grid[Chosen]:
     return grid.with_models([model.with_runs(model.counted) for model in grid.models])
+
+
+def sharing_a_task(grid: Grid[Chosen]) -> tuple[Grid[Chosen], list[Model[Chosen]]]:
+    """Without the candidates that have none of the baseline's tasks, unless all are such."""
+    baseline, *candidates = grid.models
+    sharing, strangers = [], []
+    for model in candidates:
+        if baseline.counted.keys().isdisjoint(model.counted):
+            strangers.append(model)
+        else:
+            sharing.append(model)
+    return (grid.with_models([baseline, *sharing]), strangers) if sharing else (grid, [])
 
 
 def within_baseline(grid: Grid[Chosen]) -> Grid[Chosen]:

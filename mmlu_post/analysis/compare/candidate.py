@@ -64,7 +64,9 @@ def compare_candidate(
 ) -> Candidate:
     """The grid holds the baseline and this candidate."""
     baseline, model = grid.models
-    paired = pair_tasks(grid, names, labels_for, terms, pair_with_baseline)
+    paired = pair_tasks(
+        grid, names, labels_for, terms, pair_with_baseline, gated=limits.make_a_gate
+    )
     alone = [
         compare_task(task, pairing, limits.tie, terms.confidence)
         for task, pairing in paired.pairings.items()

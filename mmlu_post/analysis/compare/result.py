@@ -11,11 +11,12 @@ from mmlu_post.analysis.compare.gate.outcome import Status, worst
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.limits import Limits
 from mmlu_post.analysis.pairing.checked import CheckedRun
-from mmlu_post.analysis.pairing.lineup import Terms, distinct_runs
+from mmlu_post.analysis.pairing.copies import originals
+from mmlu_post.analysis.pairing.lineup import Terms
 from mmlu_post.analysis.pairing.names import distinct_names
 from mmlu_post.analysis.tasks import model_ids
 from mmlu_post.analysis.verdict import Verdict, among_candidates
-from mmlu_post.core.findings import Finding
+from mmlu_post.core.findings import Finding, warning
 from mmlu_post.core.grid import Grid
 from mmlu_post.errors import InputError
 from mmlu_post.labels.choose import LabelsFor
@@ -77,7 +78,8 @@ def compare_models(
     grid: Grid[CheckedRun], labels_for: LabelsFor, terms: Terms, limits: Limits
 ) -> CompareResult:
     ids = model_ids(grid)
-    kept, copies = distinct_runs(ids)
+    kept, copies = originals(grid.models, keep_first=True)
+    terms = terms._replace(findings=(*terms.findings, *_hidden_by_copies(grid, kept)))
     baseline, *models = (grid.models[place] for place in kept)
     if not models:
         raise InputError(
@@ -101,6 +103,19 @@ def compare_models(
         confidence=terms.confidence,
         copies=copies,
     )
+
+
+def _hidden_by_copies(grid: Grid[CheckedRun], kept: Sequence[int]) -> list[Finding]:
+    """A model may look like a copy only because the call that is its own was not read."""
+    baseline = grid.models[0]
+    findings = []
+    for place, model in enumerate(grid.models):
+        if place not in kept:
+            for finding in model.findings:
+                if finding.severity == "warning" and finding not in baseline.findings:
+                    message = f"Took a run of {model.first.info.name} for a copy. {finding.message}"
+                    findings.append(warning("candidates_left_out", message))
+    return findings
 
 
 def allowing_for_candidates(candidates: Sequence[Candidate], confidence: float) -> list[Candidate]:

@@ -29,6 +29,8 @@ def pair_tasks(
     labels_for: LabelsFor,
     terms: Terms,
     pair: Callable[..., Pairing],
+    *,
+    gated: bool = False,
 ) -> PairedTasks:
     """A task that cannot be lined up stops no other, unless it is the focus or none is left."""
     models = dict(zip(names, grid.models, strict=True))
@@ -48,23 +50,30 @@ def pair_tasks(
         if len(runs) < len(models):
             missing.append(task)
             findings += _not_run(task, models)
+        n_calls = len({checked.info.run_id for checked in runs.values()})
+        if n_calls == 1 < len(runs):
+            findings.append(_same_call(task, list(runs), gated=gated))
         if task == focus:
             pairings[task] = pair(list(runs.values()), labels_for, terms, names=list(runs))
-        elif len({checked.info.run_id for checked in runs.values()}) > 1:
+        elif n_calls > 1:
             try:
                 pairings[task] = pair(list(runs.values()), unlabelled, quiet, names=list(runs))
             except (Incomparable, InputError) as problem:
                 problems.append(problem)
                 missing.append(task)
                 findings.append(replace(warning("task_missing", _why(task, problem)), task=task))
-        elif len(runs) > 1:
-            message = f"Left out {task}: one call of it stands for {listed(runs)} alike."
-            findings.append(note("tasks_left_out", message))
     if problems and not pairings:
         raise problems[0]
     if not any(len(pairing.runs) == len(models) for pairing in pairings.values()):
         raise _no_shared_task(models)
     return PairedTasks(pairings, focus, list(dict.fromkeys(missing)), findings)
+
+
+def _same_call(task: str, names: Sequence[str], *, gated: bool) -> Finding:
+    message = f"One call of {task} stands for {listed(names)} alike, so it shows no difference."
+    if not gated:
+        return note("tasks_left_out", message)
+    return replace(warning("same_call", f"{message} Run it for each of them."), task=task)
 
 
 def _not_run(task: str, models: Mapping[str, Model[CheckedRun]]) -> Iterator[Finding]:

@@ -1,14 +1,15 @@
 """Which files are lm-eval's, and which of them count when a user names a folder or one file."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mmlu_post.errors import InputError
+from mmlu_post.errors import InputError, bad_file
 from mmlu_post.io.location import Location, fetch
 from mmlu_post.io.opening import MAX_RECORD_BYTES, open_input
 from mmlu_post.readers.lm_eval.calls import lm_eval_sources
-from mmlu_post.readers.lm_eval.identify import STOCK_SAMPLES_NAME, stamp_of
+from mmlu_post.readers.lm_eval.identify import STAMP, STOCK_SAMPLES_NAME, stamp_of
 from mmlu_post.readers.lm_eval.results_file import Results, read_results
 from mmlu_post.readers.lm_eval.wrappings import BARE_START
 from mmlu_post.readers.scan import FileKind, Listing
@@ -18,12 +19,14 @@ _RESULTS = FileKind(
     json_holding=rb'"(?:results|configs)"\s*:\s*\{|"samples"\s*:\s*\{\s*"[^"]+"\s*:\s*\[|'
     + BARE_START,
     damaged_if_named=r"results(_\d{4}-.*)?\.json",
+    damaged_if_no_json=rf"(?!samples_)(?:.*_{STAMP.pattern}|.*results.*)\.json",
 )
 _SAMPLES = FileKind(
     named=STOCK_SAMPLES_NAME.pattern,
     json_holding=rb'"(?:doc_id|filtered_resps|gen_args_0)"\s*:',
     damaged_if_no_json=r".*_mmlu_\w+\.jsonl(?!\.(?:7z|rar|lz4|br)$).*",
 )
+_NEARLY_EMPTY_BYTES = 32  # Too few for any other program's results either.
 
 
 class _ResultsFiles(NamedTuple):
@@ -43,22 +46,37 @@ def _sources(listing: Listing) -> list[Source]:
         return lm_eval_sources(results.readable, samples, only_logged=True)
     if listing.is_one_file:
         return _of_results_file(listing, results.readable) if results.readable else []
-    _stop_at_damage(results, samples)
+    crucial = _crucial_damage(results, samples)
+    listing.crucial = list(crucial)
+    withheld = {file for its_samples in crucial.values() for file in its_samples}
+    samples = [file for file in samples if file not in withheld]
     listing.unknown += samples  # Those that no run reads get a note.
     return lm_eval_sources(results.readable, samples)
 
 
-def _stop_at_damage(results: _ResultsFiles, samples: Sequence[Location]) -> None:
-    """A damaged file may be that of the very run that is wanted, or any other program's."""
+def _crucial_damage(
+    results: _ResultsFiles, samples: Sequence[Location]
+) -> dict[Location, list[Location]]:
+    """The damaged files that may be of the very run that is wanted, each with its samples.
+
+    The others may as well be another program's.
+    """
+    if not results.damaged:
+        return {}
     folders_with_results = {file.parent for file in results.readable}
-    for file, error in results.damaged.items():
-        samples_beside = [other for other in samples if other.parent == file.parent]
-        if file.parent in folders_with_results:
-            may_be_wanted = _is_results_of_mmlu(file, samples_beside)
-        else:
-            may_be_wanted = bool(samples_beside)
-        if may_be_wanted:
-            raise error
+    samples_in = defaultdict(list)
+    for file in samples:
+        samples_in[file.parent].append(file)
+    crucial = {}
+    for file in results.damaged:
+        beside = samples_in[file.parent]
+        if file.parent not in folders_with_results:
+            if beside:
+                crucial[file] = beside
+        elif _is_results_of_mmlu(file, beside):
+            stamp = stamp_of(file)
+            crucial[file] = [other for other in beside if stamp and stamp_of(other) == stamp]
+    return crucial
 
 
 def _is_results_of_mmlu(file: Location, samples_beside: Sequence[Location]) -> bool:
@@ -94,10 +112,15 @@ def _read_all(files: list[Location]) -> _ResultsFiles:
     fetch(files)
     for file in files:
         try:
-            if results := read_results(file):
-                readable[file] = results
+            results = read_results(file)
         except InputError as error:
             damaged[file] = error
+            continue
+        is_named_by_lm_eval = file.name.startswith("results_") and stamp_of(file)
+        if results and (results.results or results.configs or results.samples):
+            readable[file] = results
+        elif results or (is_named_by_lm_eval and file.size() <= _NEARLY_EMPTY_BYTES):
+            damaged[file] = bad_file(file, "it holds no results")
     return _ResultsFiles(readable, damaged)
 
 

@@ -63,6 +63,7 @@ class Variant(Struct, frozen=True):
             standing=self._standing(),
             title=self._title(),
             model_key=model_key(results, settings) if results else str(call.path),
+            lacks_results=call.results is None,
             find_prompt=partial(find_prompt, self.files),
         )
 

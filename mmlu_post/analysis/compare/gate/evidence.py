@@ -12,12 +12,12 @@ from mmlu_post.core.findings import Finding
 from mmlu_post.phrases import listed
 
 # Each of these warnings tells of a run that may be the very one to judge.
-_OF_UNSEEN_RUNS = ("candidates_left_out", "files_unreadable")
+_OF_UNSEEN_RUNS = ("candidates_left_out", "files_unreadable", "newer_call_unjudged", "same_call")
 _GO_ON = "To go on without, pass --ignore {}."
 
 
 def gaps(case: Case, missing: Sequence[str], findings: Sequence[Finding]) -> Iterator[Ruling]:
-    yield from _unseen_runs(findings)
+    yield from _unseen_runs(case, findings)
     if absent := list(filter(case.covers, missing)):
         reason = f"The runs cannot be compared on {listed(absent, MOST_NAMED)}."
         yield _hole(reason, absent, "task_missing")
@@ -36,10 +36,13 @@ def _hole(reason: str, tasks: Sequence[str], code: str) -> Ruling:
     return Ruling("undecided", reason, tasks, _GO_ON.format(code), waived_by=code, is_gap=True)
 
 
-def _unseen_runs(findings: Sequence[Finding]) -> Iterator[Ruling]:
+def _unseen_runs(case: Case, findings: Sequence[Finding]) -> Iterator[Ruling]:
     unseen = (f for f in findings if f.code in _OF_UNSEEN_RUNS and f.severity == "warning")
-    for code, message in dict.fromkeys((finding.code, finding.message) for finding in unseen):
-        yield _hole(message, (), code)
+    for finding in dict.fromkeys(replace(finding, run=None) for finding in unseen):
+        if finding.task is None:
+            yield _hole(finding.message, (), finding.code)
+        elif case.covers(finding.task):
+            yield _hole(finding.message, [finding.task], finding.code)
 
 
 def _short_tasks(case: Case) -> Iterator[Ruling]:
