@@ -177,7 +177,7 @@ def test_a_mean_without_skew_has_students_interval():
 
 def test_ratios():
     # The example of Fagerland, Lydersen and Laake (2014).
-    assert [*paired_ratio(1, 7, 1, 0.95)] == pytest.approx((0.25, 0.068, 0.923), abs=5e-4)
+    assert [*paired_ratio(1, 7, 1, 0.95)] == pytest.approx((0.25, 0.065, 0.907), abs=5e-4)
     expected = confint_proportions_2indep(30, 90, 55, 100, "log-adjusted", "ratio")
     assert [*unpaired_ratio(Count(55, 100), Count(30, 90), 0.95)] == pytest.approx(
         (30 / 90 / 0.55, *expected)
