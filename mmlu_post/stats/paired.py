@@ -86,12 +86,14 @@ def detectable_difference(flips: int, n: int, confidence: float, power: float) -
 def drop_ruled_out(flip_rate: float, n: int, confidence: float, power: float) -> float:
     """The drop that Tango's interval rules out this often for two equally good runs.
 
-    Their net loss is about normal with the variance n × flip_rate, so this is the lower bound at
-    that distribution's `power` quantile.
+    Their net loss is about normal with the variance n × flip_rate. The margin, z√flips, varies
+    too, with the variance z²/4. This is the lower bound at the `power` quantile of their sum.
     """
-    flips = flip_rate * n
-    net_loss = min(NormalDist().inv_cdf(power) * math.sqrt(flips), flips)
-    return -_tango_low((flips + net_loss) / 2, (flips - net_loss) / 2, n, critical_z(confidence))
+    usual_flips, z = flip_rate * n, critical_z(confidence)
+    net_loss = min(NormalDist().inv_cdf(power) * math.sqrt(usual_flips + z * z / 4), n)
+    # The likeliest way to such a loss takes more flips than usual, which matters on small tasks.
+    flips = min(math.hypot(usual_flips, net_loss), n)
+    return -_tango_low((flips + net_loss) / 2, (flips - net_loss) / 2, n, z)
 
 
 def size_to_rule_out(drop: float, flip_rate: float, confidence: float, power: float) -> int:
