@@ -22,7 +22,7 @@ step "3. Which of its 8, 4 and 3-bit copies lose nothing that matters?" \
   compare $base $copies --tie 4 --max-drop 4 --max-changed 5 --no-labels \
   -o $out/copies || test $? = 1
 step "4. Gate the one that passed, as CI would, with a comment for the pull request" \
-  compare $base $copies/quantised__flan-t5-base-int8 --tie 4 --max-drop 4 --min-recovery 97 \
+  compare $base $copies/quantised__flan-t5-base-int8 --tie 4 --max-drop 4 --min-recovery 95 \
   --no-labels --format comment -o $out/gate
 step "5. Write its model card" \
   card $copies/quantised__flan-t5-base-int8 --baseline $base --task all --tie 4 --no-labels

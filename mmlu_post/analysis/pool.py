@@ -22,40 +22,53 @@ from mmlu_post.stats.reruns import run_variance
 
 def pooled(run: Run, confidence: float) -> Run:
     """The picks and replies stay those of `run`, which is the newest."""
-    copies = {own.run_id: own for own in run.reruns if own.run_id != run.run_id}
-    runs = [run, *copies.values()]
-    if not copies:
+    reruns = {rerun.run_id: rerun for rerun in run.reruns if rerun.run_id != run.run_id}
+    if not reruns:
         return dataclasses.replace(run, reruns=())
-    checked = [check_run(own, confidence, keep_questions=False) for own in runs]
+    # A mean over tasks goes run by run, so each task must have its runs in the same order.
+    runs = [run, *sorted(reruns.values(), key=_date, reverse=True)]
+    checked = [check_run(member, confidence, keep_questions=False) for member in runs]
     _check_alike(checked)
     rows = match(checked, [rerun.name for rerun in runs]).rows if run.samples else []
     whole = _on_samples(runs, checked, rows) if run.samples else _on_scores(run, checked)
     whole = with_other_scores(whole, runs, rows)
-    info = whole.info
-    assert info.pool
-    low, high = (info.metric.text(end(info.pool.scores)) for end in (min, max))
-    said = f"This is the mean of {len(runs)} runs, which score from {low} to {high}."
-    said = said if low != high else f"This is the mean of {len(runs)} runs, which all score {low}."
-    said += " Two runs tell little of their spread." * (len(runs) == 2)
-    said += " Misses, picks and replies are the newest run's." * bool(run.samples)
-    findings = [*info.findings, note("pooled", said), *_of_the_others(checked)]
+    findings = [*whole.info.findings, _pooled_note(whole), *_of_the_others(checked)]
+    run_ids = digest(sorted(member.run_id for member in runs))
     info = replace(
-        info,
-        run_id=(ids := digest(sorted(own.run_id for own in runs))) + digest(ids)[:4],
-        settings=without_seeds(info.settings),
+        whole.info,
+        run_id=run_ids + digest(run_ids)[:4],
+        settings=without_seeds(whole.info.settings),
         reported_overall=None,
         findings=tuple(dict.fromkeys(findings)),
     )
     return dataclasses.replace(whole, info=info, reruns=())
 
 
+def _date(run: Run) -> str:
+    return run.info.settings.date or ""
+
+
+def _pooled_note(whole: Run) -> Finding:
+    assert whole.info.pool
+    scores, metric = whole.info.pool.scores, whole.info.metric
+    low, high = metric.text(min(scores)), metric.text(max(scores))
+    scoring = f"all score {low}" if low == high else f"score from {low} to {high}"
+    sentences = [f"This is the mean of {len(scores)} runs, which {scoring}."]
+    if len(scores) == 2:
+        widening = "" if low == high else ", which widens the interval. A third would help most"
+        sentences.append(f"Two runs tell little of their spread{widening}.")
+    if whole.samples:
+        sentences.append("Misses, picks and replies are the newest run's.")
+    return note("pooled", " ".join(sentences))
+
+
 def _check_alike(runs: Sequence[CheckedRun]) -> None:
     name = runs[0].info.name
-    if any(own.scope.planned for own in runs):
+    if any(run.scope.planned for run in runs):
         raise InputError(f"Planned runs of {name} cannot be pooled.\nLeave --pool out.")
     terms = {
-        (digest(own.info.templates), own.info.settings.metric, own.info.settings.filter, len(own))
-        for own in runs
+        (digest(run.info.templates), run.info.settings.metric, run.info.settings.filter, len(run))
+        for run in runs
     }
     if len(terms) > 1:
         raise InputError(
@@ -73,12 +86,12 @@ def _on_samples(
             f"The runs of {newest.name} are not on the same questions, so they cannot be pooled.\n"
             "Choose those that are with --run."
         )
-    outcomes = [own.outcomes.take(at) for own, at in zip(runs, rows, strict=True)]
-    values = np.array([own.values for own in outcomes], float)
+    outcomes = [run.outcomes.take(at) for run, at in zip(runs, rows, strict=True)]
+    values = np.array([run.values for run in outcomes], float)
     if (values != values[0]).any():
         samples = samples.replacing(value=values.mean(axis=0).tolist())
-    prompts = [own.prompts[at] for own, at in zip(checked, rows, strict=True)]
-    if any((own != prompts[0]).any() for own in prompts):  # Each drew its own examples.
+    prompts = [run.prompts[at] for run, at in zip(checked, rows, strict=True)]
+    if any((other != prompts[0]).any() for other in prompts):  # Each drew its run examples.
         samples = samples.without("prompt_hash")
         layout = info.fewshot_layout and re.sub(r"seed \d+", "several seeds", info.fewshot_layout)
         info = replace(info, fewshot_layout=layout)
@@ -91,8 +104,8 @@ def _on_samples(
 
 
 def _on_scores(newest: Run, checked: Sequence[CheckedRun]) -> Run:
-    """Without samples, the noise on each question cannot be told from the runs' own spread."""
-    tallies = [own.overall for own in checked]
+    """Without samples, the noise on each question cannot be told from the runs' run spread."""
+    tallies = [run.overall for run in checked]
     pool = _pool(checked, stdev(tally.mean for tally in tallies) ** 2 / len(tallies))
     mean = replace(tallies[0], mean=fmean(tally.mean for tally in tallies))
     variances = [tally.variance for tally in tallies if tally.variance is not None]
@@ -108,15 +121,17 @@ def _on_scores(newest: Run, checked: Sequence[CheckedRun]) -> Run:
 
 
 def _pool(runs: Sequence[CheckedRun], variance: float) -> Pool:
-    return Pool(tuple(own.overall.value for own in runs), variance)
+    return Pool(tuple(run.overall.value for run in runs), variance)
 
 
 def _of_the_others(runs: Sequence[CheckedRun]) -> Iterator[Finding]:
-    """One void run makes the mean void. The newest run's own warnings will be found again."""
-    said = {finding.code for finding in runs[0].findings if finding.code != "score_mismatch"}
-    for own in runs:
-        for finding in own.findings:
-            if finding.severity == "warning" and (finding.voids_score or finding.code not in said):
-                said.add(finding.code)
-                when = (own.info.settings.date or own.info.run_id)[:19]
+    """One void run makes the mean void. The newest run's run warnings will be found again."""
+    known_codes = {finding.code for finding in runs[0].findings if finding.code != "score_mismatch"}
+    for run in runs:
+        for finding in run.findings:
+            if finding.severity == "warning" and (
+                finding.voids_score or finding.code not in known_codes
+            ):
+                known_codes.add(finding.code)
+                when = (run.info.settings.date or run.info.run_id)[:19]
                 yield replace(finding, message=f"In the run of {when}: {finding.message}")

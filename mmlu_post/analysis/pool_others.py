@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from mmlu_post.core.run import OtherScore, Run, other_score
 from mmlu_post.core.scoring import OtherAnswers, Scoring, Unread
-from mmlu_post.stats.outcomes import BetweenRuns, Integers, Outcomes, Tally
+from mmlu_post.stats.outcomes import Integers, Outcomes, Tally
 from mmlu_post.stats.reruns import run_variance
+from mmlu_post.stats.spread import Spread
 
 
 def with_other_scores(mean: Run, runs: Sequence[Run], rows: Sequence[Integers]) -> Run:
@@ -54,10 +55,10 @@ def _mean_answers(
             return None
         outcomes.append(answers.outcomes.take(run_rows) if questions is None else answers.outcomes)
     values = np.array([run.values for run in outcomes], float)
-    if (values == values[0]).all():
-        return OtherAnswers(outcomes[0], questions)
-    between = BetweenRuns(run_variance(outcomes), len(runs))
-    mean = replace(outcomes[0], values=values.mean(axis=0), between_runs=between)
+    spread = Spread.of([run.tally().mean for run in outcomes], run_variance(outcomes))
+    mean = replace(outcomes[0], spreads=(spread,))
+    if (values != values[0]).any():
+        mean = replace(mean, values=values.mean(axis=0))
     return OtherAnswers(mean, questions)
 
 
@@ -74,4 +75,4 @@ def _mean_total(parts: Sequence[OtherScore]) -> Tally:
     variances = [tally.variance for tally in tallies if tally.variance is not None]
     of_questions = fmean(variances) if variances else None
     mean = replace(tallies[0], mean=fmean(means), variance=of_questions, hits=None)
-    return mean.over_runs(variance(means) / len(means), len(means))
+    return mean.over_runs((Spread.of(means, variance(means) / len(means)),))

@@ -67,9 +67,7 @@ def tally_by_subject(run: Run) -> dict[str, Tally]:
     for report in run.info.reported:
         parts[report.subject or ALL_SUBJECTS].append(report.tally(run.info.metric))
     tallies = {subject: total(parts[subject]) for subject in sorted(parts)}
-    if pool := run.info.pool:
-        n_runs = len(pool.scores)
-        tallies = {name: tally.over_runs(pool.variance, n_runs) for name, tally in tallies.items()}
+    tallies = {subject: tally.over_runs(run.info.spreads) for subject, tally in tallies.items()}
     if run.info.subjects_count_alike:
         return {subject: tally.counting_once for subject, tally in tallies.items()}
     return tallies

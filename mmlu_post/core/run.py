@@ -18,7 +18,8 @@ from mmlu_post.core.samples import Samples
 from mmlu_post.core.scoring import OtherAnswers, Scoring, Unread
 from mmlu_post.io.location import Location
 from mmlu_post.privacy import without_owners
-from mmlu_post.stats.outcomes import BetweenRuns, Integers, Outcomes, Tally
+from mmlu_post.stats.outcomes import Integers, Outcomes, Tally
+from mmlu_post.stats.spread import Spread, Spreads
 
 METADATA_KEY = b"mmlu_post"  # Under which our parquet files hold their provenance, as JSON.
 LM_OBJECT = "LM object"  # The backend of a run that got its model through lm-eval's Python API.
@@ -181,7 +182,7 @@ class Pool(Struct, frozen=True):
     """The reruns that a run is the mean of."""
 
     scores: tuple[float, ...]
-    variance: float  # What they add to that of their mean.
+    variance: float  # What they add to that of their mean, beyond their noise on each question.
 
     @property
     def sd(self) -> float:
@@ -242,6 +243,14 @@ class RunInfo(Struct, frozen=True, kw_only=True):
         return next(iter(self.settings.task_versions), str(self.settings.task))
 
     @property
+    def spreads(self) -> Spreads:
+        if self.pool is None:
+            return ()
+        is_log = self.metric.scale == "log"
+        means = [math.log(score) if is_log else score for score in self.pool.scores]
+        return (Spread.of(means, self.pool.variance),)
+
+    @property
     def has_other_filters(self) -> bool:
         return any(other.filter != self.settings.filter for other in self.other_scores)
 
@@ -273,9 +282,7 @@ class Run:
     @property
     def outcomes(self) -> Outcomes:
         outcomes = self.samples.outcomes(self.info.metric.scale)
-        if pool := self.info.pool:
-            between = BetweenRuns(pool.variance, len(pool.scores))
-            outcomes = msgspec.structs.replace(outcomes, between_runs=between)
+        outcomes = msgspec.structs.replace(outcomes, spreads=self.info.spreads)
         if not self.info.subjects_count_alike:
             return outcomes
         strata = self.samples.subjects.index

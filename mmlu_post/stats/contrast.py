@@ -7,10 +7,12 @@ import numpy as np
 from msgspec import Struct
 
 from mmlu_post.stats import paired, unpaired
-from mmlu_post.stats.distributions import critical_t, critical_z, student_p
+from mmlu_post.stats.distributions import critical_z
+from mmlu_post.stats.error import Error, Moves
 from mmlu_post.stats.intervals import Estimate, wilson
 from mmlu_post.stats.outcomes import Floats, Outcomes, Tally, degrees_of_freedom
 from mmlu_post.stats.ratios import paired_ratio, unpaired_ratio
+from mmlu_post.stats.spread import Spreads, of_one_run, vary
 
 
 class Agreement(NamedTuple):
@@ -24,6 +26,18 @@ class Agreement(NamedTuple):
         return self.lost + self.gained
 
 
+class BothSpreads(NamedTuple):
+    first: Spreads = ()
+    second: Spreads = ()
+
+    @classmethod
+    def of(cls, first: Tally, second: Tally) -> "BothSpreads":
+        """A single run shows no spread, so against a pool it is taken to vary as those runs do."""
+        return cls(
+            first.spreads or of_one_run(second.spreads), second.spreads or of_one_run(first.spreads)
+        )
+
+
 class Contrast(Struct, frozen=True):
     """By Student's t and the delta method. Figures are NaN if a variance is unknown."""
 
@@ -31,15 +45,19 @@ class Contrast(Struct, frozen=True):
     second: Tally
     covariance: float = 0.0  # Of the two means.
     agreement: Agreement | None = None  # Only of paired hits.
+    spreads: BothSpreads = BothSpreads()
+    moves: Moves = Moves()  # Only if paired.
 
     def difference(self, confidence: float) -> Estimate:
         value = self.second.value - self.first.value
-        half = self._t(confidence) * self._error
-        if self.first.scale != "share" or math.isnan(half):
-            return Estimate(value, value - half, value + half)
-        # Without any spread, Tango's interval for no flip stands in.
-        half = half or wilson(0, self.first.effective_n or 1, confidence).high
-        return Estimate(value, max(value - half, -1.0), min(value + half, 1.0))
+        error = self._error
+        gap = error.around(value, confidence)
+        if self.first.scale != "share" or math.isnan(gap.low):
+            return gap
+        if not error.standard:  # Tango's interval for no flip stands in.
+            half = wilson(0, self.first.effective_n or 1, confidence).high
+            gap = Estimate(value, value - half, value + half)
+        return Estimate(value, max(gap.low, -1.0), min(gap.high, 1.0))
 
     def ratio(self, confidence: float) -> Estimate | None:
         """Second over first; None unless the first is above 0."""
@@ -47,20 +65,17 @@ class Contrast(Struct, frozen=True):
         if first.value <= 0:
             return None
         value = second.value / first.value
-        if second.value <= 0 or not self._error:
+        if second.value <= 0 or not self._error.standard:
             gap = self.difference(confidence)
             return Estimate(value, 1 + gap.low / first.value, 1 + gap.high / first.value)
-        error = self._combined_error(first.slope / first.value, second.slope / second.value)
-        factor = math.exp(min(self._t(confidence) * error, 300))
-        return Estimate(value, value / factor, value * factor)
+        error = self._error_of(first.slope / first.value, second.slope / second.value)
+        log = error.around(0.0, confidence)
+        return Estimate(value, value * math.exp(log.low), value * math.exp(min(log.high, 300)))
 
     @property
     def p_score(self) -> float:
         """That of the test which agrees with the interval."""
-        gap = self.second.value - self.first.value
-        if not self._error:
-            return 0.0 if gap else 1.0
-        return student_p(gap / self._error, self._df)
+        return self._error.p(self.second.value - self.first.value)
 
     @property
     def p_exact(self) -> float:
@@ -68,34 +83,33 @@ class Contrast(Struct, frozen=True):
 
     def detectable(self, confidence: float, power: float) -> float | None:
         """About the smallest true difference that shows with this power."""
-        smallest = (critical_z(confidence) + critical_z(2 * power - 1)) * self._error
+        error = self._error
+        critical = critical_z(confidence)
+        if vary(error.spreads):
+            critical = error.margin(confidence) / error.standard
+        smallest = (critical + critical_z(2 * power - 1)) * error.standard
         return smallest if smallest > 0 else None
 
     @property
     def variance(self) -> float:
-        """Of the difference."""
-        return self._error**2
+        """Of the difference, by the scatter of the questions."""
+        return self._error.variance
 
     @property
-    def _df(self) -> float:
-        tallies = (self.first, self.second)
-        n = min((tally.n for tally in tallies if tally.n), default=0)
-        unsure = sum(tally.slope**2 * tally.unsure for tally in tallies)
-        return degrees_of_freedom(n, self.variance, unsure)
+    def _error(self) -> Error:
+        return self._error_of(self.first.slope, self.second.slope)
 
-    def _t(self, confidence: float) -> float:
-        return critical_t(confidence, self._df)
-
-    @property
-    def _error(self) -> float:
-        return self._combined_error(self.first.slope, self.second.slope)
-
-    def _combined_error(self, a: float, b: float) -> float:
+    def _error_of(self, a: float, b: float) -> Error:
+        """Of b times the second mean, less a times the first."""
+        df = degrees_of_freedom(min(filter(None, (self.first.n, self.second.n)), default=0))
         if self.first.variance is None or self.second.variance is None:
-            return math.nan
+            return Error(math.nan, df)
         apart = a * a * self.first.variance + b * b * self.second.variance
         together = apart - 2 * a * b * self.covariance
-        return math.sqrt(together) if together > 1e-14 * apart else 0.0
+        spreads = [spread.times(a) for spread in self.spreads.first]
+        spreads += [spread.times(b) for spread in self.spreads.second]
+        variance = together if together > 1e-14 * apart else 0.0
+        return Error(variance, df, tuple(spreads), self.moves.times(b))
 
 
 class _PairedHits(Contrast, frozen=True):
@@ -120,8 +134,8 @@ class _PairedHits(Contrast, frozen=True):
         return paired.detectable_difference(self.agreement.flips, self.first.n, confidence, power)
 
     @property
-    def _error(self) -> float:
-        return math.sqrt(self.agreement.flips) / self.first.n  # As in McNemar's test.
+    def _error(self) -> Error:
+        return Error(self.agreement.flips / self.first.n**2, math.inf)  # As in McNemar's test.
 
 
 class _UnpairedHits(Contrast, frozen=True):
@@ -140,8 +154,8 @@ class _UnpairedHits(Contrast, frozen=True):
         return unpaired.exact_p(*self._counts)
 
     @property
-    def _error(self) -> float:
-        return unpaired.pooled_error(*self._counts)
+    def _error(self) -> Error:
+        return Error(unpaired.pooled_error(*self._counts) ** 2, math.inf)
 
     @property
     def _counts(self) -> tuple[unpaired.Count, unpaired.Count]:
@@ -152,7 +166,7 @@ class _UnpairedHits(Contrast, frozen=True):
 
 def unpaired_contrast(first: Tally, second: Tally) -> Contrast:
     if first.hits is None or second.hits is None:
-        return Contrast(first, second)
+        return Contrast(first, second, spreads=BothSpreads.of(first, second))
     return _UnpairedHits(first, second)
 
 
@@ -167,20 +181,32 @@ def paired_contrast(first: Outcomes, second: Outcomes) -> Contrast:
             gained=b.hits - both,
             neither=a.n - a.hits - b.hits + both,
         )
-        return _PairedHits(a, b, agreement=counts)
-    moves = second.influence - first.influence
-    variance = (second.variance(moves) or 0) + imagined_move(second, moves) ** 2
-    variance += first.between_runs.variance + second.between_runs.variance
-    return contrast_with_variance(a, b, variance)
+        flips = Moves(squares=counts.flips, cubes=counts.gained - counts.lost, step=1)
+        return _PairedHits(a, b, agreement=counts, moves=flips.times(1 / a.n))
+    by_question = second.influence - first.influence
+    moves = moves_of(second, by_question)
+    variance = (second.variance(by_question) or 0) + moves.imagined
+    return contrast_with_variance(a, b, variance, BothSpreads.of(a, b), moves)
 
 
-def contrast_with_variance(first: Tally, second: Tally, variance: float) -> Contrast:
+def contrast_with_variance(
+    first: Tally, second: Tally, variance: float, spreads: BothSpreads, moves: Moves
+) -> Contrast:
     """With the covariance at which the difference of their means has this variance."""
     covariance = ((first.variance or 0) + (second.variance or 0) - variance) / 2
-    return Contrast(first, second, covariance)
+    return Contrast(first, second, covariance, spreads=spreads, moves=moves)
 
 
-def imagined_move(outcomes: Outcomes, moves: Floats) -> float:
+def moves_of(outcomes: Outcomes, by_question: Floats) -> Moves:
+    imagined = _imagined_move(outcomes, by_question)
+    # A question of a share can always go from all to nothing, even if none of these did.
+    furthest = 1.0 if outcomes.scale == "share" else outcomes.furthest(by_question)
+    step = furthest / outcomes.effective_n
+    squares = by_question * by_question
+    return Moves(float(squares.sum()), float(squares @ by_question), step, imagined**2)
+
+
+def _imagined_move(outcomes: Outcomes, moves: Floats) -> float:
     """One question more, which moves as far as any did and weighs most, keeps rare moves honest."""
     if outcomes.weights is None:
         return float(np.abs(moves).max())

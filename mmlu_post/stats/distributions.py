@@ -13,6 +13,13 @@ def critical_t(confidence: float, df: float) -> float:
     return float(stdtrit(df, (1 + confidence) / 2))
 
 
+def t_with_p(p: float, df: float) -> float:
+    """The inverse of `student_p`. It stays exact where 1 − p would round to 1."""
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(df, p / 2))
+
+
 def student_p(t: float, df: float) -> float:
     """Two-sided."""
     from scipy.special import stdtr

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from mmlu_post.stats.contrast import Contrast, contrast_with_variance
+from mmlu_post.stats.contrast import BothSpreads, Contrast, contrast_with_variance
+from mmlu_post.stats.error import Moves
 from mmlu_post.stats.outcomes import mean_of
+from mmlu_post.stats.spread import weighted_sum
 
 
 def mean_contrast(parts: Sequence[Contrast]) -> Contrast:
@@ -17,7 +19,14 @@ def mean_contrast(parts: Sequence[Contrast]) -> Contrast:
     sizes = (part.first.n for part in parts if part.agreement or not part.variance)
     imagined = max((1 / n**2 for n in sizes if n), default=0)
     variance = (math.fsum(part.variance for part in parts) + imagined) / len(parts) ** 2
-    return contrast_with_variance(first, second, variance)
+    weights = [1 / len(parts)] * len(parts)
+    spreads = BothSpreads(
+        weighted_sum((part.spreads.first for part in parts), weights),
+        weighted_sum((part.spreads.second for part in parts), weights),
+    )
+    summed = Moves.summed([part.moves for part in parts])
+    moves = summed._replace(imagined=summed.imagined + imagined).times(1 / len(parts))
+    return contrast_with_variance(first, second, variance, spreads, moves)
 
 
 def simultaneous(confidence: float, count: int) -> float:

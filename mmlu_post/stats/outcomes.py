@@ -7,15 +7,17 @@ sampling (Cochran, 1977, chapter 6).
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from mmlu_post.stats.distributions import critical_t, critical_z
+from mmlu_post.stats.distributions import critical_z
+from mmlu_post.stats.error import Error
 from mmlu_post.stats.intervals import Estimate, wilson
+from mmlu_post.stats.spread import Spreads, vary, weighted_sum
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -28,14 +30,13 @@ class Tally(Struct, frozen=True):
     """All that is needed of a score once its questions are gone."""
 
     mean: float  # Before any exp.
-    variance: float | None  # Of the mean; None if it is unknown.
+    variance: float | None  # Of the mean, by the scatter of the questions; None if it is unknown.
     n: int  # 0 if it is unknown.
     size: float  # The weighted sum of the denominators.
     effective_n: float  # Kish's (1965): how many equal weights these are worth.
     scale: Scale = "share"
     hits: int | None = None  # Only of unweighted right-or-wrong answers.
-    # The parts of the variance that rest on a few runs, each over its degrees of freedom.
-    unsure: float = 0.0
+    spreads: Spreads = ()  # Between the runs, if it is the mean of a pool.
 
     @classmethod
     def of_hits(cls, hits: int, n: int) -> "Tally":
@@ -51,12 +52,11 @@ class Tally(Struct, frozen=True):
         variance = (error / slope) ** 2 if error else None
         return cls(mean, variance, n, size=n or 1, effective_n=n, scale=scale)
 
-    def over_runs(self, variance: float, n_runs: int) -> "Tally":
-        """With what the runs add to the variance of their mean."""
-        if not variance or self.variance is None:
+    def over_runs(self, spreads: Spreads) -> "Tally":
+        """As the mean of a pool's runs."""
+        if not spreads:
             return self
-        unsure = variance / (n_runs - 1)
-        return replace(self, variance=self.variance + variance, unsure=unsure, hits=None)
+        return replace(self, spreads=spreads, hits=None if vary(spreads) else self.hits)
 
     @property
     def counting_once(self) -> "Tally":
@@ -81,21 +81,19 @@ class Tally(Struct, frozen=True):
         if self.scale == "share":
             varies = self.hits is None and variance > 1e-18 and 0 < mean < 1
             size = mean * (1 - mean) / variance if varies else self.effective_n
-            if self.unsure:
-                df = degrees_of_freedom(self.n, variance, self.unsure)
-                size *= (critical_z(confidence) / critical_t(confidence, df)) ** 2
+            if vary(self.spreads) and 0 < mean < 1:
+                margin = Error(variance, math.inf, self.spreads).margin(confidence)
+                size = mean * (1 - mean) * (critical_z(confidence) / margin) ** 2
             return wilson(mean, size, confidence) if size else Estimate(mean, math.nan, math.nan)
-        df = degrees_of_freedom(self.n, variance, self.unsure)
-        half = critical_t(confidence, df) * math.sqrt(variance)
+        half = Error(variance, degrees_of_freedom(self.n), self.spreads).margin(confidence)
         low = _scaled(mean - half, self.scale)
         high = _scaled(mean + half, self.scale)
         return Estimate(self.value, low, high)
 
 
-def degrees_of_freedom(n: int, variance: float, unsure: float) -> float:
-    """On n questions, or 0 if that is unknown. Satterthwaite's rule covers too little on 3 runs."""
-    df = n - 1 if n else math.inf
-    return min(df, max(variance / unsure, 1)) if unsure else df
+def degrees_of_freedom(n: int) -> float:
+    """On n questions, or 0 if that is unknown."""
+    return n - 1 if n else math.inf
 
 
 def _scaled(mean: float, scale: Scale) -> float:
@@ -106,7 +104,9 @@ def total(tallies: Iterable[Tally]) -> Tally:
     """Of the questions of them all."""
     parts = list(tallies)
     if all(part.hits is not None for part in parts):
-        return Tally.of_hits(sum(part.hits or 0 for part in parts), sum(part.n for part in parts))
+        hits, n = sum(part.hits or 0 for part in parts), sum(part.n for part in parts)
+        spreads = weighted_sum((part.spreads for part in parts), (part.n / n for part in parts))
+        return Tally.of_hits(hits, n).over_runs(spreads)
     return _combined(parts, [part.size for part in parts])
 
 
@@ -118,7 +118,8 @@ def mean_of(tallies: Sequence[Tally]) -> Tally:
 def _combined(parts: Sequence[Tally], weights: Sequence[float]) -> Tally:
     if len(parts) == 1:
         return parts[0]
-    squared_shares = (np.array(weights) / math.fsum(weights)) ** 2
+    shares = np.array(weights) / math.fsum(weights)
+    squared_shares = shares**2
     weighted_means = [weight * part.mean for weight, part in zip(weights, parts, strict=True)]
     variances = np.array([part.variance for part in parts], dtype=float)  # NaN for None.
     variance = float(squared_shares @ variances)
@@ -131,15 +132,8 @@ def _combined(parts: Sequence[Tally], weights: Sequence[float]) -> Tally:
         size=math.fsum(part.size for part in parts),
         effective_n=1 / inverse_size if inverse_size else 0,
         scale=next((part.scale for part in parts if part.scale != "share"), "share"),
-        unsure=float(squared_shares @ [part.unsure for part in parts]),
+        spreads=weighted_sum((part.spreads for part in parts), shares.tolist()),
     )
-
-
-class BetweenRuns(NamedTuple):
-    """Where each value is the mean of several runs."""
-
-    variance: float = 0.0  # What they add to that of the score.
-    n_runs: int = 1
 
 
 class Outcomes(Struct, frozen=True):
@@ -150,7 +144,7 @@ class Outcomes(Struct, frozen=True):
     weights: Floats | None = None
     strata: Integers | None = None  # Within which the questions were drawn.
     scale: Scale = "share"
-    between_runs: BetweenRuns = BetweenRuns()
+    spreads: Spreads = ()  # Between the runs, if each value is the mean of a pool.
 
     def __len__(self) -> int:
         return len(self.values)
@@ -178,20 +172,29 @@ class Outcomes(Struct, frozen=True):
 
     def tally(self) -> Tally:
         if self.are_hits:
-            return Tally.of_hits(int(self.values.sum()), len(self))
-        sizes = self._sizes
-        size = float(sizes.sum())
-        kish = size**2 / float(sizes @ sizes)
-        tally = Tally(self._mean, self.variance(self.influence), len(self), size, kish, self.scale)
-        return tally.over_runs(self.between_runs.variance, self.between_runs.n_runs)
+            return Tally.of_hits(int(self.values.sum()), len(self)).over_runs(self.spreads)
+        variance, size = self.variance(self.influence), float(self._sizes.sum())
+        tally = Tally(self._mean, variance, len(self), size, self.effective_n, self.scale)
+        return tally.over_runs(self.spreads)
 
     def estimate(self, confidence: float) -> Estimate:
         return self.tally().estimate(confidence)
 
     @property
+    def effective_n(self) -> float:
+        sizes = self._sizes
+        return float(sizes.sum()) ** 2 / float(sizes @ sizes)
+
+    @property
     def influence(self) -> Floats:
         """What each question adds to the error of the mean."""
         return np.asarray((self._numerators - self._mean * self._sizes) / self._sizes.sum())
+
+    def furthest(self, influence: Floats) -> float:
+        """The greatest of these terms for its question's size, such as a text's move a word."""
+        shares = self._sizes / self._sizes.sum()
+        counted = shares > 0
+        return float(np.abs(influence[counted] / shares[counted]).max())
 
     def variance(self, influence: Floats) -> float | None:
         """Of a sum of these terms, drawn as the questions were."""

@@ -1,9 +1,13 @@
 """Draw a stratified subset of a baseline's questions, and weight a candidate's answers back."""
 
+import math
+
 import numpy as np
 from msgspec.structs import replace
 
-from mmlu_post.stats.contrast import Contrast, imagined_move
+from mmlu_post.stats.contrast import BothSpreads, Contrast, moves_of
+from mmlu_post.stats.distributions import critical_z
+from mmlu_post.stats.error import Error, Moves
 from mmlu_post.stats.outcomes import Floats, Integers, Outcomes, Tally
 
 _LEAST = 2  # Of a stratum, or it would show no variance.
@@ -53,24 +57,57 @@ def planned_contrast(whole: Tally, first: Outcomes, second: Outcomes) -> Contras
     assert first.strata is not None
     shares = first.weights / first.weights.sum()
     strata = first.strata
-    moves = second.influence - first.influence
-    within = first.variance(moves) or 0.0
-    means = np.bincount(strata, moves)[strata] / np.bincount(strata, shares)[strata]
+    by_question = second.influence - first.influence
+    moves = moves_of(second, by_question)
+    within = first.variance(by_question) or 0.0
+    means = np.bincount(strata, by_question)[strata] / np.bincount(strata, shares)[strata]
     between = float(shares @ means**2) / whole.n
-    variance = within + between + imagined_move(second, moves) ** 2 + first.between_runs.variance
+    variance = within + between + moves.imagined
     mean = whole.mean + second.tally().mean - first.tally().mean
     if whole.scale == "share":
         mean = min(max(mean, 0.0), 1.0)
     shared_variance = whole.variance or 0.0
-    estimated = replace(whole, mean=mean, variance=shared_variance + variance, n=n, hits=None)
-    return Contrast(whole, estimated, covariance=shared_variance)
+    estimated = replace(
+        whole, mean=mean, variance=shared_variance + variance, n=n, hits=None, spreads=()
+    )
+    return Contrast(
+        whole,
+        estimated,
+        shared_variance,
+        spreads=BothSpreads.of(whole, estimated),
+        moves=moves,
+    )
 
 
-def expected_variance(sizes: Integers, counts: Integers, flip_rates: Floats) -> float:
-    """What `planned_contrast` finds for hits, if each stratum flips at its rate."""
-    used = counts > 0
-    shares, rates, counts = (sizes / sizes.sum())[used], flip_rates[used], counts[used]
-    within = float(shares**2 @ (rates * (1 - rates) / counts))
-    between = float(shares @ rates**2) / int(sizes.sum())
-    imagined_flip = float((shares / counts).max())
-    return within + between + imagined_flip**2
+def planned_drop_ruled_out(
+    sizes: Integers, counts: Integers, flip_rates: Floats, confidence: float, power: float
+) -> float:
+    """As `paired.drop_ruled_out`, for `planned_contrast` on strata that each flip at their rate.
+
+    The odd strata hold the hits, so their flips are losses.
+    """
+    used = np.flatnonzero(counts)
+    shares, counts = (sizes / sizes.sum())[used], counts[used]
+    weights = shares / counts
+    flip_moves = np.where(used % 2, -weights, weights)
+    imagined = float(weights.max()) ** 2
+
+    def variance_at(rates: Floats) -> float:
+        within = float((shares * weights) @ (rates * (1 - rates)))
+        between = float(shares @ rates**2) / int(sizes.sum())
+        return within + between + imagined
+
+    usual_rates, z_power = flip_rates[used], critical_z(2 * power - 1)
+    usual_error = math.sqrt(variance_at(usual_rates))
+    # The likeliest way to an unlucky result tilts each stratum's odds by the weight of its flips.
+    odds = usual_rates / (1 - usual_rates) * np.exp(-z_power * flip_moves / usual_error)
+    rates = odds / (1 + odds)
+    flips = counts * rates
+    moves = Moves(
+        squares=float(flips @ flip_moves**2),
+        cubes=float(flips @ flip_moves**3),
+        step=float(shares @ weights),
+        imagined=imagined,
+    )
+    error = Error(variance_at(rates), max(int(counts.sum()) - 1, 1), moves=moves)
+    return -error.around(-z_power * usual_error, confidence).low

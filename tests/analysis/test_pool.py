@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from calls import Task, hits, mmlu, write_call
 from logs import codes, edit_rows, write_run
+from scipy import stats
 
 from mmlu_post import InputError, audit, card, compare, rank
 
@@ -69,6 +70,33 @@ def test_the_spread_between_runs_decides_a_verdict():
     assert steady.difference.value == pytest.approx(unsteady.difference.value) == -0.1
     assert (steady.verdict, unsteady.verdict) == ("worse", "inconclusive")
     assert not compare("base", "steady", False, pool=True, max_changed=0.9).gate.passed
+
+
+def gsm8k_runs(folder, rights, model):
+    for day, right in enumerate(rights, 10):
+        task = Task("gsm8k", {"exact_match": hits(200, range(right, 200))})
+        write_call(f"{folder}/{day}", task, model=model, stamp=f"2026-10-{day}T00-00-00.0")
+    return folder
+
+
+@pytest.mark.parametrize("limit", [{"max_drop": 0.01}, {"min_recovery": 0.99}])
+def test_a_fall_from_75_to_33_and_41_is_undecided_until_a_third_run_fails_it(limit):
+    baseline = gsm8k_runs("base", [150], "org/base")
+    two = gsm8k_runs("two", [66, 82], "org/copy")
+    three = gsm8k_runs("three", [66, 82, 74], "org/copy")
+    assert compare(baseline, two, False, pool=True, **limit).gate.status == "undecided"
+    assert compare(baseline, three, False, pool=True, **limit).gate.status == "failed"
+
+
+def test_unpaired_subjects_do_not_average_the_spread_away():
+    for model in ("a", "b"):
+        for day, n_wrong in ((10, 100), (11, 140), (12, 180)):
+            task, stamp = mmlu(wrong=range(n_wrong)), f"2026-10-{day}T00-00-00.0"
+            write_call(f"{model}/{day}", task, model=f"org/{model}", stamp=stamp)
+    # Each side's runs have a standard deviation of 10 points.
+    by_runs_alone = stats.t.ppf(0.975, 2) * (2 * 0.1**2 / 3) ** 0.5
+    difference = compare("a", "b", False, pool=True, unpaired=True).difference
+    assert by_runs_alone < difference.high < by_runs_alone + 0.01
 
 
 def test_rank_takes_an_arm_a_model_wherever_its_runs_lie():

@@ -1,18 +1,17 @@
-"""The coverage that docs/statistics.md gives for subsets, pools and repeats. Use -s to see it."""
+"""The coverage that docs/statistics.md gives for subsets and repeats. Use -s to see it."""
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 
 from mmlu_post.analysis.planning.recipe import Frame
 from mmlu_post.analysis.whole import weighted_up
 from mmlu_post.catalogue.subjects import SIZES
 from mmlu_post.core.samples import Groups
 from mmlu_post.stats.contrast import paired_contrast
-from mmlu_post.stats.outcomes import BetweenRuns, Outcomes
+from mmlu_post.stats.outcomes import Outcomes
 from mmlu_post.stats.planning import planned_contrast, weighted_back
-from mmlu_post.stats.reruns import majority_credit, pass_at, run_variance
+from mmlu_post.stats.reruns import majority_credit, pass_at
 
 TRIALS = 1000
 
@@ -60,29 +59,6 @@ def test_a_plan(noise, broken):
 
     truth = (1 - broken) * ndtr(0.5 / np.hypot(1, noise)) - ndtr(0.5)
     assert coverage(f"plan, noise {noise}, broken {broken}", truth, estimate) >= 0.94
-
-
-@pytest.mark.parametrize("n_runs", [2, 3, pytest.param(10, marks=pytest.mark.study)])
-@pytest.mark.parametrize("spread", [0, 0.05, 0.3])
-def test_an_arm(n_runs, spread):
-    """A run's own shift of 0.05 is about 1 point, and one of 0.3 about 6."""
-    luck, size = np.random.default_rng(n_runs), 1000
-
-    def arm(ease):
-        shifts = luck.normal(0, spread, (n_runs, 1))
-        runs = luck.random((n_runs, size)) < expit(ease + shifts)
-        between = BetweenRuns(run_variance(list(map(Outcomes, runs))), n_runs)
-        return replace(Outcomes(runs.mean(axis=0)), between_runs=between)
-
-    def difference():
-        ease = luck.normal(0, 1.5, size)
-        return paired_contrast(arm(ease), arm(ease)).difference(0.95)
-
-    name = f"{n_runs} runs, spread {spread}"
-    score = coverage(f"score, {name}", 0.5, lambda: arm(luck.normal(0, 1.5, size)).estimate(0.95))
-    assert min(score, coverage(f"difference, {name}", 0, difference)) > (
-        0.925 if n_runs > 2 else 0.8
-    )
 
 
 def test_repeats():

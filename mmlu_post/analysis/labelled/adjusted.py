@@ -8,6 +8,7 @@ from mmlu_post.phrases import percent
 from mmlu_post.stats.intervals import Estimate
 from mmlu_post.stats.outcomes import Floats, Mask, Outcomes
 from mmlu_post.stats.review import mean_without_flagged
+from mmlu_post.stats.spread import vary
 
 MIN_REVIEWED = 1000
 MAX_SHARE_WITHOUT_REVIEW = 0.05
@@ -50,7 +51,7 @@ def _obstacle(review: Review, *outcomes: Outcomes) -> str | None:
         return f"it needs {MIN_REVIEWED:,} reviewed samples, and there are {n:,}"
     if not all(run.is_plain_mean and run.scale == "share" for run in outcomes):
         return "the score is not a plain share of the questions"
-    if any(run.between_runs.variance for run in outcomes):
+    if any(vary(run.spreads) for run in outcomes):
         return "its interval would leave out the spread between the runs"
     strata = review.strata.index
     uncovered = float((np.bincount(strata, review.reviewed)[strata] == 0).mean())

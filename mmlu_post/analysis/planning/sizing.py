@@ -1,6 +1,5 @@
 """The limit that so many questions can support, for a candidate that is as good as its baseline."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from mmlu_post.analysis.planning.recipe import Frame
 from mmlu_post.stats.distributions import critical_z
 from mmlu_post.stats.paired import drop_ruled_out, size_to_rule_out
-from mmlu_post.stats.planning import allocate, expected_variance
+from mmlu_post.stats.planning import allocate, planned_drop_ruled_out
 
 POWER = 0.8  # How often such a candidate should pass the whole gate.
 USUAL_FLIP_RATE = 0.05  # Between that of an 8-bit and a 4-bit copy.
@@ -40,8 +39,8 @@ class Sizing(NamedTuple):
             rates = np.repeat(_BAND_FLIP_RATES, 2)
         else:
             rates = np.minimum(USUAL_FLIP_RATE / 2 * sizes.sum() / np.maximum(sizes, 1), 0.5)
-        variance = expected_variance(sizes, allocate(sizes, frame.rates, n), rates)
-        return self.of_error(math.sqrt(variance))
+        counts = allocate(sizes, frame.rates, n)
+        return planned_drop_ruled_out(sizes, counts, rates, self.confidence, self.power)
 
     def hits_needed(self, max_drop: float, flip_rate: float) -> int:
         return size_to_rule_out(max_drop, flip_rate, self.confidence, self.power)
