@@ -125,6 +125,11 @@ def may_be_a_share(metric: str) -> bool:
     return _NO_SHARE.search(metric) is None
 
 
+def is_out_of_100(task: str, metric: str) -> bool:
+    """Of the stock tasks that are Python classes, and so list no metrics in their configs."""
+    return task.startswith(("squadv2", "squad2", "scrolls_")) and metric not in ACCURACIES
+
+
 def is_better_when_higher(metric: str) -> bool:
     """For logs that do not say."""
     return _LOWER_IS_BETTER.search(metric) is None

@@ -113,5 +113,5 @@ def _aggregation(metric: str, entry: dict[str, Any] | None) -> str:
     if entry and entry.get("aggregation"):
         return str(entry["aggregation"])
     if entry is None and metric == "f1":
-        return "mean"  # Of each answer's. Any other "f1" fails on its shape.
+        return "unlisted"  # A mean of each answer's, or as in squadv2 the task's own formula.
     return _DEFAULTS.get(metric, metric)
