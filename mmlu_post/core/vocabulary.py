@@ -56,6 +56,7 @@ OTHER_NOTE_CODES = (
     "looks_like_fraction",
     "not_paired",
     "merged_calls",
+    "total_split",
     "other_aggregate",
     "skipped_entries",
     "labels_inherited",

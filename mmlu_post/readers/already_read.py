@@ -9,6 +9,7 @@ from mmlu_post.core.grid import Grid
 from mmlu_post.core.run import Run, RunInfo, Settings
 from mmlu_post.errors import InputError, bad_file
 from mmlu_post.io.location import Location
+from mmlu_post.readers.by_task import can_be_split, sources_by_task
 from mmlu_post.readers.source import IN_SUITE, KNOWN, OTHER, Source, Wanted
 
 
@@ -47,6 +48,7 @@ def source_of(
         tasks=tuple(settings.task_versions),
         read=read,
         time=settings.date or "",
+        by_task=sources_by_task if can_be_split(info) else None,
         has_text=not info.without_text,
         follows_group=info.subjects_count_alike or info.metric.kind == "reported",
         **(defaults | fields),

@@ -66,6 +66,8 @@ class Source:
     follows_group: bool | None = None  # Of a run that was read before; see `Wanted`.
     lacks_results: bool = False  # Samples of lm-eval that no results file claims.
     pooled: bool = False  # Whether its reruns count with it.
+    # For a run that was read before: from this source, one for each of its tasks.
+    by_task: Callable[["Source"], list["Source"]] | None = None
     # From its subject and checksum.
     find_prompt: Callable[[str, int], Asking | None] = lambda subject, checksum: None
 

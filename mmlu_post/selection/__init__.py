@@ -19,6 +19,8 @@
 15. `trimming`: what the command has no use for is taken out.
 16. `unjudged`: for a gate, warnings tell of each run that all this has passed over.
 
+Before these, `totals` splits a stored total whose tasks the other places have apart.
+
 `offer` takes steps 2 to 4, and `shortlist` steps 1 to 9. Where the user has to choose, `menu` lists
 the choices. `inventory` lists every call for `runs`, and `reading` reads a grid. After
 that, `stand_ins` tells which runs must be read again, by another score.

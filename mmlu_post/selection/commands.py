@@ -21,6 +21,7 @@ from mmlu_post.selection.left_out import left_out_without_samples, strangers_lef
 from mmlu_post.selection.series import series_in
 from mmlu_post.selection.shortlist import every_column, one_column, refuse_several
 from mmlu_post.selection.sources import findings_of
+from mmlu_post.selection.totals import with_totals_split
 from mmlu_post.selection.trimming import (
     counted_only,
     sharing_a_task,
@@ -63,6 +64,7 @@ def for_card(places: Sequence[Place], filters: Filters, notes: Sequence[Finding]
 
     A card is about the focus alone, unless there is none or --task asks for more.
     """
+    places = with_totals_split(places)
     if len(places) == 1:
         columns = [one_column(places[0], filters).noting(notes)]
     else:
@@ -91,6 +93,7 @@ def for_compare(
     """
     if len(places) < 2:
         raise InputError("No candidate was named.\nName one or more.")
+    places = with_totals_split(places)
     # A gate tells of the damage, and can be told to go on.
     first = places[0]._replace(damage=None) if gated else places[0]
     baseline = baseline_in(first, filters.for_first(), text_is_shared=len(filters.texts) == 1)
@@ -116,12 +119,12 @@ def for_compare(
 
 
 def for_rank(places: Sequence[Place], filters: Filters, *, unpaired: bool) -> Selection:
-    shortlist = every_column(places, filters, unpaired=unpaired)
+    shortlist = every_column(with_totals_split(places), filters, unpaired=unpaired)
     return Selection(grid_of(shortlist.columns), shortlist.findings)
 
 
 def for_trend(places: Sequence[Place], filters: Filters, steps: Sequence[int]) -> SeriesSelection:
-    series = series_in(places, filters, steps)
+    series = series_in(with_totals_split(places), filters, steps)
     return SeriesSelection(Selection(grid_of(series.columns), series.findings), series.stages)
 
 

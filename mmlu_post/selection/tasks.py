@@ -9,7 +9,7 @@ from mmlu_post.errors import InputError
 from mmlu_post.io.location import Location
 from mmlu_post.phrases import NOT_RECORDED, listed
 from mmlu_post.readers.find import Place
-from mmlu_post.readers.source import IN_SUITE, KNOWN, Source
+from mmlu_post.readers.source import IN_SUITE, KNOWN, OTHER, Source
 from mmlu_post.selection.sources import first_that_fits, keeping, sources_in
 
 ALL = "all"
@@ -44,7 +44,19 @@ def _means_several(text: str, sources: Sequence[Source]) -> bool:
         return True
     is_list = text.lower() == ALL or "," in text or "*" in text
     is_group = any(text in source.groups or text == source.title for source in sources)
-    return (is_list or is_group) and not _of_task(sources, text)
+    fitting = _of_task(sources, text)
+    if not fitting:
+        return is_list or is_group
+    return _are_kin_without_a_total(text, fitting)
+
+
+def _are_kin_without_a_total(text: str, fitting: Sequence[Source]) -> bool:
+    """As "ethics" fits ethics_justice and ethics_virtue, which are each a task by itself."""
+    names = {str(source.settings.task) for source in fitting}
+    are_lone = all(
+        source.standing == OTHER and source.tasks == (source.settings.task,) for source in fitting
+    )
+    return are_lone and len(names) > 1 and all(name.startswith(f"{text}_") for name in names)
 
 
 def with_tasks(places: Sequence[Place], tasks: Sequence[str]) -> list[Place]:

@@ -33,7 +33,8 @@ def test_an_audit_that_an_earlier_release_made_in_the_group_still_pairs(root):
 
 
 def test_a_group_of_several_benchmarks_is_not_one_itself():
-    run = write_call("run", IFEVAL, *PUZZLES, groups=GROUPS)
+    scores = {"board_puzzles": {"acc,none": 1.0}}
+    run = write_call("run", IFEVAL, *PUZZLES, groups=GROUPS, group_scores=scores)
     assert audit(run, False, task="board_puzzles").margins.n.tolist() == [20, 20]
     assert audit(run, False, task=IFEVAL.name).summary["scope"] == IFEVAL.name
 
@@ -42,7 +43,8 @@ def test_a_benchmark_stays_whole_with_one_subject_from_a_local_copy():
     tasks = [Task(f"exam_s{n}", {"acc": hits(5)}, "org/exam" if n else "csv") for n in range(12)]
     names = [task.name for task in tasks]
     groups = {"exam": ["exam_easy", "exam_hard"], "exam_easy": names[:6], "exam_hard": names[6:]}
-    assert audit(write_call("run", *tasks, groups=groups), False, task="exam").scores["all"].n == 60
+    run = write_call("run", *tasks, groups=groups, group_scores={"exam": {"acc,none": 1.0}})
+    assert audit(run, False, task="exam").scores["all"].n == 60
 
 
 def test_the_time_grows_with_the_tasks_and_no_faster():

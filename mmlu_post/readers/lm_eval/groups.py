@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mmlu_post.catalogue.families import repeat_their_questions
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.readers.lm_eval.other_tasks import leaves_of, on_one_dataset, task_in_group
 from mmlu_post.readers.lm_eval.results_file import Results
@@ -32,6 +33,8 @@ class Layout(NamedTuple):
 def is_one_benchmark(results: Results, tasks: Sequence[Task]) -> bool:
     if len(tasks) < 2 or results.is_related(tasks[0]):
         return True
+    if repeat_their_questions(str(task.name) for task in tasks):
+        return False
     scorings = [set(results.scorings(str(task.name))) for task in tasks]
     of_scored_tasks = [offered for offered in scorings if offered]
     is_scored_alike = not of_scored_tasks or bool(set.intersection(*of_scored_tasks))
@@ -76,6 +79,6 @@ def _members_by_group(
 
 def _is_a_run_of_its_own(results: Results, group: str, members: Sequence[Task]) -> bool:
     """A group of one family is that family's run, and MMLU's relatives stay apart."""
-    if len({task.family for task in members}) < 2 or not results.scorings(group):
+    if len({task.family for task in members}) < 2 or not results.has_score(group):
         return False
     return not any(map(results.is_related, members))

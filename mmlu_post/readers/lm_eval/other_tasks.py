@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from mmlu_post.catalogue.families import NAMED_BY_PREFIX
 from mmlu_post.catalogue.subjects import PRO_CATEGORIES, SIZES
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.run import Benchmark
+from mmlu_post.readers.lm_eval.totals import apart_unless_totalled
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:_[a-z]{2}|_latn|_cyrl|_arab|_deva|_han[st])?")
 
@@ -164,7 +166,7 @@ def leaves_of(group: str, groups: Mapping[str, Sequence[str]]) -> set[str]:
 
 
 def tasks_by_name(names: Sequence[str]) -> dict[str, Task]:
-    """With no results file to tell, tasks whose names start alike are a family."""
+    """With no results file to tell, tasks whose names start alike may be a family."""
     by_first_word = defaultdict(list)
     for name in names:
         by_first_word[_first_word(name)].append(name)
@@ -175,8 +177,11 @@ def tasks_by_name(names: Sequence[str]) -> dict[str, Task]:
         by_language = all(_LANGUAGE.fullmatch(_first_word(ending)) for ending in endings.values())
         is_family = "mmlu" in family.lower() and not by_language
         for name, ending in endings.items():
-            tasks[name] = _task(name, ending, family) if is_family else other_task(name, {})
-    return tasks
+            if is_family:
+                tasks[name] = _task(name, ending, family)
+            else:
+                tasks[name] = other_task(name, {}, NAMED_BY_PREFIX)
+    return apart_unless_totalled(tasks, scored_groups={}, configs={})
 
 
 def _first_word(name: str) -> str:

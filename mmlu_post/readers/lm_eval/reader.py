@@ -85,7 +85,7 @@ class LmEvalRun(Logs, frozen=True):
         if results is None:
             return logged_scorings(self.files[0], []) if self.files else []
         of_all_tasks = [scoring for task in tasks for scoring in results.scorings(str(task.name))]
-        offered = list(dict.fromkeys(of_all_tasks))
+        offered = _with_a_total(results, tasks, list(dict.fromkeys(of_all_tasks)))
         if not self.files:
             return offered
         if not offered:
@@ -140,6 +140,19 @@ def _may_be_dead(results: Results, task: Task) -> bool:
     score = results.score(name, main) or 0
     rivals = [results.score(name, other) or 0 for other in offered if other.filter != main.filter]
     return score < 0.5 and any(rival > score for rival in rivals)
+
+
+def _with_a_total(results: Results, tasks: Sequence[Task], offered: list[Scoring]) -> list[Scoring]:
+    """A figure of a whole corpus, such as BLEU, has none unless the tasks' group states it."""
+    group = results.group_of(tasks) if len(tasks) > 1 else None
+    if group is None:
+        return offered
+    totalled = []
+    for scoring in offered:
+        is_of_corpus = results.rule(str(tasks[0].name), scoring.metric).metric.kind == "reported"
+        if not is_of_corpus or results.score(group, scoring) is not None:
+            totalled.append(scoring)
+    return totalled or offered
 
 
 def _benchmark(tasks: Sequence[Task], settings: Settings, group: str | None) -> Benchmark:

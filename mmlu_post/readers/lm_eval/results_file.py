@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-from mmlu_post.catalogue.metrics import is_not_run
+from mmlu_post.catalogue.families import NAMED_BY_PREFIX
+from mmlu_post.catalogue.metrics import is_not_run, is_out_of_100
 from mmlu_post.catalogue.variants import (
     Task,
     benchmark_of_dataset,
@@ -29,6 +30,7 @@ from mmlu_post.readers.lm_eval.other_tasks import (
     plain_name,
     with_strays_joined,
 )
+from mmlu_post.readers.lm_eval.totals import apart_unless_totalled
 from mmlu_post.readers.lm_eval.wrappings import unwrapped
 
 Table = dict[str, dict[str, Any]]
@@ -89,6 +91,7 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
         groups = {
             plain_name(name) for name in (*self.groups, *self.members) if name not in self.configs
         }
+        groups.update(NAMED_BY_PREFIX)
         listed = {name: self._task(name, groups) for name in self.task_names}
         known_families = {task.family for task in listed.values() if task.known}
         tasks = {}
@@ -103,7 +106,19 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
             if whole and self._is_alone(whole):
                 tasks[str(whole.name)] = whole
         tasks = with_strays_joined(tasks, self.members, self.configs)
-        return out_of_umbrellas(tasks, self.members, self.configs)
+        tasks = out_of_umbrellas(tasks, self.members, self.configs)
+        return apart_unless_totalled(tasks, self._scored_groups(), self.configs)
+
+    def _scored_groups(self) -> dict[str, set[str]]:
+        """Each with its tasks, which 0.4.0 and 0.4.1 do not list."""
+        return {
+            group: leaves_of(group, self.members) - {group}
+            for group in (*self.groups, *self.members)
+            if group not in self.task_names and self.has_score(group)
+        }
+
+    def has_score(self, name: str) -> bool:
+        return any(self.score(name, scoring) is not None for scoring in self.scorings(name))
 
     @cached_property
     def groups_by_leaves(self) -> dict[frozenset[str], str]:
@@ -168,7 +183,10 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
         for entry in self._entries(task, "metric_list"):
             if entry.get("metric") == metric:
                 return rule_for(metric, entry, higher)
-        return rule_for(metric, None, higher)
+        rule = rule_for(metric, None, higher)
+        if is_out_of_100(task, metric):  # Else a score below 1 would pass for a share.
+            return rule._replace(metric=rule.within(is_between_0_and_1=False))
+        return rule
 
     def filters(self, task: str) -> list[str]:
         """In the order in which lm-eval logs their samples."""
