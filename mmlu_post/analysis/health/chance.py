@@ -34,7 +34,8 @@ def near_chance(evidence: Evidence) -> Iterator[Finding]:
         return
     bounds = f"The interval ({points(result.low)} to {percent(result.high)})"
     if evidence.one_letter:
-        yield warning("near_chance", f"{bounds} is what one letter throughout gives.")
+        kind = "answer" if evidence.classes else "letter"
+        yield warning("near_chance", f"{bounds} is what one {kind} throughout gives.")
         return
     advice = likely_cause(evidence.run.info.settings)
     if evidence.shift or evidence.outage.any():
@@ -58,7 +59,7 @@ def _chance(evidence: Evidence) -> _Chance:
     best = max(evidence.letters, key=lambda row: row.n_key, default=None)
     # A task that scores each option's text apart may well list the key first every time.
     if best and (best.key_share < 1 or info.prompts.ask_for_letter is not False):
-        return _Chance(best.key_share, f"always answering {best.letter}")
+        return _Chance(best.key_share, f"always answering {evidence.answer_of(best)}")
     if evidence.scope.complete and info.benchmark.size == TEST_SIZE:
         return _Chance(BEST_LETTER_SCORE, "always answering D")
     return _Chance(evidence.guessing, "guessing")
@@ -100,6 +101,8 @@ def subject_below_chance(evidence: Evidence) -> Iterator[Finding]:
 
 
 def letter_bias(evidence: Evidence) -> Iterator[Finding]:
+    if evidence.run.info.prompts.ask_for_letter is False:
+        return  # Each option's text is scored apart, so it has no letter to be liked for.
     rows = [row for row in evidence.letters if row.n_key]
     if len(rows) < 2 or any(row.n_key < MIN_PER_LETTER for row in rows):
         return

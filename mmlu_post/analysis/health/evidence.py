@@ -1,6 +1,6 @@
 """What the checks look at."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from mmlu_post.analysis.scores import Score, score, tally_by_subject, tally_grou
 from mmlu_post.analysis.whole import real_sizes
 from mmlu_post.catalogue.subjects import categories_of
 from mmlu_post.core.run import Run, TaskReport
-from mmlu_post.core.samples import NO_OPTION, Groups
+from mmlu_post.core.samples import LETTERS, NO_OPTION, Groups
 from mmlu_post.phrases import share_of
 from mmlu_post.stats.outcomes import Mask, Outcomes, Tally, total
 
@@ -87,6 +87,17 @@ class Evidence(Struct, frozen=True, dict=True):
         if not self.run.samples or not self.run.info.picks_known:
             return []
         return letter_rows(self.run.samples)
+
+    @cached_property
+    def classes(self) -> Sequence[str]:
+        """The options, if they are scored by their texts and alike in all questions: no, yes."""
+        if not self.letters or self.run.info.prompts.ask_for_letter is not False:
+            return ()
+        first, *others = self.run.samples.values("choices")
+        return first if all(options == first for options in others) else ()
+
+    def answer_of(self, row: LetterRow) -> str:
+        return f"“{self.classes[LETTERS.index(row.letter)]}”" if self.classes else row.letter
 
     @cached_property
     def tasks(self) -> list[LoggedTask]:
