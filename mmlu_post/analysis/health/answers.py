@@ -9,22 +9,29 @@ from mmlu_post.analysis.health.chance import is_near_chance, likely_cause
 from mmlu_post.analysis.health.check import Check, Code
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.core.findings import Finding, graded, warning
+from mmlu_post.stats.intervals import wilson
+from mmlu_post.stats.outcomes import Floats, Mask
+from mmlu_post.stats.rounding import rounding_step
 
 MAX_DEAD_SCORES = 0.005
 MAX_TIES = 0.10  # bfloat16 alone ties 1 to 5%.
+MIN_TIES = 10  # Fewer pass that share by chance in a short run.
+# Of the samples whose options lie within four steps of rounding, one in nine should tie exactly.
+CLOSE_STEPS = 4
+MAX_EQUAL_AMONG_CLOSE = 0.25
+_SURE = 0.999
 MIN_LOG_PROBABILITY = -10  # Of all options, in the median. A sound 70B chat model has −6.3.
 
 
 def tied_scores(evidence: Evidence) -> Iterator[Finding]:
     scores = evidence.run.samples.loglikelihoods
     n_options = evidence.run.samples.lengths("loglikelihoods")
-    is_top = scores == scores.max(axis=1, keepdims=True)
-    n_at_top = np.minimum(is_top.sum(axis=1), n_options)
-    all_equal = (n_at_top == n_options) & (n_options > 0)
-    dead = int((all_equal | np.isnan(scores).any(axis=1)).sum())
-    tied = int((n_at_top > 1).sum())
+    is_option = np.arange(scores.shape[1]) < n_options[:, None]
+    is_top = is_option & (scores == scores.max(axis=1, keepdims=True))
+    dead = _n_dead(scores[n_options > 1], is_option[n_options > 1])
+    tied = int((is_top.sum(axis=1) > 1).sum())
     too_many_dead = dead > MAX_DEAD_SCORES * evidence.overall.n
-    too_many_tied = tied > MAX_TIES * evidence.overall.n
+    too_many_tied = tied > max(MAX_TIES * evidence.overall.n, MIN_TIES)
     if too_many_dead or (dead and not too_many_tied):
         yield graded(
             "tied_scores",
@@ -44,14 +51,36 @@ def tied_scores(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
+def _n_dead(scores: Floats, is_option: Mask) -> int:
+    """How many samples have no real log-likelihoods.
+
+    Rounding can make all options equal too, often if there are just two. But it then leaves many
+    more of them nearly equal, and a dead backend does not.
+    """
+    highest = scores.max(axis=1)
+    lowest = np.where(is_option, scores, np.inf).min(axis=1)
+    is_equal = highest == lowest
+    is_impossible = np.isnan(highest) | (is_equal & (np.isinf(highest) | (highest >= 0)))
+    n_impossible = int(is_impossible.sum())
+    n_equal = int((is_equal & ~is_impossible).sum())
+    if not n_equal:
+        return n_impossible
+    is_close = lowest >= highest - CLOSE_STEPS * rounding_step(highest)
+    n_close = int((is_close & ~is_impossible).sum())
+    is_rounding = wilson(n_equal / n_close, n_close, _SURE).low <= MAX_EQUAL_AMONG_CLOSE
+    return n_impossible if is_rounding else n_impossible + n_equal
+
+
 def constant_answer(evidence: Evidence) -> Iterator[Finding]:
     if row := evidence.one_letter:
+        answer = evidence.answer_of(row)
         yield warning(
             "constant_answer",
-            f"The pick is {row.letter} in {evidence.share(row.n_picked)} samples, so the score "
-            f"only tells how often the key is {row.letter}. "
+            f"The pick is {answer} in {evidence.share(row.n_picked)} samples, so the score "
+            f"only tells how often the key is {answer}. "
             + likely_cause(evidence.run.info.settings),
-            voids_score=True,
+            # A working model may well say no to everything.
+            voids_score=not evidence.classes,
         )
 
 
