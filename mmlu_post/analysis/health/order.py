@@ -25,19 +25,22 @@ def empty_rows(samples: Samples) -> Mask:
 
 
 def outage_rows(samples: Samples) -> Mask:
-    """Stretches of empty replies that are too long for the rate of empty replies elsewhere."""
-    lost = np.zeros(len(samples), bool)
     if not samples.has("reply").any() or not samples.has("doc_id").all():
-        return lost
-    empty = empty_rows(samples)
+        return np.zeros(len(samples), bool)
+    return unlikely_stretches(empty_rows(samples))
+
+
+def unlikely_stretches(marked: Mask) -> Mask:
+    """Stretches of marked rows that are too long for the rate of such rows elsewhere."""
+    unlikely = np.zeros(len(marked), bool)
     # Each stretch has two edges: its first row, and the row after its last.
-    edges = np.flatnonzero(np.diff(empty, prepend=False, append=False))
+    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False))
     for start, end in edges.reshape(-1, 2):
         length = end - start
         if length >= MIN_STRETCH:
-            elsewhere = (empty.sum() - length + 1) / (len(empty) - length + 1)
-            lost[start:end] = len(empty) * elsewhere**length < MAX_CHANCE_OF_STRETCH
-    return lost
+            elsewhere = (marked.sum() - length + 1) / (len(marked) - length + 1)
+            unlikely[start:end] = len(marked) * elsewhere**length < MAX_CHANCE_OF_STRETCH
+    return unlikely
 
 
 class Shift(NamedTuple):
