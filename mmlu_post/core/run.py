@@ -160,6 +160,7 @@ class PromptFacts(Struct, frozen=True, kw_only=True):
     n_leaking: int = 0  # The question is among its own examples.
     n_foreign: int = 0  # The prompt asks another question than the one that was scored.
     not_applied: tuple[str, ...] = ()  # Each generation setting that the requests contradict.
+    shortened: bool = False  # Edited after the run, so that the checks cannot read them whole.
 
 
 class Asking(Struct, frozen=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mmlu_post.analysis.health.check import Check, Code
 from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.scores import score
-from mmlu_post.core.findings import Finding, graded, warning
+from mmlu_post.core.findings import Finding, graded, note, warning
 from mmlu_post.phrases import listed, percent, share_of
 from mmlu_post.stats.outcomes import Tally
 
@@ -89,7 +89,17 @@ def settings_not_applied(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
+def prompts_shortened(evidence: Evidence) -> Iterator[Finding]:
+    if evidence.run.info.prompts.shortened:
+        yield note(
+            "prompts_shortened",
+            "By their hashes, the logged prompts were edited after the run. So we cannot check "
+            "that they held the question and its examples, and fitted the model.",
+        )
+
+
 CHECKS = (
+    Check(prompts_shortened, [Code("prompts_shortened", "note")], needs=["samples"]),
     Check(settings_not_applied, [Code("settings_not_applied", "warning")], needs=["samples"]),
     Check(answer_leaked, [Code("answer_leaked", "warning")], needs=["samples"]),
     Check(shots_missing, [Code("shots_missing", "warning")], needs=["samples"]),

@@ -65,25 +65,32 @@ class Prompt(NamedTuple):
             end = position + len(option)
         return end
 
-    def has_examples(self, shots: int) -> bool | None:
+    def has_examples(self, shots: int, delimiter: str) -> bool | None:
         """Examples are laid out like the question, so its layout must show before it too."""
         before, question, after = self.text.rpartition(self.question)
         if not question or len(self.options) < 2:
             return None
-        mark = self._mark_of_layout(after)
+        between_options = self._between_options(after)
+        mark = (after if between_options is None else between_options).strip()
         if not mark:
             return None if len(before) >= _SHORTEST_EXAMPLE * shots else False
         if mark in before:
             return True
+        if between_options is None:
+            # A chat template ends the last question unlike the examples. These still leave a
+            # delimiter each or, as turns of their own, the first line of that ending.
+            separators = (delimiter, mark.splitlines()[0])
+            if any(before.count(separator) >= shots for separator in separators):
+                return None
         # A long text without the mark may be examples in a layout of their own.
         return None if len(before) > _USUAL_EXAMPLE * shots else False
 
-    def _mark_of_layout(self, after_question: str) -> str:
-        """What stands between the first two options, such as "B.", or else all that follows."""
+    def _between_options(self, after_question: str) -> str | None:
+        """What stands between the first two, such as "B."; None if the prompt lists none."""
         first, second = (option or _IN_NO_PROMPT for option in self.options[:2])
         _, _, after_first = after_question.partition(first)
         between, has_second, _ = after_first.partition(second)
-        return (between if has_second else after_question).strip()
+        return between if has_second else None
 
     @property
     def examples_are_answered(self) -> bool | None:

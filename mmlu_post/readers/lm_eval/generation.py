@@ -1,7 +1,6 @@
 """The settings with which a run generated its replies, copied by allow-list."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from mmlu_post.core.ids import digest
@@ -34,29 +33,35 @@ def generation_settings(
     return allowed_generation(defaults | of_task | overrides)
 
 
-def not_applied(settings: Settings, requests: Sequence[dict[str, Any]]) -> tuple[str, ...]:
-    """Where the samples' own generation settings contradict those of the results file."""
-    asked = settings.generation or {}
-    temperature = settings.generation_overrides.get("temperature")
+def not_applied(
+    settings: Settings, config: dict[str, Any], request: dict[str, Any]
+) -> dict[str, str]:
+    """By setting, where a request contradicts what the results file says of its task."""
+    overrides = settings.generation_overrides
+    asked = allowed_generation(parse_arguments(config.get("generation_kwargs"))) | overrides
+    logged = allowed_generation(request)
+    # A task that makes its own requests leaves the harness's greedy defaults out, to no effect.
+    expected = set(overrides)
+    if asked.get("do_sample", asked.get("temperature")):
+        expected |= {"do_sample", "temperature"}
     contradictions = {}
-    for logged in map(allowed_generation, requests):
-        # Backends take settings out of a request, and add stop sequences to it.
-        for key in _NUMERIC_KEYS:
-            if asked.get(key) is not None and key in logged and logged[key] != asked[key]:
-                contradictions[key] = f"{key}={asked[key]}, where its requests have {logged[key]}"
-        if temperature and _is_greedy(logged, settings) and "temperature" not in contradictions:
-            contradictions["temperature"] = (
-                f"temperature={temperature}, where its requests have do_sample=False and so are "
-                "greedy"
-            )
-    return tuple(contradictions.values())
+    for key in _NUMERIC_KEYS:
+        if key in logged and asked.get(key) not in (None, logged[key]):
+            contradictions[key] = f"{key}={asked[key]}, where its requests have {logged[key]}"
+        elif key not in logged and key in expected and asked.get(key):
+            contradictions[key] = f"{key}={asked[key]}, which its requests lack"
+    temperature = overrides.get("temperature")
+    if temperature and _is_greedy(logged, settings):
+        contradictions.setdefault(
+            "temperature",
+            f"temperature={temperature}, where its requests have do_sample=False and so are greedy",
+        )
+    return contradictions
 
 
 def _is_greedy(request: dict[str, Any], settings: Settings) -> bool:
     if request.get("do_sample") is not False:
         return False
-    if "temperature" not in request:
-        return True
     # These backends let do_sample overrule the temperature, and servers never see it.
     is_recent_vllm = settings.backend == "vllm" and oldest_harness(settings) >= (0, 4, 13)
     return settings.backend == "hf" or is_recent_vllm

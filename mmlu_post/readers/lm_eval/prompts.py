@@ -1,7 +1,7 @@
 """What a run's prompts show: whether they hold examples, ask for a letter, and fit the model."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from mmlu_post.core.run import Asking, PromptFacts, RunInfo, Settings
 from mmlu_post.readers.lm_eval.examples import Prompt
 from mmlu_post.readers.lm_eval.generation import not_applied
 from mmlu_post.readers.lm_eval.records import Record, decode_strictly, record_decoder
-from mmlu_post.readers.lm_eval.requests import hash_prompt, prompt_of, requests
+from mmlu_post.readers.lm_eval.requests import hash_prompt, is_as_sent, prompt_of, requests
 from mmlu_post.readers.lm_eval.results_file import Results
 from mmlu_post.readers.lm_eval.samples_file import Harvest, SamplesFile
 
@@ -21,7 +21,6 @@ from mmlu_post.readers.lm_eval.samples_file import Harvest, SamplesFile
 CHARACTERS_A_TOKEN = 4.5
 _ALWAYS_ENOUGH = 4096  # For MMLU's longest 5-shot prompt.
 _FILES_LOOKED_AT = 3
-_LONGEST_LETTER = len("(A).")
 _PROMPTS_LOOKED_AT = 30
 _CHAT_MARKS = (
     *("<|im_start|>", "<|start_header_id|>", "<|header_start|>", "[INST]", "<start_of_turn>"),
@@ -54,22 +53,28 @@ def token_limit(results: Results | None, settings: Settings) -> int | None:
 
 def with_prompt_facts(
     info: RunInfo,
-    config: dict[str, Any],
+    configs: Mapping[str, dict[str, Any]],
     files: Sequence[SamplesFile],
     harvests: Sequence[Harvest],
     limit: int | None,
 ) -> RunInfo:
-    """`config` is that of the run's first task."""
+    """`configs` are those of the run's tasks, by name."""
     settings = info.settings
+    config = next(iter(configs.values()))
     first_files = files[:_FILES_LOOKED_AT]
     looked_at: list[Record] = []
     first_records: list[Record] = []  # One of each file.
+    contradictions: dict[str, str] = {}
     for file in first_files:
         of_file = list(distinct_records(file, _PROMPTS_LOOKED_AT // len(first_files)))
         looked_at += of_file
         first_records += of_file[:1]
+        if of_file:
+            contradictions |= _contradictions(of_file[0], settings, _config_of(file, configs))
 
     facts = _facts_of(first_records, settings, config)
+    is_shortened = any(_is_shortened(record, settings, config) for record in looked_at)
+    facts = replace(facts, not_applied=tuple(contradictions.values()), shortened=is_shortened)
     facts = _with_overlong(facts, harvests, limit)
     survey = _survey(looked_at, settings, config)
     if survey.shows_faults or _gives_cause(info, config):
@@ -81,17 +86,33 @@ def with_prompt_facts(
     return replace(info, settings=settings, prompts=facts)
 
 
+def _config_of(file: SamplesFile, configs: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
+    """The tasks of a group may each have their own settings. Empty unless the file's agree."""
+    of_file = [configs.get(str(task.name), {}) for task in file.tasks.values()]
+    generation = of_file[0].get("generation_kwargs")
+    agree = all(config.get("generation_kwargs") == generation for config in of_file)
+    return of_file[0] if agree else {}
+
+
+def _contradictions(record: Record, settings: Settings, config: dict[str, Any]) -> dict[str, str]:
+    contradictions: dict[str, str] = {}
+    for request in requests(record):
+        if isinstance(request.continuation, dict):
+            contradictions |= not_applied(settings, config, request.continuation)
+    return contradictions
+
+
 def _facts_of(records: Sequence[Record], settings: Settings, config: dict[str, Any]) -> PromptFacts:
     """What a few prompts show of them all."""
     asked = [request.continuation for record in records for request in requests(record)]
     scored_texts = [text for text in asked if isinstance(text, str)]
-    generation_settings = [logged for logged in asked if isinstance(logged, dict)]
-    prompts = list(_prompts_of(records))
+    whole = [record for record in records if not _is_shortened(record, settings, config)]
+    prompts = list(_prompts_of(whole))
     shots = settings.num_fewshot
     have_examples = None
     examples_answered = None
     if isinstance(shots, int):
-        have_examples = _any_or_unknown(prompt.has_examples(shots) for prompt in prompts)
+        have_examples = _any_or_unknown(_has_examples(prompt, shots, config) for prompt in prompts)
         # An answer may well follow a blank line, if the task says so.
         if shots and "\n\n" not in str(config.get("target_delimiter")):
             examples_answered = _any_or_unknown(prompt.examples_are_answered for prompt in prompts)
@@ -99,8 +120,24 @@ def _facts_of(records: Sequence[Record], settings: Settings, config: dict[str, A
         ask_for_letter=all(map(_is_letter, scored_texts)) if scored_texts else None,
         have_examples=have_examples,
         examples_answered=examples_answered,
-        not_applied=not_applied(settings, generation_settings),
     )
+
+
+def _has_examples(prompt: Prompt, shots: int, config: dict[str, Any]) -> bool | None:
+    return prompt.has_examples(shots, str(config.get("fewshot_delimiter", "\n\n")))
+
+
+def _is_shortened(record: Record, settings: Settings, config: dict[str, Any]) -> bool:
+    """Whether the prompt was edited after the run, and now lacks its question or its examples."""
+    if is_as_sent(record) is not False:
+        return False
+    prompt = Prompt.of(record)
+    if prompt is None:
+        return not prompt_of(record)
+    shots = settings.num_fewshot
+    if isinstance(shots, int) and shots > 0 and _has_examples(prompt, shots, config) is False:
+        return True
+    return prompt.is_foreign
 
 
 def _with_overlong(
@@ -139,11 +176,15 @@ def _survey(records: Iterable[Record], settings: Settings, config: dict[str, Any
     # A task may ask about other fields of its documents, or about the options alone.
     asks_question = "question" in str(config.get("doc_to_text")).lower()
     n_read = n_leaking = n_foreign = 0
-    for prompt in _prompts_of(records):
+    for record in records:
+        prompt = Prompt.of(record)
+        if prompt is None:
+            continue
         n_read += 1
         if settings.num_fewshot != 0 and prompt.leaks:
             n_leaking += 1
-        if asks_question and prompt.options and prompt.is_foreign:
+        # Only its hash shows that the question was not cut out of the prompt afterwards.
+        if asks_question and prompt.options and prompt.is_foreign and is_as_sent(record):
             n_foreign += 1
     return _Survey(n_read, n_leaking, n_foreign)
 
@@ -170,7 +211,8 @@ def _any_or_unknown(answers: Iterable[bool | None]) -> bool | None:
 
 
 def _is_letter(continuation: str) -> bool:
-    return len(continuation.strip()) <= _LONGEST_LETTER
+    """Such as "(A)." or "2", in any script. A short word, such as "no", is none."""
+    return len(continuation.strip().strip("()[].:*")) <= 1
 
 
 def _prompts_of(records: Iterable[Record]) -> Iterator[Prompt]:

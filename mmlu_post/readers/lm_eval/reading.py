@@ -148,7 +148,7 @@ class Reading(NamedTuple):
         info = as_its_questions_show(info, self.tasks[0], samples)
         info = self._with_other_scores(info, harvests)
         if len(samples) == len(logged):  # Else these facts take in other tasks too.
-            info = with_prompt_facts(info, self._first_config(), files, harvests, limit)
+            info = with_prompt_facts(info, self._configs(), files, harvests, limit)
         run = self._finished(info, samples, harvests)
         return dataclasses.replace(run, other_answers=self._other_answers(run, harvests))
 
@@ -179,9 +179,9 @@ class Reading(NamedTuple):
         names = [str(task.name) for task in self.tasks]
         return logged.where(np.isin(logged.values("task"), names))
 
-    def _first_config(self) -> dict[str, Any]:
-        results = self.logs.results
-        return results.configs.get(str(self.tasks[0].name), {}) if results else {}
+    def _configs(self) -> dict[str, dict[str, Any]]:
+        configs = self.logs.results.configs if self.logs.results else {}
+        return {str(task.name): configs.get(str(task.name), {}) for task in self.tasks}
 
     def _finished(self, info: RunInfo, samples: Samples, harvests: Sequence[Harvest]) -> Run:
         if any(harvest.not_utf8 for harvest in harvests):

@@ -68,3 +68,12 @@ def hash_prompt(record: Record) -> str | None:
     """The `prompt_hash` that lm-eval logs from 0.4.3 on, for the versions before."""
     context = _first_context(record)
     return hashlib.sha256(context.encode()).hexdigest() if isinstance(context, str) else None
+
+
+def is_as_sent(record: Record) -> bool | None:
+    """Whether the logged prompt still has its hash. People shorten prompts to share their logs."""
+    if not record.prompt_hash:
+        return None
+    context = _first_context(record)
+    text = context[0] if isinstance(context, list) and context else context
+    return hashlib.sha256(str(text).encode(errors="replace")).hexdigest() == record.prompt_hash
