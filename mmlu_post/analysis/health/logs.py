@@ -12,7 +12,10 @@ from mmlu_post.catalogue.subjects import TEST_SIZE
 from mmlu_post.catalogue.variants import is_old_protocol, is_test_split
 from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.core.metric import Metric, same_score
+from mmlu_post.core.run import oldest_harness
 from mmlu_post.phrases import counted, listed
+
+_FIRST_WITH_SAMPLES_OPTION = (0, 4, 9)
 
 
 def partial_run(evidence: Evidence) -> Iterator[Finding]:
@@ -49,7 +52,7 @@ def _what_is_here(evidence: Evidence) -> list[str]:
         flag = "max_eval_instances" if info.settings.harness == "helm" else "--limit"
         facts.append(f"{flag} {limit:g}")
     is_subset = any(report.n < (report.size or 0) for report in info.reported if report.n)
-    if is_subset and not limit:
+    if is_subset and not limit and oldest_harness(info.settings) >= _FIRST_WITH_SAMPLES_OPTION:
         facts.append("chosen with --samples (if by a plan, their score is biased by design)")
     return facts
 
