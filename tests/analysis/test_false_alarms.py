@@ -167,6 +167,11 @@ def test_a_shortened_prompt_is_no_evidence(prompt_for, code, if_sent):
     assert (outcome(edited, code), outcome(edited, "prompts_shortened")) == (None, "note")
 
 
+def test_a_perplexity_has_no_prompt_to_shorten(root):
+    result = audit(root / "sample_runs/runs/google__flan-t5-base", False, task="sample_prose")
+    assert outcome(result, "prompts_shortened") is None
+
+
 @pytest.mark.parametrize(
     ("example", "ending"),
     [

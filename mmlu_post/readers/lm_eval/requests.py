@@ -72,8 +72,8 @@ def hash_prompt(record: Record) -> str | None:
 
 def is_as_sent(record: Record) -> bool | None:
     """Whether the logged prompt still has its hash. People shorten prompts to share their logs."""
-    if not record.prompt_hash:
-        return None
     context = _first_context(record)
     text = context[0] if isinstance(context, list) and context else context
-    return hashlib.sha256(str(text).encode(errors="replace")).hexdigest() == record.prompt_hash
+    if not (record.prompt_hash and isinstance(text, str)):
+        return None  # A perplexity, for one, has no prompt.
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest() == record.prompt_hash
