@@ -128,7 +128,11 @@ class CardTable:
 
 
 def _named(task: TaskScores) -> Row:
-    extent = " (estimated)" if task.scope.planned else in_part(task.scope.complete)
+    extent = (
+        " (estimated)"
+        if task.scope.planned
+        else in_part(task.scope.complete, task.scope.size_unknown)
+    )
     shots = task.info.settings.num_fewshot
     return {
         _TASK: task_title(task.name, task.info) + extent,

@@ -125,6 +125,14 @@ def may_be_a_share(metric: str) -> bool:
     return _NO_SHARE.search(metric) is None
 
 
+def is_an_accuracy(metric: str) -> bool:
+    """By its name, a share of right answers, which lm-eval gives as at most 1."""
+    return (
+        re.fullmatch(r"acc(_\w+)?|\w+_acc|exact_match|math_verify|mc[12]|pass(@|_at_)1", metric)
+        is not None
+    )
+
+
 def is_out_of_100(task: str, metric: str) -> bool:
     """Of the stock tasks that are Python classes, and so list no metrics in their configs."""
     return task.startswith(("squadv2", "squad2", "scrolls_")) and metric not in ACCURACIES

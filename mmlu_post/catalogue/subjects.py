@@ -77,23 +77,24 @@ _CATEGORY_OF = {subject: name for name, sizes in _SIZES_BY_CATEGORY.items() for 
 
 TEST_SIZE = sum(SIZES.values())
 VALIDATION_SIZE = 1531
-PRO_SIZE = 12032
-PRO_CATEGORIES = (
-    "biology",
-    "business",
-    "chemistry",
-    "computer_science",
-    "economics",
-    "engineering",
-    "health",
-    "history",
-    "law",
-    "math",
-    "other",
-    "philosophy",
-    "physics",
-    "psychology",
-)
+PRO_SIZES = {
+    "biology": 717,
+    "business": 789,
+    "chemistry": 1132,
+    "computer_science": 410,
+    "economics": 844,
+    "engineering": 969,
+    "health": 818,
+    "history": 381,
+    "law": 1101,
+    "math": 1351,
+    "other": 924,
+    "philosophy": 499,
+    "physics": 1299,
+    "psychology": 798,
+}
+PRO_SIZE = sum(PRO_SIZES.values())
+PRO_CATEGORIES = tuple(PRO_SIZES)
 
 # What always answering D scores on the whole test split: the best that one letter can do.
 BEST_LETTER_SCORE = 3776 / TEST_SIZE

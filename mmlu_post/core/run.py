@@ -201,6 +201,7 @@ class RunInfo(Struct, frozen=True, kw_only=True):
     unread: Unread | UnsetType = UNSET  # By that metric and filter, as in `OtherScore`.
     reported: tuple[TaskReport, ...] = ()
     reported_overall: float | None = None
+    may_be_cut: bool = False  # Nothing shows it to be whole, as in a table without its settings.
     subjects_count_alike: bool = False  # In the score, whatever their sizes.
     other_scores: tuple[OtherScore, ...] = ()
     templates: dict[str, str] = {}  # A digest of each task's prompt template.

@@ -29,8 +29,14 @@ def partial_run(evidence: Evidence) -> Iterator[Finding]:
             f"A plan chose these {evidence.overall.n:,} questions, leaning to its baseline's close "
             "calls. They tell no subject's score, and allow no label audit.",
         )
+    elif scope.size_unknown:
+        yield note(
+            "size_unknown",
+            "The table does not show whether this run is whole. Put the line that lm-eval prints "
+            "above it back, or use its results file.",
+        )
     elif not scope.complete:
-        facts = _what_is_here(evidence)
+        facts = _what_is_here(evidence) or ["its standard error is too large for all of it"]
         caveat = f"{NO_RANDOM_DRAW} " if info.settings.limit and evidence.real_sizes else ""
         yield warning(
             "partial_run",
@@ -174,6 +180,7 @@ CHECKS = (
             Code("partial_run", "warning"),
             Code("unexpected_size", "warning"),
             Code("planned_run", "note"),
+            Code("size_unknown", "note"),
         ],
     ),
     Check(not_test_split, [Code("not_test_split", "warning")]),

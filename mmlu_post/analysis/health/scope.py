@@ -20,6 +20,7 @@ class Scope(Struct, frozen=True):
     phrase: str  # Completes "scores 84.8% on ...".
     oversized: bool = False
     planned: bool = False  # Its score is then biased by design.
+    size_unknown: bool = False  # It may be whole, but nothing shows that.
 
 
 def scope_of(info: RunInfo, tallies: Mapping[str, Tally]) -> Scope:
@@ -27,6 +28,8 @@ def scope_of(info: RunInfo, tallies: Mapping[str, Tally]) -> Scope:
     n = sum(tally.n for tally in tallies.values())
     offered = sum(report.size or report.n or 0 for report in info.reported)
     size = benchmark.size or offered or n
+    if info.may_be_cut and not 0 < n < max(size, offered):
+        return _of_unknown_size(info, n)
     ran_all_offered = n == offered and all(report.size for report in info.reported)
     if size != TEST_SIZE and ran_all_offered and abs(n - size) <= _REVISION_TOLERANCE * size:
         size = n
@@ -45,6 +48,15 @@ def scope_of(info: RunInfo, tallies: Mapping[str, Tally]) -> Scope:
     return Scope(complete=True, phrase=benchmark.title)
 
 
+def _of_unknown_size(info: RunInfo, n: int) -> Scope:
+    title, limit = info.benchmark.title, info.settings.limit
+    n_subjects = info.benchmark.n_subjects or 1
+    is_cut = limit and (limit < 1 or n == limit or (info.benchmark.size or 0) > limit * n_subjects)
+    if is_cut:
+        return Scope(complete=False, phrase=f"a partial run of {title} (--limit {limit:g})")
+    return Scope(complete=False, phrase=f"{title}, whole or in part", size_unknown=True)
+
+
 def _may_be_cut_by_limit(info: RunInfo) -> bool:
     """Whether --limit may have cut short a task whose whole size the logs do not give."""
     limit = info.settings.limit
@@ -56,6 +68,9 @@ def _may_be_cut_by_limit(info: RunInfo) -> bool:
 
 
 def part_of(benchmark: Benchmark, n: int, size: int) -> str:
+    """`n` is 0 if it is unknown."""
+    if not n:
+        return f"a partial run of {benchmark.title}"
     return f"a partial run ({n:,} of the {size:,} questions in {benchmark.title})"
 
 
@@ -88,6 +103,10 @@ def signature(settings: Settings, scope: Scope, n: int, labels: LabelOrigin | No
 def _size_in_signature(scope: Scope, n: int) -> str:
     if scope.complete:
         return str(n)
+    if scope.size_unknown:
+        return f"{n} (perhaps partial)" if n else NOT_RECORDED
+    if not n:
+        return "partial"
     return f"{n} (nonstandard)" if scope.oversized else f"{n} (partial)"
 
 

@@ -220,6 +220,11 @@ class Pairing(Struct, frozen=True, dict=True):
         return bool(self._covered)
 
     @property
+    def size_unknown(self) -> bool:
+        """Whether nothing shows these to be all of the questions, or only some."""
+        return not self.complete and any(run.scope.size_unknown for run in self.runs)
+
+    @property
     def titled_after(self) -> RunInfo:
         """The run whose benchmark gives the shared questions their name."""
         return self._covered[0] if self.n and self._covered else self.runs[0].info
@@ -231,6 +236,8 @@ class Pairing(Struct, frozen=True, dict=True):
 
     def phrase_with(self, title: str, size: str) -> str:
         """Completes "... on ...", and never calls a part the whole."""
+        if self.size_unknown:
+            return f"{title} (whole or in part)"
         if not self.n:
             return title if self.complete else f"part of {title}"
         if self.complete:

@@ -19,7 +19,10 @@ _BY_TASK = (
 def by_task(owners: Mapping[str, Results], newest: Results) -> Results:
     """With each task's entries from its owner."""
     sections = {section: _joined_section(section, owners) for section in _BY_TASK}
-    return replace(newest, groups={}, group_subtasks={}, samples=[], **sections)
+    may_be_cut = {task for task, owner in owners.items() if task in owner.may_be_cut}
+    return replace(
+        newest, groups={}, group_subtasks={}, samples=[], may_be_cut=may_be_cut, **sections
+    )
 
 
 def _joined_section(section: str, owners: Mapping[str, Results]) -> dict[str, Any]:

@@ -184,6 +184,7 @@ def _with_results(
         info,
         reported=tuple(reported),
         reported_overall=overall if tasks[0].known or is_a_mean else None,
+        may_be_cut=any(task.name in results.may_be_cut for task in tasks),
         dataset=dataset_of(results, tasks),
         thinking=thinking(results),
         template_thinks=template_thinks(results),

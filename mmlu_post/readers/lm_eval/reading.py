@@ -279,7 +279,11 @@ class Reading(NamedTuple):
     def as_stated(self, info: RunInfo, harvests: Sequence[Harvest] = ()) -> Run:
         """A run without samples, whose score is the results file's."""
         is_known = self.tasks[0].known
-        if is_known and any(report.n is None for report in info.reported):
+        lacks_size = any(report.n is None for report in info.reported)
+        is_printed = self.logs.results is not None and self.logs.results.is_printed
+        if lacks_size and is_printed and len(self.tasks) == 1:
+            is_known = False  # Its score and standard error are all that there is.
+        if is_known and lacks_size:
             fix = "Put the samples beside it, or give the score to `mmlu-post margin -n QUESTIONS`."
             raise bad_file(self.logs.path, "it does not tell how many questions were asked", fix)
         stated = self._stated(self.tasks, self.chosen)

@@ -34,9 +34,11 @@ def task_reports(results: Results, tasks: Sequence[Task], scoring: Scoring) -> l
     for task, n in zip(tasks, counts, strict=True):
         name = str(task.name)
         size = _positive(results.n_samples.get(name, {}).get("original"))
-        if n is None and task.name == task.family and not size:
+        # What a printed table leaves open has been tried already, with room for its rounding.
+        is_open = n is None and not results.is_printed
+        if is_open and task.name == task.family and not size:
             n = _count_of_whole_group(results, name, scoring, task.benchmark.size)
-        elif n is None and limit and _on_test(results, name):
+        elif is_open and limit and _on_test(results, name):
             n = _count_under_limit(task, size, limit)
         accuracy = results.score(name, scoring)
         stderr = results.stderr(name, scoring)
@@ -78,7 +80,7 @@ def _count(results: Results, task: str, scoring: Scoring) -> int | None:
     stated = _positive(counts.get("effective") or results.results.get(task, {}).get("sample_len"))
     claims_all = stated == counts.get("original")
     is_doubtful = claims_all and _OVERSTATING_VERSIONS.match(results.lm_eval_version or "")
-    if stated and not is_doubtful:
+    if results.is_printed or (stated and not is_doubtful):
         return stated
     return _count_from_stderr(results.score(task, scoring), results.stderr(task, scoring)) or stated
 

@@ -64,6 +64,9 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
     pretty_env_info: Any = None
     transformers_version: Any = None
     samples: list[str] = []  # The tasks whose samples are in this very file.
+    # No file has these. A printed table may not tell whether --limit cut some of its tasks short.
+    is_printed: bool = False
+    may_be_cut: set[str] = set()
 
     @cached_property
     def task_names(self) -> Collection[str]:
@@ -107,7 +110,8 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
                 tasks[str(whole.name)] = whole
         tasks = with_strays_joined(tasks, self.members, self.configs)
         tasks = out_of_umbrellas(tasks, self.members, self.configs)
-        return apart_unless_totalled(tasks, self._scored_groups(), self.configs)
+        unsized = tasks.keys() - self.n_samples.keys() if self.is_printed else set()
+        return apart_unless_totalled(tasks, self._scored_groups(), self.configs, unsized)
 
     def _scored_groups(self) -> dict[str, set[str]]:
         """Each with its tasks, which 0.4.0 and 0.4.1 do not list."""

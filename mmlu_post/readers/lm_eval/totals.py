@@ -11,9 +11,15 @@ from mmlu_post.catalogue.variants import Task
 
 
 def apart_unless_totalled(
-    tasks: Mapping[str, Task], scored_groups: Mapping[str, Set[str]], configs: Mapping[str, Any]
+    tasks: Mapping[str, Task],
+    scored_groups: Mapping[str, Set[str]],
+    configs: Mapping[str, Any],
+    unsized: Set[str] = frozenset(),
 ) -> dict[str, Task]:
-    """`scored_groups` has the tasks of each group with a score; none if the file does not say."""
+    """`scored_groups` has the tasks of each group with a score; none if the file does not say.
+
+    Without a group's score, tasks cannot be added up if some are `unsized`.
+    """
     families = defaultdict(list)
     for task in tasks.values():
         if not task.known:
@@ -22,7 +28,8 @@ def apart_unless_totalled(
     parted = dict(tasks)
     for family, members in families.items():
         names = frozenset(str(task.name) for task in members)
-        if names in totalled or _is_in_catalogue(family, members, configs):
+        can_be_weighed = family in scored_groups or len(names) == 1 or names.isdisjoint(unsized)
+        if names in totalled or (can_be_weighed and _is_in_catalogue(family, members, configs)):
             continue
         in_total: Set[str] = set()
         if family in scored_groups and scored_groups[family] <= names:

@@ -93,7 +93,9 @@ def _score(task: TaskScores, *, with_shots: bool) -> str:
     marks = []
     if with_shots and (shots := task.info.settings.num_fewshot) is not None:
         marks.append(f"{shots}-shot")
-    if not task.scope.complete:
+    if task.scope.size_unknown:
+        marks.append("whole?")
+    elif not task.scope.complete:
         marks.append("planned" if task.scope.planned else "in part")
     if task.info.is_dead:
         marks.append("void")

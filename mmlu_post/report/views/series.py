@@ -88,7 +88,10 @@ class SeriesView(View):
         for name, task in self.tasks.items():
             runs = [model.tasks[name] for model in models if name in model.tasks]
             are_complete = all(run.scope.complete for run in runs)
-            titles.append(task_label(name, task.info) + in_part(are_complete))
+            titles.append(
+                task_label(name, task.info)
+                + in_part(are_complete, any(run.scope.size_unknown for run in runs))
+            )
         rows = [
             [
                 self.short[model.name],

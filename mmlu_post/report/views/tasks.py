@@ -32,7 +32,9 @@ def task_label(name: str, info: RunInfo) -> str:
     return f"{title} ({metric})" if metric else title
 
 
-def in_part(complete: bool) -> str:
+def in_part(complete: bool, size_unknown: bool) -> str:
+    if size_unknown:
+        return " (whole?)"
     return "" if complete else " (in part)"
 
 

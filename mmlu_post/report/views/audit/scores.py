@@ -62,6 +62,8 @@ def _main_score(task: TaskAudit) -> _Row:
 def _advice(task: TaskAudit) -> str:
     if task.standing == "void":
         return "do not publish"
+    if task.scope.size_unknown:
+        return "the benchmark's score only if the run was whole"
     if not task.scope.complete:
         return "not the benchmark's score"
     if usual := task.usually_published:

@@ -48,6 +48,7 @@ _AS_REPORTED = _Tag(
     "as reported", "“As reported” rests on the harness's value and stderr, not on samples."
 )
 _DEAD = _Tag("void", "A void score finds no answer in most replies.")
+_SIZE_UNKNOWN = _Tag("whole?", "“Whole?” marks a run that --limit may have cut short.")
 _NOT_COUNTED = _Tag("not counted", "What is not counted is a group or a part of other rows.")
 
 
@@ -138,6 +139,8 @@ class TableOfTasks(Part):
             return _Tag(counted(len(task.warnings), "warning"))
         if row.is_main and any(finding.code == "near_chance" for finding in task.findings):
             return _Tag("near chance")
+        if row.is_main and task.scope.size_unknown:
+            return _SIZE_UNKNOWN
         return _AS_REPORTED if self.has_samples and not row.scored.from_samples else _Tag()
 
     def _key(self, rows: Sequence[ScoreRow]) -> Text:
@@ -170,7 +173,7 @@ class TableOfTasks(Part):
 def _exported(row: ScoreRow) -> list[Cell]:
     task, scored = row.task, row.scored
     return [
-        task_title(task.name, task.info) + in_part(task.scope.complete),
+        task_title(task.name, task.info) + in_part(task.scope.complete, task.scope.size_unknown),
         metric_label(scored, task),
         row.shots,
         Figure(scored.score.n, form="d") if scored.score.n else None,

@@ -20,7 +20,7 @@ def label_of(task: TaskComparison) -> str:
     label, pairing = task_label(task.name, task.info), task.pairing
     if pairing.planned:
         return f"{label}, estimated"
-    return label + in_part(pairing.complete and not any(pairing.left_out))
+    return label + in_part(pairing.complete and not any(pairing.left_out), pairing.size_unknown)
 
 
 def claims(verdicts: Mapping[str, Words], tie: float) -> str:
