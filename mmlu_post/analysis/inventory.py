@@ -21,6 +21,7 @@ class Call(Struct, frozen=True):
     path: str  # Within that.
     run: str  # What --run takes to choose it.
     settings: Settings  # Those that all its tasks share.
+    mark: str  # The arguments that tell its model from others of the same name.
     date: str | None
     names: Sequence[str]  # Of its tasks, also those that cannot be read.
     tasks: Sequence[TaskScores]
@@ -47,6 +48,7 @@ def call_of(listed: Listed, read: Model[TaskScores]) -> Call:
         path=_public(first.path.under(listed.root)),
         run=_public(listed.text),
         settings=of_all_tasks([source.settings for source in sources]),
+        mark=listed.mark,
         date=date_of(first),
         names=list(listed.model.runs),
         tasks=list(read.runs.values()),

@@ -6,6 +6,12 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from mmlu_post.cards.arguments import (
+    arguments_digest,
+    fits_printed_arguments,
+    has_arguments,
+    printed_arguments,
+)
 from mmlu_post.core.ids import digest
 from mmlu_post.core.run import ADAPTER_KEYS, RunInfo, branch, default_name, thinks
 from mmlu_post.report.escape import markdown, printable
@@ -77,7 +83,13 @@ class Identity:
     @property
     def signature(self) -> str:
         """A line for the section, by which a later call knows whose it is."""
-        return " ".join([_SIGNED, digest(self.model), self.key, self._run_digest, "-->"])
+        arguments = arguments_digest(self.info.settings)
+        return " ".join(filter(None, [self._opening, arguments, "-->"]))
+
+    @property
+    def _opening(self) -> str:
+        """Before 0.4.0, this was all of a signature."""
+        return " ".join([_SIGNED, digest(self.model), self.key, self._run_digest])
 
     @property
     def model(self) -> str:
@@ -101,33 +113,47 @@ class Identity:
 
         In a `crowded` card, another model's suite may hold the plain key.
         """
-        with_model = f"{self.key}-{self._run_digest}"
-        for key in (with_model, self.key, self.first_key):
+        settings = self.info.settings
+        with_weights = with_model = f"{self.key}-{self._run_digest}"
+        if has_arguments(settings) and (arguments := arguments_digest(settings)):
+            with_model = f"{with_weights}-{arguments}"
+        for key in (with_model, f"{with_model}-plain", with_weights, self.key, self.first_key):
             if key in sections and self._is_earlier(sections[key]):
                 return key
-        return with_model if crowded or self.key in sections else self.key
+        if not crowded and self.key not in sections:
+            return self.key
+        # Before 0.4.0, a model with arguments may have taken the key of the one without.
+        return f"{with_model}-plain" if with_model in sections else with_model
 
     def may_be_earlier(self, section: str | None) -> bool:
         return section is not None and _SIGNED not in section and self.is_of_this_model(section)
 
     def _is_earlier(self, section: str) -> bool:
         if _SIGNED in section:
-            return self.signature in section
+            return self._has_signed(section)
         # An unsigned section does not show the template's arguments, nor the data set.
         in_doubt = "chat_template_args" in section or any(
             mark.startswith(("data-", "template-")) for mark in self._later_marks
         )
         return self.is_of_this_model(section) and self._fits_command_in(section) and not in_doubt
 
+    def _has_signed(self, section: str) -> bool:
+        signature = re.search(rf"{re.escape(self._opening)} (?:(?P<arguments>\w+) )?-->", section)
+        if signature is None:
+            return False
+        arguments = arguments_digest(self.info.settings)
+        if arguments and signature["arguments"]:
+            return arguments == signature["arguments"]
+        return fits_printed_arguments(self.info.settings, section)
+
     def _fits_command_in(self, section: str) -> bool:
-        arguments = _model_arguments(section)
+        arguments = printed_arguments(section)
         if not arguments:
             return True
-        switch = re.search(r"enable_thinking=(true|false)", arguments.lower())
-        thinking = switch[1] == "true" if switch else None
-        named = re.search("subfolder=([^,]+)", arguments)
-        subfolder = named[1] if named else None
-        same_subfolder = subfolder == self.info.settings.model_args.get("subfolder")
+        thinking = {"true": True, "false": False}.get(arguments.get("enable_thinking", "").lower())
+        same_subfolder = arguments.get("subfolder") == self.info.settings.model_args.get(
+            "subfolder"
+        )
         return thinking == thinks(self.info) and same_subfolder
 
     def is_of_this_model(self, section: str) -> bool:
@@ -136,16 +162,10 @@ class Identity:
             return f"{_SIGNED} {digest(self.model)} " in section
         settings = self.info.settings
         names = (self.info.name, self.model)
-        pairs = (pair.partition("=") for pair in _model_arguments(section).split(","))
-        arguments = {name: value for name, _, value in pairs}
+        arguments = printed_arguments(section)
         adapter = next((arguments[key] for key in ADAPTER_KEYS if key in arguments), None)
         return any(f"**{markdown(name)} scores " in section for name in names) or (
             self.model == default_name(settings)
             and settings.model in arguments.values()
             and settings.adapter == adapter
         )
-
-
-def _model_arguments(section: str) -> str:
-    command = re.search(r"--model_args '?([^\s']+)", section)
-    return command[1] if command else ""

@@ -1,24 +1,58 @@
 """Short phrases that tell runs apart, for menus and for naming runs of one model."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from mmlu_post.core.argument_names import Arguments, phrases_for
+from mmlu_post.core.arguments import can_tell_models_apart
 from mmlu_post.core.run import RunInfo, Settings, default_name
 from mmlu_post.phrases import listed
 
 Facts = dict[str, str | None]
 
+_ARGUMENT = "model_args."  # Begins the key of a fact that is one of the model's arguments.
 _ARGUMENTS_WITH_A_FACT = ("model", "revision", "dtype", "quantization")
+_DIGEST = re.compile(r"(?:_config|_digest|system|commit)=[0-9a-f]{6}")
 _YES_OR_NO = {True: "chat", False: "no-chat", None: None}
 
 
-def distinguishing_facts(runs: Sequence[Settings]) -> list[Facts]:
-    """The same keys for every run, the most telling first."""
-    arguments = sorted({name for settings in runs for name in settings.model_args})
+def distinguishing_facts(
+    runs: Sequence[Settings], arguments: Sequence[Arguments] = ()
+) -> list[Facts]:
+    """The same keys for every run, the most telling first.
+
+    `arguments` are those of each run that its settings may not hold.
+    """
+    by_run = [_other_arguments(settings) for settings in runs]
+    for known, further in zip(by_run, arguments, strict=False):
+        known.update(further)
+    names = {name for run in by_run for name in run} - set(_ARGUMENTS_WITH_A_FACT)
+    values = {name: [run.get(name) for run in by_run] for name in names}
+    by_merit = sorted(names, key=lambda name: _Merit.of(name, values[name]))
+    phrases = {name: phrases_for(name, values[name]) for name in by_merit}
     generation = sorted({name for settings in runs for name in settings.generation or {}})
-    return [_facts(settings, arguments, generation) for settings in runs]
+    return [
+        _facts(settings, {name: phrases[name][place] for name in phrases}, generation)
+        for place, settings in enumerate(runs)
+    ]
 
 
-def _facts(settings: Settings, arguments: Sequence[str], generation: Sequence[str]) -> Facts:
+class _Merit(NamedTuple):
+    """Of an argument as a name. The least goes first."""
+
+    is_beside_the_point: bool
+    is_text: bool  # A file or a folder is often only named after a number that is there too.
+    name: str
+
+    @classmethod
+    def of(cls, name: str, values: Sequence[str | None]) -> "_Merit":
+        is_text = any(re.search(r"[/_]|\.[a-z]", value) for value in values if value)
+        return cls(not _is_telling(name), is_text, name)
+
+
+def _facts(settings: Settings, arguments: Facts, generation: Sequence[str]) -> Facts:
     n_tasks = len(settings.task_versions)
     facts = {
         "model": default_name(settings),
@@ -32,12 +66,10 @@ def _facts(settings: Settings, arguments: Sequence[str], generation: Sequence[st
         "limit": _pair("limit", settings.limit and f"{settings.limit:g}"),
         "tasks": listed(settings.task_versions, 1) if 0 < n_tasks < 10 else None,
     }
-    others = _other_arguments(settings)
-    for name in arguments:
-        if name not in _ARGUMENTS_WITH_A_FACT:
-            facts[name] = _pair(name, others.get(name))
+    # An argument may be called "limit" too.
+    facts |= {_ARGUMENT + name: phrase for name, phrase in arguments.items()}
     for name in generation:
-        facts[name] = _pair(name, (settings.generation or {}).get(name, others.get(name)))
+        facts[name] = _pair(name, (settings.generation or {}).get(name))
     seeds = ",".join(str(seed) for seed in dict.fromkeys(settings.seeds.values()))
     return facts | {
         "seeds": _pair("seed", seeds or None),
@@ -51,15 +83,49 @@ def _facts(settings: Settings, arguments: Sequence[str], generation: Sequence[st
 def _other_arguments(settings: Settings) -> dict[str, str]:
     """The model's arguments, less those that another fact would repeat."""
     repeated = {settings.model, settings.adapter, settings.revision, settings.dtype}
-    return {
+    arguments = {
         name: value
         for name, value in settings.model_args.items()
         if value not in repeated and name not in str(settings.quantization)
     }
+    further = settings.further_model_args.items()
+    return arguments | {name: value for name, value in further if value is not None}
 
 
 def _pair(name: str, value: object) -> str | None:
     return None if value is None else f"{name}={value}"
+
+
+def telling_facts(facts: Facts) -> Facts:
+    """Those that are arguments which tell models apart."""
+    return {
+        key: fact
+        for key, fact in facts.items()
+        if key.startswith(_ARGUMENT) and _is_telling(key.removeprefix(_ARGUMENT))
+    }
+
+
+def _is_telling(name: str) -> bool:
+    outer_name, _, _ = name.partition(".")
+    return can_tell_models_apart(outer_name)
+
+
+def holds_digest(fact: str | None) -> bool:
+    return _DIGEST.search(fact or "") is not None
+
+
+def fewest_marks(facts: Sequence[Facts]) -> list[str]:
+    """For each run, the first facts that tell it from the others."""
+    marks: list[tuple[str | None, ...]] = [() for _ in facts]
+    for key in facts[0]:
+        values_under: dict[tuple[str | None, ...], set[str | None]] = defaultdict(set)
+        for mark, run in zip(marks, facts, strict=True):
+            values_under[mark].add(run[key])
+        marks = [
+            (*mark, run[key]) if len(values_under[mark]) > 1 else mark
+            for mark, run in zip(marks, facts, strict=True)
+        ]
+    return [", ".join(dict.fromkeys(filter(None, mark))) for mark in marks]
 
 
 def task_title(name: str, info: RunInfo) -> str:

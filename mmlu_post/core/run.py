@@ -64,6 +64,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     date: str | None = None
     # The rest are in no id. These arguments have their value only if it is a number or a switch.
     further_model_args: dict[str, str | None] = {}
+    # Stands for those of them that tell models apart, whatever their values. None if none does.
+    further_digest: str | None = None
     gpus: str | None = None  # Those of the machine, used or not.
     libraries: str | None = None
     used_cache: bool = False
@@ -266,6 +268,7 @@ class Run:
     # Never written, but for the one folder that tells two checkpoints of one name apart.
     model_folders: tuple[str, ...] = field(default=(), compare=False)
     log_folders: tuple[str, ...] = field(default=(), compare=False)  # Likewise, of its files.
+    arguments: Mapping[str, str] = field(default_factory=dict, compare=False)  # And the model's.
     choices: tuple[Finding, ...] = field(default=(), compare=False)  # What was left out for it.
     stored_at: Location | None = field(default=None, compare=False)  # If it is an earlier audit.
     reruns: tuple["Run", ...] = field(default=(), compare=False)  # Yet to be pooled with it.

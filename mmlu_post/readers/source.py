@@ -1,7 +1,7 @@
 """What a format provides: runs that have been found but not yet read."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mmlu_post.core.run import Asking, Run, Settings
@@ -62,6 +62,9 @@ class Source:
     counts: bool = True  # False if other runs of its call hold its questions too.
     groups: tuple[str, ...] = ()  # Those of lm-eval that it ran in.
     model_key: str | None = None  # Equal for the runs that may make a suite.
+    # The further ones that tell models apart, as they may be shown in a name.
+    arguments: Mapping[str, str] = field(default_factory=dict)
+    server: str | None = None  # A digest of its address.
     has_text: bool = True  # Of its questions, if it has samples.
     follows_group: bool | None = None  # Of a run that was read before; see `Wanted`.
     lacks_results: bool = False  # Samples of lm-eval that no results file claims.

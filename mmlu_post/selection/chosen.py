@@ -36,6 +36,7 @@ class Chosen(NamedTuple):
         run = dataclasses.replace(
             run,
             log_folders=_log_folders(self.source),
+            arguments=self.source.arguments or run.arguments,
             choices=tuple(dict.fromkeys([*run.choices, *choices])),
             reruns=tuple(source.read(self.wanted) for source in self.reruns),
         )

@@ -18,6 +18,7 @@ from mmlu_post.selection.filling import grid_of
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.inventory import Listed, calls_in
 from mmlu_post.selection.left_out import left_out_without_samples, strangers_left_out
+from mmlu_post.selection.names import told_from_namesakes
 from mmlu_post.selection.series import series_in
 from mmlu_post.selection.shortlist import every_column, one_column, refuse_several
 from mmlu_post.selection.sources import findings_of
@@ -72,6 +73,7 @@ def for_card(places: Sequence[Place], filters: Filters, notes: Sequence[Finding]
             one_column(places[0], filters.for_first()),
             baseline_in(places[1], filters.for_others(), text_is_shared=len(filters.texts) == 1),
         ]
+    columns[0] = told_from_namesakes(columns[0], places[0])
     if columns[0].is_focus and not columns[0].asked:
         columns = [with_one_task(column) for column in columns]
     return grid_of(columns)

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mmlu_post.core.grid import Model
-from mmlu_post.core.naming import Facts, distinguishing_facts
+from mmlu_post.core.naming import Facts, telling_facts
 from mmlu_post.io.location import Location
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import OTHER, Source, Wanted
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.menu import to_the_second
 from mmlu_post.selection.models import model_of
+from mmlu_post.selection.names import model_marks
 from mmlu_post.selection.parts import joined
-from mmlu_post.selection.sources import was_read_before
+from mmlu_post.selection.sources import facts_of, was_read_before
 from mmlu_post.selection.texts import Matcher, mark_of
 
 _Call = tuple[Source, ...]  # A run for each of its tasks.
@@ -24,6 +25,7 @@ class Listed(NamedTuple):
     root: Location
     text: str
     model: Model[Chosen]
+    mark: str = ""  # What tells its model from others of the same name.
 
 
 def calls_in(place: Place) -> list[Listed]:
@@ -31,14 +33,15 @@ def calls_in(place: Place) -> list[Listed]:
     calls = sorted(_calls(place), key=lambda call: (str(call[0].settings.model), call[0].time))
     finder = _CallFinder(calls, place.root)
     representatives = [min(call, key=lambda run: run.standing) for call in calls]
-    all_facts = distinguishing_facts([run.settings for run in representatives])
+    all_facts = facts_of(representatives)
+    marks = model_marks(representatives)
     listing = []
     for index, call in enumerate(calls):
         run = representatives[index]
         path = run.path.under(place.root)
         texts = _texts_for(run, all_facts[index])
         text = next((text for text in texts if finder.calls_fitting(text) == {index}), path)
-        listing.append(Listed(place.root, text, _as_model(call)))
+        listing.append(Listed(place.root, text, _as_model(call), marks.get(run.model_key, "")))
     return listing
 
 
@@ -55,6 +58,7 @@ def _calls(place: Place) -> list[_Call]:
 def _texts_for(run: Source, facts: Facts) -> list[str]:
     """Those to try before its path, the most telling first."""
     texts = [facts["model"], facts["revision"], facts["quantization"]]
+    texts += telling_facts(facts).values()
     texts += [to_the_second(run.time), run.time]
     if run.calls:
         texts.append(mark_of(run))

@@ -4,12 +4,13 @@ import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 
-from mmlu_post.core.naming import Facts, distinguishing_facts
+from mmlu_post.core.naming import Facts
 from mmlu_post.io.location import Location
 from mmlu_post.readers.source import Source
 from mmlu_post.selection.columns import Column
 from mmlu_post.selection.offer import Offer
 from mmlu_post.selection.parts import joined
+from mmlu_post.selection.sources import facts_of
 from mmlu_post.selection.texts import Matcher, mark_of
 
 _MOST_LISTED = 20
@@ -38,7 +39,7 @@ def menu(calls: Sequence[Source], root: Location, *, by_task: bool) -> str:
     A stand-in is not chosen `by_task`, since --task would leave out the rest of its model.
     """
     runs = joined(calls)
-    all_facts = distinguishing_facts([run.settings for run in runs])
+    all_facts = facts_of(runs)
     differing = [key for key in all_facts[0] if len({facts[key] for facts in all_facts}) > 1]
     tasks_differ = len({run.settings.task for run in runs}) > 1
     sizes_differ = not tasks_differ and len({run.reported.n for run in runs if run.reported}) > 1

@@ -1,11 +1,17 @@
 """Which column gets each value of an option that has one a run, such as --name."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mmlu_post.core.naming import fewest_marks, telling_facts
+from mmlu_post.core.run import default_name
 from mmlu_post.errors import InputError
+from mmlu_post.readers.find import Place
+from mmlu_post.readers.source import Source
 from mmlu_post.selection.columns import Column
 from mmlu_post.selection.menu import menu_of_columns
+from mmlu_post.selection.sources import facts_of
 
 
 def named(columns: Sequence[Column], names: Sequence[str]) -> list[Column]:
@@ -17,6 +23,30 @@ def named(columns: Sequence[Column], names: Sequence[str]) -> list[Column]:
         replace(column, chosen=column.chosen._replace(name=name))
         for column, name in zip(ordered, names, strict=True)
     ]
+
+
+def told_from_namesakes(column: Column, place: Place) -> Column:
+    """For a report on one model, which would otherwise not say which of them it is on."""
+    mark = model_marks(place.sources).get(column.source.model_key)
+    if column.chosen.name or not mark:
+        return column
+    name = f"{default_name(column.source.settings)} ({mark})"
+    return replace(column, chosen=column.chosen._replace(name=name))
+
+
+def model_marks(sources: Sequence[Source]) -> dict[str | None, str]:
+    """By model key, the arguments that tell a model from others of its name and revision."""
+    namesakes: dict[tuple[str | None, ...], dict[str | None, Source]] = defaultdict(dict)
+    for source in sources:
+        settings = source.settings
+        weights = (default_name(settings), settings.revision, settings.quantization)
+        namesakes[weights].setdefault(source.model_key, source)
+    marks: dict[str | None, str] = {}
+    for models in namesakes.values():
+        if len(models) > 1:
+            arguments = list(map(telling_facts, facts_of(list(models.values()))))
+            marks.update(zip(models, fewest_marks(arguments), strict=True))
+    return marks
 
 
 def in_typed_order(columns: Sequence[Column], n_values: int, flag: str) -> list[Column]:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from msgspec import structs
-
+from mmlu_post.core.arguments import lasting
 from mmlu_post.core.run import without_seeds
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import Source
@@ -34,14 +33,7 @@ def _for_pooling(source: Source) -> Source:
 
 
 def _pooling_key(source: Source) -> str:
-    lasting = structs.replace(
-        without_seeds(source.settings),
-        date=None,
-        batch_size=None,
-        gpus=None,
-        libraries=None,
-        used_cache=False,
-    )
+    settings = lasting(without_seeds(source.settings))
     # A run that has left its logs has a name, but no key for its weights.
     weights = None if was_read_before(source) else source.model_key
-    return repr((lasting, source.tasks, source.has_samples, weights))
+    return repr((settings, source.tasks, source.has_samples, weights))

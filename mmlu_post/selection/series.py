@@ -97,7 +97,7 @@ def _series_facts(source: Source) -> list[str]:
 
 
 def _all_facts(source: Source) -> list[str]:
-    (facts,) = distinguishing_facts([source.settings])
+    (facts,) = distinguishing_facts([source.settings], [source.arguments])
     names = [fact for key, fact in facts.items() if key not in ("commit", "seeds")]
     return [series_name(name) for name in (*names, str(source.path.parent)) if name]
 
@@ -185,7 +185,9 @@ def _how_to_choose(strand: Strand, checkpoints: Sequence[Checkpoint]) -> str:
 
 def _shared_words(strand: Strand) -> list[str]:
     """For each fact, and for the path, what it begins with in all the runs."""
-    facts_by_run = distinguishing_facts([checkpoint.source.settings for checkpoint in strand])
+    facts_by_run = distinguishing_facts(
+        [run.source.settings for run in strand], [run.source.arguments for run in strand]
+    )
     words = [_shared_start([facts[key] or "" for facts in facts_by_run]) for key in facts_by_run[0]]
     words.append(_shared_start([run.source.path.under(run.column.root) for run in strand]))
     return [word for word in words if word]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Sequence
 
 from mmlu_post.core.findings import Finding
+from mmlu_post.core.naming import Facts, distinguishing_facts
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import Source
 
@@ -21,6 +22,12 @@ def keeping(places: Sequence[Place], kept: Container[Source]) -> list[Place]:
         place._replace(sources=[source for source in place.sources if source in kept])
         for place in places
     ]
+
+
+def facts_of(sources: Sequence[Source]) -> list[Facts]:
+    return distinguishing_facts(
+        [source.settings for source in sources], [source.arguments for source in sources]
+    )
 
 
 def first_that_fits(sources: Sequence[Source], *tests: Callable[[Source], bool]) -> list[Source]:

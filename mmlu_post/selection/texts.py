@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from mmlu_post.core.naming import distinguishing_facts
+from mmlu_post.core.argument_names import every_phrase
 from mmlu_post.core.run import default_name
 from mmlu_post.io.location import Location
 from mmlu_post.phrases import mended
 from mmlu_post.readers.source import Source
-from mmlu_post.selection.sources import first_that_fits
+from mmlu_post.selection.sources import facts_of, first_that_fits
 
 _MARK = "calls="
 _COLON_IN_TIME = re.compile(r"(?<=\d\d):(?=\d\d)")  # File names have a hyphen there.
@@ -29,7 +29,7 @@ class Matcher:
         if by_whole_text := self._with_word(self._sources, text):
             return by_whole_text
         remaining = list(self._sources)
-        for word in text.split():
+        for word in text.replace(", ", " ").split():
             remaining = self._with_word(remaining, word)
         return remaining
 
@@ -52,7 +52,7 @@ def mark_of(source: Source) -> str | None:
 def _terms(source: Source, root: Location) -> list[str]:
     """All that --run may name a run by."""
     settings = source.settings
-    (facts,) = distinguishing_facts([settings])
+    (facts,) = facts_of([source])
     stated = [fact for fact in facts.values() if fact]
     values = [fact.partition("=")[2] for fact in stated]
     name, shots = default_name(settings), settings.num_fewshot
@@ -67,6 +67,7 @@ def _terms(source: Source, root: Location) -> list[str]:
         source.time,
         source.path.under(root),
         *(f"{argument}={value}" for argument, value in settings.model_args.items()),
+        *every_phrase({**settings.model_args, **source.arguments}),
         *str(settings.task).split("_")[1:],
         *source.tasks,
     ]

@@ -14,15 +14,13 @@ from mmlu_post.analysis.compare.mean import Mean, mean_of
 from mmlu_post.analysis.compare.task import TaskComparison, allowing_for_tasks, compare_task
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.limits import Limits
-from mmlu_post.analysis.pairing.by_task import pair_tasks
+from mmlu_post.analysis.pairing.by_task import PairedTasks
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.lineup import Terms
-from mmlu_post.analysis.planning.paired import pair_with_baseline
 from mmlu_post.analysis.tasks import gathered, model_ids
 from mmlu_post.analysis.verdict import Kind
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.grid import Grid, Model
-from mmlu_post.labels.choose import LabelsFor
 
 
 class Side(Struct, frozen=True):
@@ -58,15 +56,12 @@ class Candidate(Side, frozen=True):
 def compare_candidate(
     grid: Grid[CheckedRun],
     names: Sequence[str],
-    labels_for: LabelsFor,
+    paired: PairedTasks,
     terms: Terms,
     limits: Limits,
 ) -> Candidate:
     """The grid holds the baseline and this candidate."""
     baseline, model = grid.models
-    paired = pair_tasks(
-        grid, names, labels_for, terms, pair_with_baseline, gated=limits.make_a_gate
-    )
     alone = [
         compare_task(task, pairing, limits.tie, terms.confidence)
         for task, pairing in paired.pairings.items()

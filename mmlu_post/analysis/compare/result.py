@@ -8,12 +8,15 @@ from msgspec.structs import replace
 
 from mmlu_post.analysis.compare.candidate import Candidate, Side, compare_candidate
 from mmlu_post.analysis.compare.gate.outcome import Status, worst
+from mmlu_post.analysis.compare.twins import with_twins
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.limits import Limits
+from mmlu_post.analysis.pairing.by_task import pair_tasks
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.copies import originals
 from mmlu_post.analysis.pairing.lineup import Terms
 from mmlu_post.analysis.pairing.names import distinct_names
+from mmlu_post.analysis.planning.paired import pair_with_baseline
 from mmlu_post.analysis.tasks import model_ids
 from mmlu_post.analysis.verdict import Verdict, among_candidates
 from mmlu_post.core.findings import Finding, warning
@@ -66,8 +69,13 @@ class CompareResult(Struct, frozen=True, kw_only=True):
     def _merged(self, by_candidate: Mapping[str, Sequence[Finding]]) -> Sequence[Finding]:
         """What is not said of every candidate gets its candidate's name."""
         everywhere = set.intersection(*map(set, by_candidate.values()))
+
+        def needs_no_name(finding: Finding) -> bool:
+            is_of_several = len(by_candidate.keys() & finding.run_names) > 1
+            return bool(finding.run) or is_of_several or finding in everywhere
+
         named = (
-            finding if finding.run or finding in everywhere else replace(finding, run=name)
+            finding if needs_no_name(finding) else replace(finding, run=name)
             for name, findings in by_candidate.items()
             for finding in findings
         )
@@ -87,11 +95,23 @@ def compare_models(
             "Name two runs; in one folder, give --run twice."
         )
     baseline_name, *names = distinct_names([model.first for model in (baseline, *models)])
-    candidates = [
-        compare_candidate(
-            grid.with_models([baseline, model]), [baseline_name, name], labels_for, terms, limits
+    grids = {
+        name: grid.with_models([baseline, model]) for model, name in zip(models, names, strict=True)
+    }
+    paired = {
+        name: pair_tasks(
+            both,
+            [baseline_name, name],
+            labels_for,
+            terms,
+            pair_with_baseline,
+            gated=limits.make_a_gate,
         )
-        for model, name in zip(models, names, strict=True)
+        for name, both in grids.items()
+    }
+    candidates = [
+        compare_candidate(grids[name], [baseline_name, name], tasks, terms, limits)
+        for name, tasks in with_twins(paired).items()
     ]
     if len(candidates) > 1:
         candidates = allowing_for_candidates(candidates, terms.confidence)

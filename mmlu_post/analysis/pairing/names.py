@@ -1,10 +1,10 @@
 """Names that tell the runs of one report apart."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from mmlu_post.analysis.pairing.checked import CheckedRun
-from mmlu_post.core.naming import distinguishing_facts
+from mmlu_post.core.naming import Facts, distinguishing_facts, fewest_marks, holds_digest
 from mmlu_post.core.run import Run
 
 
@@ -16,35 +16,25 @@ def distinct_names(runs: Sequence[CheckedRun]) -> list[str]:
         namesakes[name].append(index)
     for name, group in namesakes.items():
         if len(group) > 1:
-            marks = _marks([runs[index].run for index in group])
+            marks = fewest_marks(_facts([runs[index].run for index in group]))
             for index, mark in zip(group, marks, strict=True):
                 names[index] = f"{name} ({mark})" if mark else name
     return names
 
 
-def _marks(runs: Sequence[Run]) -> list[str]:
-    facts = _facts(runs)
-    marks: list[tuple[str | None, ...]] = [()] * len(runs)
-    for name in facts[0]:
-        sharing = Counter(marks)
-        extended = [
-            (*mark, run_facts[name]) if sharing[mark] > 1 else mark
-            for mark, run_facts in zip(marks, facts, strict=True)
-        ]
-        if len(set(extended)) > len(sharing):  # This fact tells more of them apart.
-            marks = extended
-    return [", ".join(filter(None, mark)) for mark in marks]
-
-
-def _facts(runs: Sequence[Run]) -> list[dict[str, str | None]]:
+def _facts(runs: Sequence[Run]) -> list[Facts]:
     """For each run, what might tell it apart, the most telling first."""
     depth = max(len(run.model_folders) for run in runs)
-    settings = distinguishing_facts([run.info.settings for run in runs])
+    settings = distinguishing_facts(
+        [run.info.settings for run in runs], [run.arguments for run in runs]
+    )
+    digests = {key for facts in settings for key, fact in facts.items() if holds_digest(fact)}
     return [
         {
             **{f"folder {level}": _folder_at(run.model_folders, level) for level in range(depth)},
-            **run_settings,
+            **{key: fact for key, fact in run_settings.items() if key not in digests},
             **{f"logs {level}": _log_folder(run, level) for level in range(2)},
+            **{key: fact for key, fact in run_settings.items() if key in digests},
             "date": (run.info.settings.date or "")[:19],
             "id": run.run_id[:8],
         }

@@ -6,15 +6,16 @@ from typing import Any
 import msgspec
 
 from mmlu_post.catalogue.variants import Task
+from mmlu_post.core.arguments import MODEL_KEYS, lasting
 from mmlu_post.core.ids import digest
-from mmlu_post.core.run import ADAPTER_KEYS, Settings
+from mmlu_post.core.run import Settings
 from mmlu_post.core.scoring import Scoring
 from mmlu_post.io.location import Location
-from mmlu_post.privacy import names_secret
 from mmlu_post.readers.lm_eval.fingerprints import TEMPLATE_KEYS, fewshot_sampler
-from mmlu_post.readers.lm_eval.model_arguments import MODEL_KEYS, parse_arguments
+from mmlu_post.readers.lm_eval.model_arguments import parse_arguments
 from mmlu_post.readers.lm_eval.reports import task_reports
 from mmlu_post.readers.lm_eval.results_file import Results
+from mmlu_post.readers.lm_eval.telling import SERVER, lasting_arguments, telling_arguments
 
 _PROTOCOL_KEYS = (
     *TEMPLATE_KEYS,
@@ -22,10 +23,6 @@ _PROTOCOL_KEYS = (
     *("fewshot_split", "fewshot_delimiter"),
 )
 _LONGEST_INSTRUCTION = 300
-_NAMING_ARGS = (*MODEL_KEYS, *ADAPTER_KEYS, "revision", "subfolder", "dtype")
-_UNSET = ("none", "auto", "main", "")
-# These change how fast a run goes, but not what it is.
-_INCIDENTAL_ARGS = ("batch_size", "num_concurrent", "max_retries", "timeout", "device")
 
 
 def rerun_key(folder: Location, results: Results, settings: Settings, tasks: Sequence[Task]) -> str:
@@ -35,42 +32,31 @@ def rerun_key(folder: Location, results: Results, settings: Settings, tasks: Seq
         config = results.configs.get(name, {})
         configs.append({key: value for key, value in config.items() if key != "metadata"})
     chosen = chosen_samples(results, settings, tasks)
-    return digest([str(folder), _arguments(results), configs, chosen, repr(_lasting(settings))])
+    arguments = _arguments(results, settings)
+    return digest([str(folder), arguments, configs, chosen, repr(lasting(settings))])
 
 
 def merge_key(results: Results, settings: Settings, tasks: Sequence[Task]) -> str | None:
     """Equal for calls that differ only in their questions. None where that cannot be known."""
     if not (settings.model and results.config):
         return None
-    arguments = _arguments(results)
-    if "/" in settings.model:  # Each job may start a server of its own for it.
-        arguments.pop("base_url", None)
+    arguments = _arguments(results, settings)
     protocols = {_protocol(results.configs.get(str(task.name), {}), task) for task in tasks}
     versions = sorted(set(map(str, settings.task_versions.values())))
-    shared = msgspec.structs.replace(_lasting(settings), task_versions={}, group_version=None)
+    shared = msgspec.structs.replace(lasting(settings), task_versions={}, group_version=None)
     return digest([arguments, sorted(protocols), versions, tasks[0].benchmark.title, repr(shared)])
 
 
-def _arguments(results: Results) -> dict[str, object]:
-    return {
-        name: value
-        for name, value in parse_arguments(results.config.get("model_args")).items()
-        if not names_secret(name) and name not in _INCIDENTAL_ARGS
-    }
+def _arguments(results: Results, settings: Settings) -> dict[str, str]:
+    arguments = lasting_arguments(_given(results))
+    # Each job may start a server of its own. Under a vaguer name, two may serve two models.
+    if "/" in str(settings.model):
+        arguments.pop(SERVER, None)
+    return arguments
 
 
-def _lasting(settings: Settings) -> Settings:
-    """Without what may change from one call to its rerun."""
-    return msgspec.structs.replace(
-        settings,
-        date=None,
-        batch_size=None,
-        gpus=None,
-        libraries=None,
-        omitted_model_args=(),
-        further_model_args={},
-        used_cache=False,
-    )
+def _given(results: Results) -> dict[str, Any]:
+    return parse_arguments(results.config.get("model_args"))
 
 
 def chosen_samples(results: Results, settings: Settings, tasks: Sequence[Task]) -> list[object]:
@@ -113,8 +99,12 @@ def _without(subject: str, text: str) -> str:
 
 
 def model_key(results: Results, settings: Settings) -> str:
-    """Equal for calls on the same weights, however they were asked."""
-    arguments = _arguments(results)
-    naming = {key: str(arguments.get(key)) for key in _NAMING_ARGS}
-    given = {key: value for key, value in naming.items() if value.lower() not in _UNSET}
-    return digest([given, settings.quantization, None if given else settings.model])
+    """Equal for calls on the same model, however they were asked."""
+    arguments = telling_arguments(_given(results))
+    is_named = not arguments.keys().isdisjoint(MODEL_KEYS)
+    return digest([arguments, None if is_named else settings.model])
+
+
+def server_key(results: Results) -> str | None:
+    address = _given(results).get(SERVER)
+    return digest(address) if address else None

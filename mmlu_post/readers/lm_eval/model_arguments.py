@@ -4,21 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from mmlu_post.core.arguments import MODEL_KEYS, QUANTIZATION_KEYS
 from mmlu_post.core.ids import digest
 from mmlu_post.core.run import ADAPTER_KEYS, Settings
 from mmlu_post.privacy import names_secret, path_parts, public_name
 from mmlu_post.readers.lm_eval.results_file import Results
+from mmlu_post.readers.lm_eval.telling import shown_values, telling_arguments
 
-MODEL_KEYS = ("pretrained", "model", "model_name", "model_id", "path", "engine")
-_QUANTIZATION_KEYS = (
-    *("load_in_4bit", "load_in_8bit", "bnb_4bit_quant_type", "bnb_4bit_compute_dtype"),
-    *("bnb_4bit_use_double_quant", "quantization", "autogptq", "gptqmodel", "gguf_file"),
-    "kv_cache_dtype",
-)
 _MODEL_ARGS = (
     *MODEL_KEYS,
     *ADAPTER_KEYS,
-    *_QUANTIZATION_KEYS,
+    *QUANTIZATION_KEYS,
     *("revision", "subfolder", "dtype", "tokenizer", "tokenizer_backend", "use_fast_tokenizer"),
     *("add_bos_token", "max_length", "max_model_len", "max_gen_toks", "truncation", "backend"),
     *("trust_remote_code", "attn_implementation", "parallelize", "tensor_parallel_size"),
@@ -49,6 +45,7 @@ def model_settings(arguments: dict[str, Any]) -> Settings:
         if isinstance(arguments.get(key), str | int | float) and arguments[key] != ""
     }
     others = sorted(key for key in arguments if key not in _MODEL_ARGS)
+    telling = telling_arguments(_further(arguments))
     return Settings(
         model=_first_given(allowed, MODEL_KEYS),
         revision=allowed.get("revision"),
@@ -63,12 +60,22 @@ def model_settings(arguments: dict[str, Any]) -> Settings:
             for key in others
             if re.fullmatch(r"[a-z][a-z0-9_]{0,29}", key)
         },
+        further_digest=digest(telling) if telling else None,
     )
+
+
+def shown_arguments(results: Results) -> dict[str, str]:
+    """Those beyond the allow-list that tell models apart, as a name may show them."""
+    return shown_values(_further(parse_arguments(results.config.get("model_args"))))
+
+
+def _further(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if name not in _MODEL_ARGS}
 
 
 def _quantization(allowed: dict[str, str], config: object) -> str | None:
     settings = []
-    for key in _QUANTIZATION_KEYS:
+    for key in QUANTIZATION_KEYS:
         value = allowed.get(key, "none")
         if value.lower() == "true":
             settings.append(key)

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.run import Settings
 from mmlu_post.privacy import holds_secret
-from mmlu_post.readers.lm_eval.call_keys import model_key, rerun_key
+from mmlu_post.readers.lm_eval.call_keys import model_key, rerun_key, server_key
+from mmlu_post.readers.lm_eval.model_arguments import shown_arguments
 from mmlu_post.readers.lm_eval.ownership import Call
 from mmlu_post.readers.lm_eval.prompts import find_prompt
 from mmlu_post.readers.lm_eval.reader import LmEvalRun
@@ -63,6 +64,8 @@ class Variant(Struct, frozen=True):
             standing=self._standing(),
             title=self._title(),
             model_key=model_key(results, settings) if results else str(call.path),
+            arguments=shown_arguments(results) if results else {},
+            server=server_key(results) if results else None,
             lacks_results=call.results is None,
             find_prompt=partial(find_prompt, self.files),
         )

@@ -24,6 +24,7 @@ def inventory_document(result: Inventory) -> Document:
     runs = [
         {
             "model": default_name(call.settings),
+            "arguments": call.mark or None,
             "date": call.date,
             "shots": call.settings.num_fewshot,
             "tasks": call.names,
@@ -53,7 +54,7 @@ def _on_scores(call: Call) -> list[Finding]:
 
 
 def inventory_headline(result: Inventory) -> str:
-    models = {default_name(call.settings) for call in result.calls}
+    models = {(default_name(call.settings), call.mark) for call in result.calls}
     verb = "is" if len(result.calls) == 1 else "are"
     count = f"There {verb} {counted(len(result.calls), 'run')} of {counted(len(models), 'model')}."
     findings = (f for call in result.calls for task in call.tasks for f in task.findings)
@@ -80,6 +81,7 @@ def _about(call: Call) -> str:
     if call.tasks:
         name = with_revision(name, call.tasks[0].info)
     facts = [
+        call.mark,
         call.date[:16].replace("T", " ") if call.date else None,
         None if settings.num_fewshot in (None, "mixed") else f"{settings.num_fewshot}-shot",
         "chat template" if settings.chat_template else None,

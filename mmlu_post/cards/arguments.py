@@ -1,0 +1,58 @@
+"""Which of the models that share their weights a card's section is of."""
+
+import re
+from collections.abc import Mapping
+
+from mmlu_post.core.arguments import MODEL_KEYS, tells_models_apart
+from mmlu_post.core.ids import digest
+from mmlu_post.core.run import ADAPTER_KEYS, Settings
+
+# By the model's name and version; an address mostly says only where it ran.
+_SAID_OTHERWISE = (*MODEL_KEYS, *ADAPTER_KEYS, "revision", "subfolder", "base_url")
+_HIDDEN = "hidden"
+_LEFT_OUT = re.compile(r"may be private are left out: (?P<names>[^.]+)\.")
+
+
+def arguments_digest(settings: Settings) -> str | None:
+    """None for an audit from before 0.4.0 that has left out the value of one that matters."""
+    if settings.further_digest is None and _telling(_further(settings)):
+        return None
+    return digest([_telling(settings.model_args), settings.further_digest])[:6]
+
+
+def has_arguments(settings: Settings) -> bool:
+    return bool(_telling(settings.model_args | _further(settings)))
+
+
+def printed_arguments(section: str) -> dict[str, str]:
+    command = re.search(r"--model_args '?([^\s']+)", section)
+    pairs = (pair.partition("=") for pair in command[1].split(",")) if command else ()
+    return {name: value for name, _, value in pairs}
+
+
+def fits_printed_arguments(settings: Settings, section: str) -> bool:
+    """As far as the section shows them."""
+    printed = printed_arguments(section)
+    if not printed:
+        return True
+    if left_out := _LEFT_OUT.search(section.replace("\\", "")):
+        printed |= dict.fromkeys(re.split(", | and ", left_out["names"]), _HIDDEN)
+    theirs, ours = _telling(printed), _telling(settings.model_args | _further(settings))
+    if theirs.keys() != ours.keys():
+        return False
+    return all(
+        value == ours[name] or _HIDDEN in (value, ours[name]) for name, value in theirs.items()
+    )
+
+
+def _further(settings: Settings) -> dict[str, str]:
+    further = dict.fromkeys(settings.omitted_model_args) | settings.further_model_args
+    return {name: value or _HIDDEN for name, value in further.items()}
+
+
+def _telling(arguments: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in arguments.items()
+        if name not in _SAID_OTHERWISE and tells_models_apart(name, value)
+    }

@@ -1,0 +1,152 @@
+"""Every model argument tells models apart, and names them, unless it is known not to matter."""
+
+import json
+import re
+from itertools import product
+from pathlib import Path
+
+import logs
+import pytest
+from calls import Task, hits, mmlu, write_call
+
+from mmlu_post import audit, compare_all, load_run, rank
+from mmlu_post.core.argument_names import phrases_for
+
+
+def sums(n_wrong):
+    return Task("gsm8k", {"exact_match": hits(30, range(n_wrong))})
+
+
+def stamp(number):
+    return f"2026-01-01T10-{number:02}-00.1"
+
+
+def sweep(*settings, folder="runs"):
+    for number, arguments in enumerate(settings):
+        write_call(folder.format(number), sums(number + 1), args=arguments, stamp=stamp(number))
+    return [
+        name.removeprefix("org/model").strip(" ()") for name in rank("runs", False).ranks["name"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_one_model"),
+    [
+        ({"batch_size": 8}, {"batch_size": "auto"}, True),
+        ({"cache_dir": "/a", "token": "hf_x"}, {"cache_dir": "/b"}, True),
+        ({"base_url": "http://node1:80/v1/completions"}, {"base_url": "http://node2:81/v1"}, True),
+        ({"dtype": "auto", "tensor_parallel_size": 2}, {"seed": 1, "load_in_4bit": False}, True),
+        ({"base_url": "https://one.example/v1"}, {"base_url": "https://two.example/v1"}, False),
+        ({}, {"an_argument_of_tomorrow": "on"}, False),
+        ({"config": {"depth": 1}}, {"config": {"depth": 2}}, False),
+        ({"config": {"depth": 1}}, {"config": '{"depth": 1}'}, True),
+        ({"steer_path": "/a/vector.pt"}, {"steer_path": "/b/vector.pt"}, False),
+        ({"add_bos_token": True}, {}, False),
+    ],
+)
+def test_which_calls_make_a_suite(first, second, is_one_model):
+    write_call("runs", mmlu(40), args=first, stamp=stamp(1))
+    write_call("runs", sums(3), args=second, stamp=stamp(2))
+    assert ("gsm8k" in set(audit("runs", False).tasks["task"])) == is_one_model
+
+
+def test_a_sweep_is_named_by_what_was_swept():
+    grid = list(product((16, 32, 64, 128, 256), ("random", "margin", "entropy", "origin")))
+    settings = [
+        {"steps": steps, "remasking": way, "timeout": 100 + number, "gen_length": 256}
+        for number, (steps, way) in enumerate(grid)
+    ]
+    assert sweep(*settings) == [f"remasking={way}, steps={steps}" for steps, way in grid]
+
+
+@pytest.mark.parametrize(
+    ("values", "phrases"),
+    [
+        (["v/L13_alpha0.0.pt", "v/L13_alpha-5.0.pt"], ["alpha=0", "alpha=-5"]),
+        (["L1_a_2.pt", "L3_a_4.pt", None], ["L=1, a=2", "L=3, a=4", None]),
+        (["ckpt-500/v.pt", "ckpt-900/v.pt"], ["ckpt=500", "ckpt=900"]),
+        (["x/honest.pt", "x/kind.pt"], ["steer=honest.pt", "steer=kind.pt"]),
+        (["-1", "1e-05"], ["steer=-1", "steer=1e-05"]),
+    ],
+)
+def test_a_path_is_told_by_what_differs_in_it(values, phrases):
+    assert phrases_for("steer", values) == phrases
+
+
+@pytest.mark.parametrize(
+    "private",
+    [
+        {"gateway_pw": "hunter{}"},
+        {"tenant": "a1b2c3d4e5f6a7b8c9d{}"},
+        {"vectors": "/scratch/hunter{}/v.pt"},
+        {"vectors": "/home/hunter{}/v.pt"},
+    ],
+)
+def test_a_folder_stands_for_what_may_be_private(private):
+    settings = [{name: value.format(n) for name, value in private.items()} for n in (1, 2)]
+    assert sweep(*settings, folder="runs/try{}") == ["try0", "try1"]
+
+
+def test_a_nested_argument_goes_before_a_digest():
+    settings = [{"quantization_config": {"bits": bits, "sym": True}} for bits in (8, 4)]
+    assert sweep(*settings) == ["bits=8", "bits=4"]
+
+
+def two_models():
+    for number, alpha in enumerate(("0.0", "-5.0")):
+        steering = {"steer_path": f"/home/alice/vectors/alpha{alpha}.pt"}
+        write_call("runs", mmlu(40, range(4 + number)), args=steering, stamp=stamp(number))
+        write_call("runs", sums(3 + 3 * number), args=steering, stamp=stamp(9 - number))
+
+
+@pytest.mark.parametrize("options", [[], ["--task", "all"], ["--short"]])
+def test_two_models_get_two_sections_and_keep_them(command, options):
+    two_models()
+    card = Path("README.md")
+    card.write_text("# Card\n")
+    for text in ("alpha=0", "alpha=-5", "alpha=0", "alpha=-5"):
+        command("card", "runs", "--run", text, "--no-labels", "--readme", card, *options)
+    assert card.read_text().count("<!-- mmlu-post:of") == 2
+    for expected in ("alpha=0", "90.0%", "alpha=-5", "87.5%"):
+        assert expected in card.read_text()
+    assert "alice" not in card.read_text()
+
+
+def test_a_section_from_before_arguments_counted_stays_with_its_model(command):
+    write_call("a", mmlu(40), args={"steps": 64})
+    write_call("b", mmlu(40, range(3)))
+    card = Path("README.md")
+    card.write_text("")
+    command("card", "a", "--no-labels", "--readme", card)
+    card.write_text(re.sub(r"(mmlu-post:of \S+ \S+ \S+) \w+", r"\1", card.read_text()))
+    for run in "baba":
+        command("card", run, "--no-labels", "--readme", card)
+        assert card.read_text().count("<!-- mmlu-post:of") == 2
+
+
+@pytest.mark.parametrize(("text", "n_wrong"), [("alpha=5", 1), ("alpha=-5", 2)])
+def test_a_name_chooses_its_model(text, n_wrong):
+    sweep({"steer_path": "/v/alpha5.pt"}, {"steer_path": "/v/alpha-5.pt"})
+    assert 30 - load_run("runs", run=text).samples.correct.sum() == n_wrong
+
+
+def test_runs_tells_the_models_apart(command):
+    two_models()
+    assert "4 runs of 2 models" in command("runs", "runs").said
+    listing = command.json("runs", "runs")
+    assert [run["arguments"] for run in listing["runs"]][:2] == ["alpha=0", "alpha=-5"]
+    assert "alice" not in json.dumps(listing)
+
+
+def test_twins_among_the_candidates_do_not_pass():
+    docs = logs.questions(400)
+    for name, wrong in (("base", 150), ("a", 140), ("b", 140), ("c", 120)):
+        logs.write_run(f"runs/{name}", docs, logs.picks(docs, range(wrong)), model=f"org/{name}")
+    results = compare_all("runs/base", "runs", False, max_drop=0.05)
+    assert [result.gate.status for result in results.comparisons] == [
+        "undecided",
+        "undecided",
+        "passed",
+    ]
+    (twins,) = (f for f in results.findings if f.code == "identical_answers")
+    assert twins.message.startswith("org/a and org/b have")
