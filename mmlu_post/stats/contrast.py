@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mmlu_post.stats import paired, unpaired
 from mmlu_post.stats.distributions import critical_z
@@ -89,6 +90,16 @@ class Contrast(Struct, frozen=True):
             critical = error.margin(confidence) / error.standard
         smallest = (critical + critical_z(2 * power - 1)) * error.standard
         return smallest if smallest > 0 else None
+
+    @property
+    def has_spread(self) -> bool:
+        """Whether the runs of a pool differ."""
+        return vary(self.spreads.first + self.spreads.second)
+
+    @property
+    def of_these_runs(self) -> "Contrast":
+        """With the runs taken as given, so that it says nothing of further ones."""
+        return replace(self, spreads=BothSpreads())
 
     @property
     def variance(self) -> float:

@@ -79,13 +79,22 @@ def gsm8k_runs(folder, rights, model):
     return folder
 
 
-@pytest.mark.parametrize("limit", [{"max_drop": 0.01}, {"min_recovery": 0.99}])
+@pytest.mark.parametrize(
+    "limit", [{"max_drop": 0.01}, {"min_recovery": 0.99}, {"fail_if_worse": True}]
+)
 def test_a_fall_from_75_to_33_and_41_is_undecided_until_a_third_run_fails_it(limit):
     baseline = gsm8k_runs("base", [150], "org/base")
     two = gsm8k_runs("two", [66, 82], "org/copy")
     three = gsm8k_runs("three", [66, 82, 74], "org/copy")
     assert compare(baseline, two, False, pool=True, **limit).gate.status == "undecided"
     assert compare(baseline, three, False, pool=True, **limit).gate.status == "failed"
+
+
+def test_unsteady_runs_are_not_told_a_limit_that_lets_them_through():
+    runs = gsm8k_runs("base", [150], "org/base"), gsm8k_runs("two", [66, 82], "org/copy")
+    gate = compare(*runs, False, pool=True, max_drop=0.01).gate
+    assert gate.reason.endswith("The runs vary, so pool more of them.")
+    assert gate.tasks[0].supported_drop is None
 
 
 def test_unpaired_subjects_do_not_average_the_spread_away():

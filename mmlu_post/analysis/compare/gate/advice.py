@@ -38,11 +38,14 @@ def questions_needed(case: Case, task: TaskComparison) -> int | None:
 
 
 def advice_on(case: Case, undecided: Sequence[TaskComparison]) -> str:
-    small = [task for task in undecided if is_too_small(case, task)]
-    facts = (
-        [f"The run is too small to pass{case.on(small)}, even with equal scores."] if small else []
-    )
-    return " ".join([*facts, _supported_limits(case, undecided), *_other_remedies(case, undecided)])
+    facts = []
+    if small := [task for task in undecided if is_too_small(case, task)]:
+        facts.append(f"The run is too small to pass{case.on(small)}, even with equal scores.")
+    if unsteady := [task for task in undecided if task.contrast.has_spread]:
+        facts.append(f"The runs vary{case.on(unsteady)}, so pool more of them.")
+    if steady := [task for task in undecided if not task.contrast.has_spread]:
+        facts.append(_supported_limits(case, steady))
+    return " ".join([*facts, *_other_remedies(case, undecided)])
 
 
 def _sizing(case: Case) -> Sizing:
@@ -51,6 +54,8 @@ def _sizing(case: Case) -> Sizing:
 
 def _ruled_out(task: TaskComparison, sizing: Sizing, least_flip_rate: float) -> float | None:
     pairing, contrast = task.pairing, task.contrast
+    if contrast.has_spread:  # The less steady the candidate, the wider its limit would be.
+        return None
     if (flip_rate := _cancelling_flips(task)) is not None:
         return sizing.of_hits(task.figures.n, max(flip_rate, least_flip_rate))
     baseline = pairing.runs[0]

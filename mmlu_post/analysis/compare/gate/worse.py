@@ -19,11 +19,23 @@ def worse(case: Case) -> Iterator[Ruling]:
     if facts := list(_shown_worse(case)):
         yield from failures("It is shown to be worse on", facts)
     failed = {task.name for task, _ in facts}
-    if passed := [task for task in judged if task.name not in failed]:
+    not_failed = [task for task in judged if task.name not in failed]
+    if unsteady := [task for task in not_failed if _has_worse_runs(case, task)]:
+        reason = f"These runs are worse{case.on(unsteady)}, but vary too much to tell of the model."
+        yield Ruling("undecided", reason, names(unsteady), "Pool more runs.")
+    if passed := [task for task in not_failed if task.name not in names(unsteady)]:
         reason = f"It is not shown to be worse{case.on(passed)}. That rules no drop out."
         if blind:
             reason += f" There is no interval to judge {titles(blind)} by."
         yield Ruling("passed", reason, names(passed))
+
+
+def _has_worse_runs(case: Case, task: TaskComparison) -> bool:
+    """A few unsteady runs give so wide an interval that no fall would show."""
+    if not task.contrast.has_spread:
+        return False
+    gain = task.metric.gain(task.contrast.of_these_runs, case.jointly)
+    return gain is not None and gain.high < -case.limits.tie
 
 
 def _shown_worse(case: Case) -> Iterator[tuple[TaskComparison, str]]:
