@@ -12,7 +12,7 @@ from mmlu_post.stats.distributions import critical_z
 from mmlu_post.stats.error import Error, Moves
 from mmlu_post.stats.intervals import Estimate, wilson
 from mmlu_post.stats.outcomes import Floats, Outcomes, Tally, degrees_of_freedom
-from mmlu_post.stats.ratios import paired_ratio, unpaired_ratio
+from mmlu_post.stats.ratios import paired_ratio, paired_score_ratio, unpaired_ratio
 from mmlu_post.stats.spread import Spreads, of_one_run, vary
 
 
@@ -48,6 +48,15 @@ class Contrast(Struct, frozen=True):
     agreement: Agreement | None = None  # Only of paired hits.
     spreads: BothSpreads = BothSpreads()
     moves: Moves = Moves()  # Only if paired.
+    is_guarded: bool = False
+
+    @property
+    def guarded(self) -> "Contrast":
+        """With bounds that each hold by themselves, also where losses are few or large.
+
+        The usual interval covers well as a whole, but may then miss more often on one side.
+        """
+        return replace(self, is_guarded=True)
 
     def difference(self, confidence: float) -> Estimate:
         value = self.second.value - self.first.value
@@ -120,7 +129,9 @@ class Contrast(Struct, frozen=True):
         spreads = [spread.times(a) for spread in self.spreads.first]
         spreads += [spread.times(b) for spread in self.spreads.second]
         variance = together if together > 1e-14 * apart else 0.0
-        return Error(variance, df, tuple(spreads), self.moves.times(b))
+        # The spread of a few runs leaves no slack on either side.
+        moves = self.moves.times(b) if self.is_guarded or self.has_spread else Moves()
+        return Error(variance, df, tuple(spreads), moves)
 
 
 class _PairedHits(Contrast, frozen=True):
@@ -131,7 +142,8 @@ class _PairedHits(Contrast, frozen=True):
 
     def ratio(self, confidence: float) -> Estimate | None:
         counts = self.agreement
-        return paired_ratio(counts.both, counts.lost, counts.gained, confidence)
+        interval = paired_score_ratio if self.is_guarded else paired_ratio
+        return interval(counts.both, counts.lost, counts.gained, confidence)
 
     @property
     def p_score(self) -> float:

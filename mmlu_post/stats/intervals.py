@@ -33,7 +33,10 @@ class Estimate(Struct, frozen=True):
 
 def wilson(share: float, n: float, confidence: float) -> Estimate:
     """The score interval of Wilson (1927), without continuity correction."""
-    z = critical_z(confidence)
+    return wilson_at(share, n, critical_z(confidence))
+
+
+def wilson_at(share: float, n: float, z: float) -> Estimate:
     centre = (share + z * z / (2 * n)) / (1 + z * z / n)
     half = z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n)) / (1 + z * z / n)
     # At 0 and 1 the bound is exact, but rounding would put it a hair inside.

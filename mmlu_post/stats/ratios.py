@@ -3,13 +3,28 @@
 import math
 
 from mmlu_post.stats.distributions import critical_z
-from mmlu_post.stats.intervals import Estimate
+from mmlu_post.stats.intervals import Estimate, wilson_at
 from mmlu_post.stats.unpaired import Count
 
 _BISECTIONS = 40  # For twelve digits.
 
 
 def paired_ratio(both: int, lost: int, gained: int, confidence: float) -> Estimate | None:
+    """Bonett and Price's (2006) hybrid Wilson interval, for two runs on the same items."""
+    first = both + lost
+    second = both + gained
+    either = both + lost + gained
+    if not first:
+        return None
+    error = math.sqrt((lost + gained + 2) / ((first + 1) * (second + 1)))
+    apart = sum(math.sqrt(1 / (hits + 1) - 1 / (either + 2)) for hits in (first, second))
+    z = critical_z(confidence) * error / apart
+    a = wilson_at(first / either, either, z)
+    b = wilson_at(second / either, either, z)
+    return Estimate(second / first, b.low / a.high, b.high / a.low)
+
+
+def paired_score_ratio(both: int, lost: int, gained: int, confidence: float) -> Estimate | None:
     """The score interval of Tang, Tang and Chan (2003), for two runs on the same items.
 
     It excludes 1 exactly when Tango's excludes 0.

@@ -66,10 +66,8 @@ def test_a_stored_audit_keeps_the_outcomes():
 
 def test_compare():
     result = compare(made_up("a", CREDIT), made_up("b", MORE_CREDIT), False, max_drop=0.01)
-    assert result.difference.value == pytest.approx(ratio(MORE_CREDIT) - ratio(CREDIT))
-    # As a share, its bounds would also allow for a question that goes from all to nothing.
-    plain = made_up("a", CREDIT, unit="plain"), made_up("b", MORE_CREDIT, unit="plain")
-    _, low, high = compare(*plain, False).difference
+    value, low, high = result.difference
+    assert value == pytest.approx(ratio(MORE_CREDIT) - ratio(CREDIT))
     error = bootstrap_error(lambda rows: ratio(MORE_CREDIT, rows) - ratio(CREDIT, rows))
     assert (high - low) / 2 == pytest.approx(stats.t.ppf(0.975, N - 1) * error, rel=0.05)
     assert (result.verdict, result.gate.passed, result.flips) == ("better", True, None)

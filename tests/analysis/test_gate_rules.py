@@ -159,9 +159,9 @@ def test_recovery_is_a_ratio_of_means():
 
 def test_recovery_must_be_ruled_out(command):
     pair([sums(1600, 2000), sums(400, 2000, "math")], [sums(1600, 2000), sums(360, 2000, "math")])
-    # 40 of 2,000 right answers are lost: 98% is kept, and 97.29% by Wilson's bound.
+    # 40 of 2,000 right answers are lost: 98% is kept, give or take 1.96 × √40 / 2,000.
     recovery = compare("base", "copy", False).recovery
-    assert (recovery.value, recovery.low) == pytest.approx((0.98, 0.9729), abs=0.0005)
+    assert (recovery.value, recovery.low) == pytest.approx((0.98, 0.9738), abs=0.0005)
     found = [gate(min_recovery=least).status for least in (0.97, 0.98, 0.99)]
     assert found == ["passed", "undecided", "failed"]
 

@@ -63,19 +63,24 @@ def test_a_higher_perplexity_is_worse_and_its_limit_is_relative():
     assert passed == [False, True]  # It rose by exp(0.05), which is 5.1%.
 
 
-def test_small_moves_have_about_students_interval_unless_a_share_could_collapse():
-    first = np.array(F1)
-    lower = first * RANDOM.uniform(0.9, 1, 200)
-    for folder, values in (("base", first), ("copy", lower)):
-        share, rating = {"f1": values.tolist()}, {"rating": (5 * values).tolist()}
-        write_call(folder, Task("drop", share), Task("judged", rating), model=f"org/{folder}")
-    rated = compare("base", "copy", False, task="judged").difference
-    expected = stats.ttest_rel(lower, first).confidence_interval()
-    assert (rated.low / 5, rated.high / 5) == pytest.approx(expected, abs=2e-4)
+def test_a_paired_difference_of_fractions_has_about_students_interval():
+    lower = (np.array(F1) * RANDOM.uniform(0.9, 1, 200)).tolist()
+    write_call("base", Task("drop", {"f1": F1}))
+    write_call("copy", Task("drop", {"f1": lower}), model="org/copy")
+    found = compare("base", "copy", False).difference
+    expected = stats.ttest_rel(lower, F1).confidence_interval()
+    assert (found.low, found.high) == pytest.approx(expected, abs=2e-4)
+
+
+def test_a_gate_allows_for_a_collapse_that_no_question_showed():
+    lower = (np.array(F1) * RANDOM.uniform(0.999, 1, 200)).tolist()
+    write_call("base", Task("drop", {"f1": F1}))
+    write_call("copy", Task("drop", {"f1": lower}), model="org/copy")
     # None of 200 fell from 1 to 0, which does not rule out that 1.8% of all questions would.
     unseen = stats.binomtest(0, 200).proportion_ci().high
-    share = compare("base", "copy", False, task="drop").difference
-    assert share.low == pytest.approx(share.value - unseen, abs=2e-3)
+    assert compare("base", "copy", False, max_drop=unseen + 0.002).gate.passed
+    gate = compare("base", "copy", False, max_drop=unseen - 0.002).gate
+    assert (gate.status, "rare losses" in gate.reason) == ("undecided", True)
 
 
 def test_what_cannot_be_rebuilt_shows_the_harnesss_value_and_says_so():

@@ -67,12 +67,7 @@ def test_json_keeps_its_fields_and_figures(command, root, tmp_path, monkeypatch,
     then = dict(figures(json.loads((root / f"tests/stored/0.2.0/{name}.json").read_bytes())))
     monkeypatch.chdir(root / "sample_runs")
     now = dict(figures(command.json(*arguments.split(), "--labels", "labels.csv", "-o", tmp_path)))
-    kept = {path: now[path] for path in then}
-    for path in then:
-        if path[-2:] in (("recovery", "low"), ("recovery", "high")):
-            # That release had Bonett and Price's interval, which is near the score interval.
-            assert kept.pop(path) == pytest.approx(then[path], rel=0.1)
-    assert kept == pytest.approx({path: then[path] for path in kept})
+    assert {path: now[path] for path in then} == pytest.approx(then)
 
 
 def test_a_stored_review_sheet_still_marks_its_questions(root):

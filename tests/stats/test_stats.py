@@ -21,7 +21,7 @@ from mmlu_post.stats.divergence import kl_divergence, median, positive_mean
 from mmlu_post.stats.intervals import wilson
 from mmlu_post.stats.outcomes import Tally, mean_of
 from mmlu_post.stats.ranks import rank_ranges, upper_bound_ranks
-from mmlu_post.stats.ratios import paired_ratio, unpaired_ratio
+from mmlu_post.stats.ratios import paired_ratio, paired_score_ratio, unpaired_ratio
 from mmlu_post.stats.review import mean_without_flagged
 from mmlu_post.stats.slope import paired_change, unpaired_change
 from mmlu_post.stats.unpaired import Count
@@ -177,7 +177,8 @@ def test_a_mean_without_skew_has_students_interval():
 
 def test_ratios():
     # The example of Fagerland, Lydersen and Laake (2014).
-    assert [*paired_ratio(1, 7, 1, 0.95)] == pytest.approx((0.25, 0.065, 0.907), abs=5e-4)
+    assert [*paired_ratio(1, 7, 1, 0.95)] == pytest.approx((0.25, 0.068, 0.923), abs=5e-4)
+    assert [*paired_score_ratio(1, 7, 1, 0.95)] == pytest.approx((0.25, 0.065, 0.907), abs=5e-4)
     expected = confint_proportions_2indep(30, 90, 55, 100, "log-adjusted", "ratio")
     assert [*unpaired_ratio(Count(55, 100), Count(30, 90), 0.95)] == pytest.approx(
         (30 / 90 / 0.55, *expected)

@@ -91,18 +91,16 @@ def test_one_damaged_task_is_named(count):
 def test_scores_that_are_not_hits_are_covered(draw, n, first, second):
     rng = np.random.default_rng(n)
     contrasts = [draw(rng, n).contrast() for _ in range(DRAWS)]
-    differences = [contrast.difference(0.95) for contrast in contrasts]
-    ratios = [contrast.ratio(0.95) for contrast in contrasts]
+    guarded = [contrast.guarded for contrast in contrasts]
     seen = rates(
         f"{draw.__name__}, n = {n}",
         score=[holds(contrast.first.estimate(0.95), first) for contrast in contrasts],
-        difference=[holds(difference, second - first) for difference in differences],
-        ratio=[holds(ratio, second / first) for ratio in ratios],
-        difference_too_high=[difference.low > second - first for difference in differences],
-        ratio_too_high=[ratio.low > second / first for ratio in ratios],
+        difference=[holds(contrast.difference(0.95), second - first) for contrast in contrasts],
+        ratio=[holds(contrast.ratio(0.95), second / first) for contrast in contrasts],
+        difference_too_high=[each.difference(0.95).low > second - first for each in guarded],
+        ratio_too_high=[each.ratio(0.95).low > second / first for each in guarded],
     )
-    assert 0.93 <= seen.score <= 0.98
-    assert min(seen.difference, seen.ratio) >= 0.93
+    assert all(0.93 <= covers <= 0.98 for covers in (seen.score, seen.difference, seen.ratio))
     # Moves are lopsided, so nearly all misses are the lower bound's. It must not be idle either.
     for too_high in (seen.difference_too_high, seen.ratio_too_high):
         assert 0.01 <= too_high <= simulated.at_most(0.025, DRAWS)
@@ -129,11 +127,11 @@ def test_recovery_is_covered_on_awkward_suites(name, draws):
     tasks, hits = RECOVERIES[name], partial(simulated.hits, np.random.default_rng(0))
     truth = 1 - fmean(task["drop"] for task in tasks) / fmean(task["skill"] for task in tasks)
     means = [mean_contrast([hits(**task).contrast() for task in tasks]) for _ in range(draws)]
-    ratios = [ratio for mean in means if (ratio := mean.ratio(0.95))]
+    means = [mean for mean in means if mean.ratio(0.95)]
     seen = rates(
         f"Recovery, {name}",
-        covers=[holds(ratio, truth) for ratio in ratios],
-        too_high=[ratio.low > truth for ratio in ratios],
+        covers=[holds(mean.ratio(0.95), truth) for mean in means],
+        too_high=[mean.guarded.ratio(0.95).low > truth for mean in means],
     )
     assert seen.covers >= 1 - simulated.at_most(0.05, draws)
     assert seen.too_high <= simulated.at_most(0.025, draws)

@@ -68,7 +68,7 @@ def _ruled_out(task: TaskComparison, sizing: Sizing, least_flip_rate: float) -> 
         return sizing.of_hits(len(moves), max(float(cancelling) / len(moves), least_flip_rate))
     if not pairing.paired:
         contrast = unpaired_contrast(contrast.first, contrast.first)
-    gain = task.metric.gain(contrast, sizing.confidence)
+    gain = task.metric.gain(contrast.guarded, sizing.confidence)
     if gain is None or math.isnan(gain.low):
         return None
     # The interval's width comes from how the answers scatter, and not from where its centre lies.

@@ -14,6 +14,10 @@ from mmlu_post.phrases import listed
 from mmlu_post.stats.means import simultaneous
 
 MOST_NAMED = 5
+# For a task whose interval, as the report shows it, lies within the limit.
+RARE_LOSSES = (
+    "Beyond the interval shown, a gate allows for rare losses that these questions may lack."
+)
 
 
 class Other(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from mmlu_post.analysis.compare.gate.advice import advice_on
 from mmlu_post.analysis.compare.gate.case import (
     MOST_NAMED,
+    RARE_LOSSES,
     Case,
     failures,
     grouped,
@@ -22,7 +23,8 @@ def drop_status(case: Case, task: TaskComparison) -> Status:
     jointly = task.metric.gain(task.contrast, case.jointly)
     # On a handful of flips the interval can show a drop that the verdict's exact test does not.
     shown = jointly if task.verdict.shows_worse else None
-    return status_above(-case.max_drops[task.name], task.gain, shown)
+    alone = task.metric.gain(task.contrast.guarded, case.confidence)
+    return status_above(-case.max_drops[task.name], alone, shown)
 
 
 def drops(case: Case) -> Iterator[Ruling]:
@@ -48,6 +50,8 @@ def _undecided(case: Case, tasks: Sequence[TaskComparison]) -> Iterator[Ruling]:
         yield Ruling("undecided", reason, names(beyond))
     if unknown := [task for task in tasks if task.name not in names(beyond)]:
         reason = f"A drop of {_beyond_limits(case, unknown)} is not ruled out."
+        if any(task.gain and task.gain.low >= -case.max_drops[task.name] for task in unknown):
+            reason += f" {RARE_LOSSES}"
         yield Ruling("undecided", reason, names(unknown), advice_on(case, unknown))
 
 

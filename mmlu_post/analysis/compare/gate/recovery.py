@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mmlu_post.analysis.compare.gate.case import (
     MOST_NAMED,
+    RARE_LOSSES,
     Case,
     Other,
     failures,
@@ -31,7 +32,9 @@ def recovery(case: Case) -> Iterator[Ruling]:
         in_mean = []
     if in_mean:
         yield _of_the_mean(in_mean, least, case.confidence, jointly)
-    ratios = {task.name: task.metric.recovery(task.contrast, case.confidence) for task in outside}
+    ratios = {
+        task.name: task.metric.recovery(task.contrast.guarded, case.confidence) for task in outside
+    }
     kept = {name: ratio for name, ratio in ratios.items() if ratio and not math.isnan(ratio.low)}
     yield from without_interval([task for task in outside if task.name not in kept])
     by_status = grouped(
@@ -71,13 +74,15 @@ def _of_the_mean(
         return Ruling(
             "undecided", "--min-recovery needs a baseline that scores above 0.", names(tasks)
         )
-    status = status_above(least, kept, mean.ratio(jointly))
+    status = status_above(least, mean.guarded.ratio(confidence), mean.ratio(jointly))
     reasons: dict[Status, str] = {
         "passed": f"The interval rules out a recovery below {_limit(least)}.",
         "failed": f"The recovery is {percent(kept.value)}; the limit is {_limit(least)}.",
         "undecided": f"The recovery is {percent(kept.value)}, and one below {_limit(least)} is "
         "not ruled out.",
     }
+    if status == "undecided" and kept.low >= least:
+        return Ruling(status, f"{reasons[status]} {RARE_LOSSES}", names(tasks))
     return Ruling(status, reasons[status], names(tasks))
 
 
