@@ -91,7 +91,7 @@ def _on_samples(
     if (values != values[0]).any():
         samples = samples.replacing(value=values.mean(axis=0).tolist())
     prompts = [run.prompts[at] for run, at in zip(checked, rows, strict=True)]
-    if any((other != prompts[0]).any() for other in prompts):  # Each drew its run examples.
+    if any((other != prompts[0]).any() for other in prompts):  # Each drew its own examples.
         samples = samples.without("prompt_hash")
         layout = info.fewshot_layout and re.sub(r"seed \d+", "several seeds", info.fewshot_layout)
         info = replace(info, fewshot_layout=layout)
@@ -104,7 +104,7 @@ def _on_samples(
 
 
 def _on_scores(newest: Run, checked: Sequence[CheckedRun]) -> Run:
-    """Without samples, the noise on each question cannot be told from the runs' run spread."""
+    """Without samples, the noise on each question cannot be told from the runs' own spread."""
     tallies = [run.overall for run in checked]
     pool = _pool(checked, stdev(tally.mean for tally in tallies) ** 2 / len(tallies))
     mean = replace(tallies[0], mean=fmean(tally.mean for tally in tallies))
@@ -125,7 +125,7 @@ def _pool(runs: Sequence[CheckedRun], variance: float) -> Pool:
 
 
 def _of_the_others(runs: Sequence[CheckedRun]) -> Iterator[Finding]:
-    """One void run makes the mean void. The newest run's run warnings will be found again."""
+    """One void run makes the mean void. The newest run's own warnings will be found again."""
     known_codes = {finding.code for finding in runs[0].findings if finding.code != "score_mismatch"}
     for run in runs:
         for finding in run.findings:
