@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks import inputs, planning, reference, suite
+from benchmarks import folders, inputs, planning, reference, suite
 from benchmarks.measure import Command, peak_mib, seconds
 from benchmarks.table import headings, row
 
@@ -20,6 +20,8 @@ _LAST_RELEASE = "732f3c5"
 _LAST_VERSION = "0.3.0"
 _RELEASE_LIMIT = 1.1  # Of our time over that release's.
 _SUITE_LIMIT = 1.2
+_FILE_COUNTS = (200, 2000)
+_GROWTH_LIMIT = 10  # Of the time, for ten times the files.
 
 
 class Race(NamedTuple):
@@ -151,6 +153,21 @@ def at_scale(bench: Bench) -> None:
     print(f"\nThe last one's page has {page.stat().st_size:,} bytes.")
 
 
+def on_many_files(bench: Bench) -> None:
+    headings("Results files", *(f"{count:,}" for count in _FILE_COUNTS), "Growth (limit)")
+    for title, layout in folders.LAYOUTS.items():
+        commands: dict[str, list[Command]] = {"runs": [], "audit --run": []}
+        for count in _FILE_COUNTS:
+            folder = bench.scratch / f"{title}-{count}"
+            text = folders.many_calls(layout, count, folder)
+            commands["runs"].append([_OURS, "runs", folder])
+            commands["audit --run"].append([*bench.ours("audit", folder), "--run", text])
+        for name, by_count in commands.items():
+            few, many = side_by_side(by_count, 3)
+            row(f"{name}, {title}", few, many, held_to(_GROWTH_LIMIT, many.over(few)))
+    print()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, required=True, help="the errorbars executable")
@@ -172,6 +189,7 @@ def main() -> None:
         bench = Bench(folder, runs, arguments.peer, arguments.rounds, Path(scratch))
         against_rivals(bench)
         on_suites(bench)
+        on_many_files(bench)
         if reference.DATA.exists():
             planning.report()
             print()

@@ -38,6 +38,7 @@ _HOME_IN_TEXT = re.compile(
     r"""(?:[A-Za-z]:)?[/\\](?:home|users)[/\\][^/\\\s:'"]+|__(?:home|users)__[^/\s]+?(?=__)""",
     re.IGNORECASE,
 )
+_SPELT_HOME = re.compile(r"[^/]*?__(?:(?:home|users)__[^/]+?|root)(?=__)", re.IGNORECASE)
 # On clusters, what lies directly in one of these is named after its owner.
 _SHARED_ROOT = re.compile(
     r"(?:home|scratch|nobackup|lustre|gpfs|beegfs|fsx|nfs)[\w-]*|\w*scratch|u|users?|usr\d+|work\d*"
@@ -109,6 +110,11 @@ def without_owners(folders: Sequence[str]) -> tuple[str, ...]:
         may_be_a_person = folder in logins or _SHARED_ROOT.fullmatch(parent)
         shown.append("" if may_be_a_person else folder)
     return tuple(shown)
+
+
+def around_spelt_home(path: str) -> list[str]:
+    """The rest of a path, in which lm-eval may have named a folder after the model's whole path."""
+    return _SPELT_HOME.split(path)
 
 
 def public_path(relative: str) -> str:

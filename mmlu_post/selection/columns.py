@@ -44,12 +44,11 @@ def columns_in(offer: Offer, filters: Filters) -> list[Column]:
         calls = [call for call in place.sources if not fits or any(call in fit for fit in fits)]
         for reruns in grouped_reruns(joined(calls)):
             used = reruns.preferred.parts
-            companions = (source for call in reruns.calls for source in offer.companions[call])
             column = Column(
                 chosen=_chosen(reruns, filters, offer.asked),
                 reruns=reruns,
                 is_focus=used[0] in offer.focuses,
-                companions=list(dict.fromkeys(companions)),
+                companions=offer.companions.of(reruns.calls),
                 asked=offer.asked,
                 root=place.root,
                 place_index=place_index,

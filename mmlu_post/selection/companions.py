@@ -1,66 +1,166 @@
 """Which of a model's other tasks go with the run that stands for it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from pathlib import PurePath
 from typing import NamedTuple
 
+from mmlu_post.io.location import Location
 from mmlu_post.readers.source import Source
 
 
-class _Nearness(NamedTuple):
-    """Of two calls. The greater is the nearer, and an earlier field outweighs all later ones."""
+class _Traits(NamedTuple):
+    """What may differ between the calls of one model."""
 
-    shared_folders: int
+    server: str | None
+    backend: str | None
+    arguments: frozenset[tuple[str, str]]
+    chat_template: bool | None
+
+    @classmethod
+    def of(cls, source: Source) -> "_Traits":
+        settings = source.settings
+        arguments = frozenset(settings.model_args.items())
+        return cls(source.server, settings.backend, arguments, settings.chat_template)
+
+
+class _Likeness(NamedTuple):
+    """Of two calls. The greater is the more alike, and an earlier field outweighs later ones."""
+
+    same_server: bool
     same_backend: bool
-    likeness_of_arguments: int  # 0 if they are the same, and less for each that is not.
+    of_arguments: int  # 0 if they are the same, and less for each that is not.
     same_chat_template: bool
 
 
+class _Area(NamedTuple):
+    """A model's calls in a folder, and below it."""
+
+    model_key: str | None
+    folder: PurePath | None  # None for everywhere.
+
+
+class _Circle(NamedTuple):
+    """Representatives that every call is equally near to. They share their list of companions."""
+
+    area: _Area
+    traits: _Traits
+    is_guarded: bool = False  # For the calls that some of them may not take.
+
+
+class _OwnCall(NamedTuple):
+    model_key: str | None
+    path: Location
+
+
+_Group = _Circle | _OwnCall
+
+
+class Companions(Mapping[Source, list[Source]]):
+    """By representative. A thousand reruns have the same companions, which are kept only once."""
+
+    def __init__(
+        self,
+        groups_of: Mapping[Source, Sequence[_Group]],
+        tasks_in: Mapping[_Group, Sequence[Source]],
+        sources: Sequence[Source],
+    ) -> None:
+        self._groups_of = groups_of
+        self._tasks_in = tasks_in
+        self._position = {source: position for position, source in enumerate(sources)}
+        self._known: dict[frozenset[_Group], list[Source]] = {}
+
+    def of(self, representatives: Iterable[Source]) -> list[Source]:
+        """Those of any of them, each once."""
+        groups = frozenset(group for run in representatives for group in self._groups_of[run])
+        if groups not in self._known:
+            tasks = {task for group in groups for task in self._tasks_in[group]}
+            self._known[groups] = sorted(tasks, key=self._position.__getitem__)
+        return self._known[groups]
+
+    def __getitem__(self, representative: Source) -> list[Source]:
+        return self.of([representative])
+
+    def __iter__(self) -> Iterator[Source]:
+        return iter(self._groups_of)
+
+    def __len__(self) -> int:
+        return len(self._groups_of)
+
+
+def no_companions(representatives: Sequence[Source]) -> Companions:
+    return Companions(dict.fromkeys(representatives, ()), {}, ())
+
+
 def companions_of(
-    representatives: Sequence[Source], sources: Sequence[Source]
-) -> dict[Source, list[Source]]:
+    representatives: Sequence[Source],
+    sources: Sequence[Source],
+    *,
+    guarded: Set[Location] = frozenset(),
+    guarded_from: Set[Source] = frozenset(),
+) -> Companions:
     """A task goes with the representative in its own call, and with those that are nearest.
 
     The model's name is not enough, since a server may answer for several models under one name.
+    The `guarded` calls give no task to the representatives that they are `guarded_from`.
     """
-    of_model = defaultdict(list)
-    for representative in representatives:
-        of_model[representative.model_key].append(representative)
-    is_representative = set(representatives)
+    neighbours = _Neighbours(representatives)
+    tasks_in: dict[_Group, list[Source]] = defaultdict(list)
+    for own_call, tasks in _calls(sources, set(representatives)).items():
+        tasks_in[own_call] += tasks
+        for circle in neighbours.nearest(tasks[0]):
+            tasks_in[circle._replace(is_guarded=own_call.path in guarded)] += tasks
+
+    groups_of: dict[Source, list[_Group]] = {}
+    for run in representatives:
+        circles = [_Circle(area, _Traits.of(run)) for area in _areas(run)]
+        if run not in guarded_from:
+            circles += [circle._replace(is_guarded=True) for circle in circles]
+        groups: list[_Group] = [*circles, _OwnCall(run.model_key, run.path)]
+        groups_of[run] = [group for group in groups if group in tasks_in]
+    return Companions(groups_of, tasks_in, sources)
+
+
+def _calls(sources: Sequence[Source], without: Set[Source]) -> dict[_OwnCall, list[Source]]:
     calls = defaultdict(list)
     for source in sources:
-        if source.model_key and source.title and source not in is_representative:
-            calls[source.model_key, source.path].append(source)
-
-    companions: dict[Source, list[Source]] = {source: [] for source in representatives}
-    for tasks in calls.values():
-        call = tasks[0]
-        for representative in _nearest(call, of_model[call.model_key]):
-            companions[representative] += tasks
-    return companions
+        if source.model_key and source.title and source not in without:
+            calls[_OwnCall(source.model_key, source.path)].append(source)
+    return calls
 
 
-def _nearest(call: Source, representatives: Sequence[Source]) -> list[Source]:
-    nearness = {source: _nearness(source, call) for source in representatives}
-    best = max(nearness.values(), default=None)
-    return [source for source in nearness if source.path == call.path or nearness[source] == best]
+def _areas(source: Source) -> list[_Area]:
+    """Those that hold it, the narrowest first."""
+    folders = [folder for folder in source.path.path.parents if folder.parts]
+    return [_Area(source.model_key, folder) for folder in (*folders, None)]
 
 
-def _nearness(a: Source, b: Source) -> _Nearness:
-    differing = set(a.settings.model_args.items()) ^ set(b.settings.model_args.items())
-    return _Nearness(
-        shared_folders=_n_shared(a.path.path.parent.parts, b.path.path.parent.parts),
-        same_backend=a.settings.backend == b.settings.backend,
-        likeness_of_arguments=-len(differing),
-        same_chat_template=a.settings.chat_template == b.settings.chat_template,
+class _Neighbours:
+    """The representatives, by where they lie."""
+
+    def __init__(self, representatives: Sequence[Source]) -> None:
+        self._traits_in: dict[_Area, set[_Traits]] = defaultdict(set)
+        for run in representatives:
+            for area in _areas(run):
+                self._traits_in[area].add(_Traits.of(run))
+
+    def nearest(self, call: Source) -> list[_Circle]:
+        """In the narrowest area that has any, those that are most like the call."""
+        area = next((area for area in _areas(call) if area in self._traits_in), None)
+        if area is None:
+            return []
+        wanted = _Traits.of(call)
+        if wanted in self._traits_in[area]:
+            return [_Circle(area, wanted)]
+        likeness = {traits: _likeness(traits, wanted) for traits in self._traits_in[area]}
+        best = max(likeness.values())
+        return [_Circle(area, traits) for traits in likeness if likeness[traits] == best]
+
+
+def _likeness(a: _Traits, b: _Traits) -> _Likeness:
+    return _Likeness(
+        same_server=a.server == b.server,
+        same_backend=a.backend == b.backend,
+        of_arguments=-len(a.arguments ^ b.arguments),
+        same_chat_template=a.chat_template == b.chat_template,
     )
-
-
-def _n_shared(folders: Sequence[str], other_folders: Sequence[str]) -> int:
-    """Counted from the top."""
-    shared = 0
-    for folder, other in zip(folders, other_folders, strict=False):
-        if folder != other:
-            break
-        shared += 1
-    return shared

@@ -78,10 +78,13 @@ class _CallFinder:
             Matcher(sources, root),
             Matcher([source for source in sources if source.standing < OTHER], root),
         ]
+        self._known: dict[str, set[int]] = {}  # Many calls try the same text, such as their model.
 
     def calls_fitting(self, text: str) -> set[int]:
-        fitting = [source for matcher in self._matchers for source in matcher.fitting(text)]
-        return {self._index_of[source] for source in fitting}
+        if text not in self._known:
+            fitting = [source for matcher in self._matchers for source in matcher.fitting(text)]
+            self._known[text] = {self._index_of[source] for source in fitting}
+        return self._known[text]
 
 
 def _few_of(call: _Call) -> list[Source]:

@@ -19,7 +19,10 @@ def places_left_out(
     places: Sequence[Place], offer: Offer, columns: Sequence[Column], filters: Filters
 ) -> list[Finding]:
     with_columns = {column.place_index for column in columns}
-    companion_calls = {source.path for column in columns for source in column.companions}
+    if len(with_columns) == len(places):
+        return []
+    representatives = (call for column in columns for call in column.reruns.calls)
+    companion_calls = {source.path for source in offer.companions.of(representatives)}
     findings = []
     for index, place in enumerate(places):
         if index in with_columns or any(source.path in companion_calls for source in place.sources):

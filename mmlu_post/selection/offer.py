@@ -1,11 +1,11 @@
 """What the places offer under --task: the runs that stand for models, and what goes with each."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import Source
-from mmlu_post.selection.companions import companions_of
+from mmlu_post.selection.companions import Companions, companions_of, no_companions
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.models import focuses_among, stand_ins_among
 from mmlu_post.selection.sources import keeping, sources_in
@@ -18,7 +18,7 @@ class Offer(NamedTuple):
 
     places: Sequence[Place]  # Each with its representatives only.
     focuses: Set[Source]
-    companions: Mapping[Source, Sequence[Source]]  # Of each representative.
+    companions: Companions
     asked: Sequence[str] = ()  # The names in --task, if that asks for several tasks.
     unclaimed: Sequence[Source] = ()  # Tasks that go with no representative.
 
@@ -39,9 +39,13 @@ def offer_of(places: Sequence[Place], filters: Filters) -> Offer:
     stand_ins = set(stand_ins_among(unfocused))
 
     sources = sources_in(places)
-    companions = companions_of(_claimants(sources, focuses, stand_ins), sources)
-    if filters.texts:
-        companions |= _without_calls_of_focuses(companions, stand_ins, focuses)
+    # The call of a focus is not torn apart for a stand-in that --run chose in its place.
+    companions = companions_of(
+        _claimants(sources, focuses, stand_ins),
+        sources,
+        guarded={focus.path for focus in focuses},
+        guarded_from=stand_ins if filters.texts else frozenset(),
+    )
     offered = keeping(places, focuses | stand_ins)
     return Offer(offered, focuses, companions, asked, _unclaimed(sources, companions))
 
@@ -59,7 +63,7 @@ def under_task(places: Sequence[Place], filters: Filters) -> Sequence[Place]:
 def _each_alone(places: Sequence[Place]) -> Offer:
     """The task that --task names is the focus, whatever it is, and nothing goes with it."""
     sources = sources_in(places)
-    return Offer(places, set(sources), dict.fromkeys(sources, ()))
+    return Offer(places, set(sources), no_companions(sources))
 
 
 def _fitting_no_focus(
@@ -103,23 +107,6 @@ def _claimants(
     ]
 
 
-def _without_calls_of_focuses(
-    companions: Mapping[Source, Sequence[Source]], stand_ins: Set[Source], focuses: Set[Source]
-) -> dict[Source, list[Source]]:
-    """The call of a focus is not torn apart for a stand-in that --run chose in its place."""
-    calls = {focus.path for focus in focuses}
-    return {
-        stand_in: [
-            source
-            for source in companions[stand_in]
-            if source.path == stand_in.path or source.path not in calls
-        ]
-        for stand_in in stand_ins
-    }
-
-
-def _unclaimed(
-    sources: Sequence[Source], companions: Mapping[Source, Sequence[Source]]
-) -> list[Source]:
-    claimed = set(companions).union(*companions.values())
+def _unclaimed(sources: Sequence[Source], companions: Companions) -> list[Source]:
+    claimed = {*companions, *companions.of(companions)}
     return [source for source in sources if source.counts and source not in claimed]

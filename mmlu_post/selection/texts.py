@@ -1,14 +1,15 @@
 """What a --run text fits."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from mmlu_post.core.argument_names import every_phrase
 from mmlu_post.core.run import default_name
 from mmlu_post.io.location import Location
 from mmlu_post.phrases import mended
 from mmlu_post.readers.source import Source
-from mmlu_post.selection.sources import facts_of, first_that_fits
+from mmlu_post.selection.sources import facts_of
+from mmlu_post.selection.terms import Terms
 
 _MARK = "calls="
 _COLON_IN_TIME = re.compile(r"(?<=\d\d):(?=\d\d)")  # File names have a hyphen there.
@@ -18,29 +19,30 @@ class Matcher:
     """Tries texts on some of the sources under a root."""
 
     def __init__(self, sources: Sequence[Source], root: Location) -> None:
-        self._sources = sources
-        self._terms = {source: _terms(source, root) for source in sources}
+        self._position = {source: position for position, source in enumerate(sources)}
+        self._terms = Terms({source: _terms(source, root) for source in sources})
+        self._marks = Terms({source: [mark_of(source) or ""] for source in sources})
 
     def fitting(self, text: str) -> list[Source]:
         """Those that the whole text fits; failing that, those that all its words fit."""
+        return sorted(self._fitting(text), key=self._position.__getitem__)
+
+    def _fitting(self, text: str) -> Set[Source]:
         text = _COLON_IN_TIME.sub("-", mended(text).lower().strip())
         if text.startswith(_MARK):
-            return [source for source in self._sources if mark_of(source) == text]
-        if by_whole_text := self._with_word(self._sources, text):
+            return self._marks.having(text)
+        if by_whole_text := self._terms.having(text) or self._terms.having_part(text):
             return by_whole_text
-        remaining = list(self._sources)
+        remaining: Set[Source] = self._position.keys()
         for word in text.replace(", ", " ").split():
-            remaining = self._with_word(remaining, word)
+            exact = _both(remaining, self._terms.having(word))
+            remaining = exact or _both(remaining, self._terms.having_part(word))
         return remaining
 
-    def _with_word(self, sources: Sequence[Source], word: str) -> list[Source]:
-        # Part of a name will do, but not part of a number: step1000 is not step10000.
-        part = re.compile(rf"(?!(?<=\d)\d){re.escape(word)}(?!(?<=\d)\d)")
-        return first_that_fits(
-            sources,
-            lambda source: word in self._terms[source],
-            lambda source: any(map(part.search, self._terms[source])),
-        )
+
+def _both(some: Set[Source], others: Set[Source]) -> set[Source]:
+    fewer, more = sorted((some, others), key=len)
+    return {source for source in fewer if source in more}
 
 
 def mark_of(source: Source) -> str | None:

@@ -13,7 +13,13 @@ def test_only_the_titled_tasks_of_the_same_model_go_with_a_run():
 
 @pytest.mark.parametrize(
     "trait",
-    [{"folder": "tuned"}, {"backend": "vllm"}, {"model_args": {"n": "1"}}, {"chat_template": True}],
+    [
+        {"folder": "tuned"},
+        {"server": "b"},
+        {"backend": "vllm"},
+        {"model_args": {"n": "1"}},
+        {"chat_template": True},
+    ],
 )
 def test_a_call_goes_with_the_nearest_run(trait):
     far, near, piqa = source(), source(day=2, **trait), source("piqa", day=3, **trait)
@@ -23,3 +29,9 @@ def test_a_call_goes_with_the_nearest_run(trait):
 def test_a_call_goes_with_all_that_are_as_near():
     first, second, piqa = source(), source(shots=5, day=2), source("piqa", day=3)
     assert companions_of([first, second], [first, second, piqa]) == {first: [piqa], second: [piqa]}
+
+
+def test_reruns_share_one_list_of_companions():
+    first, second, piqa = source(), source(day=2), source("piqa", day=3)
+    companions = companions_of([first, second], [first, second, piqa])
+    assert companions[first] is companions[second]

@@ -28,3 +28,14 @@ RUNS = {
 )
 def test_what_a_text_fits(text, expected):
     assert Matcher(list(RUNS.values()), ROOT).fitting(text) == [RUNS[name] for name in expected]
+
+
+def test_a_text_fits_the_same_runs_once_the_terms_are_sorted():
+    runs = [
+        source(model=f"org/net-{number}b", folder="f" * 40 + str(number)) for number in range(60)
+    ]
+    matcher = Matcher(runs, ROOT)
+    for _ in range(2):
+        for number, run in enumerate(runs):
+            assert matcher.fitting(f"{number}b") == [run]
+            assert matcher.fitting("f" * 39 + f"{number}/") == [run]

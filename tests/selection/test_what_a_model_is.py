@@ -150,3 +150,13 @@ def test_twins_among_the_candidates_do_not_pass():
     ]
     (twins,) = (f for f in results.findings if f.code == "identical_answers")
     assert twins.message.startswith("org/a and org/b have")
+
+
+def test_runs_shows_programs_no_home_folder(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "alice"))
+    for job in "ab":
+        write_call(f"alice/runs/{job}/__home__alice__net", sums(3), model="/home/alice/net")
+    listing = command.json("runs", tmp_path / "alice/runs")
+    assert "alice" not in json.dumps(listing)
+    assert [run["place"] for run in listing["runs"]] == ["~/runs", "~/runs"]
+    assert load_run("alice/runs", run=listing["runs"][1]["run"]).log_folders[1] == "b"

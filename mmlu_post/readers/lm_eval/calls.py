@@ -38,18 +38,23 @@ def lm_eval_sources(
 
 def _without_copies(calls: Sequence[Call]) -> list[Call]:
     """lm-eval's push to the Hub holds each results file twice, once without its samples."""
-    results_by_stamp: dict[str, list[Results | None]] = defaultdict(list)
+    results_by_call: dict[str, list[Results | None]] = defaultdict(list)
     for call in calls:
         if call.files:
-            results_by_stamp[call.stamp].append(call.results)
+            results_by_call[_time_and_model(call)].append(call.results)
     originals = []
     for call in calls:
         if call.stamp and not call.files:
-            if call.results in results_by_stamp[call.stamp]:
+            alike = results_by_call[_time_and_model(call)]
+            if call.results in alike:
                 continue
-            results_by_stamp[call.stamp].append(call.results)
+            alike.append(call.results)
         originals.append(call)
     return originals
+
+
+def _time_and_model(call: Call) -> str:
+    return f"{call.stamp} {call.results and call.results.config.get('model_args')}"
 
 
 def sources_of_call(call: Call, *, only_logged: bool = False) -> list[Source]:

@@ -102,15 +102,19 @@ class _Owners:
     """Results files by time and place. Paths alone count, so an archive may hold the samples."""
 
     def __init__(self, calls: Sequence[Call], batches: Iterable[_Batch]) -> None:
-        self._by_stamp: dict[str, list[Call]] = defaultdict(list)
+        self._in_folder_at: dict[tuple[PurePath, str], list[Call]] = defaultdict(list)
+        self._below_folder_at: dict[tuple[PurePath, str], list[Call]] = defaultdict(list)
         self._by_folder: dict[PurePath, list[Call]] = defaultdict(list)
         for call in calls:
-            self._by_stamp[call.stamp].append(call)
-            self._by_folder[call.path.path.parent].append(call)
+            folder = call.path.path.parent
+            self._in_folder_at[folder, call.stamp].append(call)
+            self._below_folder_at[folder.parent, call.stamp].append(call)
+            self._by_folder[folder].append(call)
+        stamps = {call.stamp for call in calls}
         # In each folder, the times of samples that no results file has.
         self._unclaimed_stamps: dict[Location, set[str]] = defaultdict(set)
         for batch in batches:
-            if batch.stamp and batch.stamp not in self._by_stamp:
+            if batch.stamp and batch.stamp not in stamps:
                 self._unclaimed_stamps[batch.folder].add(batch.stamp)
 
     def of(self, batch: Call, paths: Sequence[Location]) -> Call | None:
@@ -128,11 +132,10 @@ class _Owners:
 
     def _timed(self, folder: PurePath, stamp: str) -> list[Call]:
         """The nearest with this time: in the folder, in one above it, or in one next to it."""
-        timed = {call.path.path: call for call in self._by_stamp.get(stamp, [])}
         for above in (folder, *folder.parents):
-            fitting = [call for path, call in timed.items() if path.parent == above]
+            fitting = self._in_folder_at.get((above, stamp), [])
             if not fitting and above == folder.parent:
-                next_door = [call for path, call in timed.items() if path.parent.parent == above]
+                next_door = self._below_folder_at.get((above, stamp), [])
                 fitting = [call for call in next_door if not call.files]
             if fitting:
                 return fitting

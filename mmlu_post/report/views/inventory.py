@@ -10,6 +10,7 @@ from mmlu_post.analysis.tasks import TaskScores
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.run import default_name
 from mmlu_post.phrases import counted, listed
+from mmlu_post.privacy import around_spelt_home, without_home
 from mmlu_post.report.data.columns import record_of
 from mmlu_post.report.data.documents import Document, document
 from mmlu_post.report.data.scores import SCORE_COLUMNS, ScoreRow
@@ -30,9 +31,9 @@ def inventory_document(result: Inventory) -> Document:
             "tasks": call.names,
             "scores": [record_of(SCORE_COLUMNS, ScoreRow(task, task.main)) for task in call.tasks],
             "has_samples": call.has_samples,
-            "run": call.run,
-            "place": call.place,
-            "path": call.path,
+            "run": " ".join(around_spelt_home(call.run)).strip(),  # Each word must fit.
+            "place": "*".join(around_spelt_home(without_home(call.place))),
+            "path": "*".join(around_spelt_home(call.path)),
             "revision": call.settings.revision,
             "quantization": call.settings.quantization,
             "chat_template": call.settings.chat_template,
