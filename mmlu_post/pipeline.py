@@ -38,13 +38,13 @@ from mmlu_post.io.download import Progress
 from mmlu_post.io.location import fetch
 from mmlu_post.labels.choose import LabelsArgument
 from mmlu_post.labels.labeller import Labeller
-from mmlu_post.readers.find import Place, find_runs
+from mmlu_post.readers.find import Place, find_runs, unusable_place
 from mmlu_post.readers.given import locate
 from mmlu_post.report.views.mismatch import mismatch_text
 from mmlu_post.selection import commands as select
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.filters import Filters
-from mmlu_post.selection.reading import Cell, check_offered, reading
+from mmlu_post.selection.reading import Cell, UnreadableModelsError, check_offered, reading
 from mmlu_post.selection.stand_ins import stand_ins
 
 if TYPE_CHECKING:
@@ -121,8 +121,12 @@ def compare(
 
 
 def rank(places: Sequence[Given], request: Request, by: Level | None = None) -> RankResult:
-    unpaired = request.terms.unpaired
-    selection = select.for_rank(_places(places, request), request.filters, unpaired=unpaired)
+    selection = select.for_rank(
+        _usable_places(places, request),
+        request.filters,
+        unpaired=request.terms.unpaired,
+        with_strays=bool(request.terms.allow_mismatch),
+    )
     with _checked_grid(selection, request) as (grid, labeller, terms):
         return rank_models(grid, labeller, terms, by)
 
@@ -226,6 +230,25 @@ def _places(places: Sequence[Given], request: Request) -> list[Place]:
         return [search_once(place) if isinstance(place, str) else search(place) for place in places]
 
 
+def _usable_places(places: Sequence[Given], request: Request) -> list[Place]:
+    """Less those that are there but hold no run, as `runs/*` may name, if two others do."""
+    if len(places) <= 2 or request.filters.names:
+        return _places(places, request)
+    usable, errors, warnings = [], [], []
+    for given in places:
+        try:
+            usable.append(_place(given, request))
+        except InputError as error:
+            if not (isinstance(given, str | os.PathLike) and os.path.exists(given)):
+                raise
+            errors.append(error)
+            warnings.append(unusable_place(os.fspath(given), error))
+    if len(usable) < 2:
+        raise errors[0]
+    first, *others = usable
+    return [first._replace(findings=[*first.findings, *warnings]), *others]
+
+
 def _place(given: Given, request: Request) -> Place:
     (place,) = _places([given], request)
     return place
@@ -287,10 +310,16 @@ def _checked_grid(
     selection: select.Selection, request: Request, *, comparing: bool = False
 ) -> Iterator[tuple[Grid[CheckedRun], Labeller, Terms]]:
     """Gives what an analysis of several models takes."""
-    terms = request.terms._replace(findings=(*request.terms.findings, *selection.findings))
     labeller = request.labeller()
     check = _checker(selection.grid, request, comparing=comparing)
-    grid = _read_checked(selection, check, request, labeller)
+    try:
+        grid = _read_checked(selection, check, request, labeller)
+    except UnreadableModelsError as unreadable:
+        # The rest are read again, since the first model keeps more of its samples than the others.
+        selection = select.without_unreadable(selection, unreadable.errors)
+        check = _checker(selection.grid, request, comparing=comparing)
+        grid = _read_checked(selection._replace(findings=()), check, request, labeller)
+    terms = request.terms._replace(findings=(*request.terms.findings, *selection.findings))
     grid = _with_stand_ins(selection.grid, grid, check)
     with _refusal_in_words(selection.grid, grid, request):
         yield grid, labeller, terms
@@ -311,7 +340,10 @@ def _read_checked(
 ) -> Grid[CheckedRun]:
     chosen = selection.grid
     _fetch(chosen, selection.findings, request)
-    with reading(chosen, check) as collect, request.feedback.progress("Reading runs") as progress:
+    with (
+        reading(chosen, check, dispensable=selection.dispensable) as collect,
+        request.feedback.progress("Reading runs") as progress,
+    ):
         # While the workers read. Afterwards, these two would take a fifth of a comparison.
         import_module("scipy.special")
         labeller.preload()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import PurePath
 from typing import NamedTuple
 
 from mmlu_post.core.findings import Finding, note, warning
@@ -72,6 +73,15 @@ def find_runs(root: Location | Run | Grid[Run]) -> Place:
         doubts=list(_doubts(listing, sources)),
         passed_over=list if last_resorts else partial(_every_last_resort, listing),
     )
+
+
+def unusable_place(path: str, error: InputError) -> Finding:
+    """For a caller that goes on without it. Reports hold no local path."""
+    first_line, _, _ = str(error).partition("\n")
+    place = PurePath(path)
+    cause = first_line.replace(redact(str(place)), place.name, 1)
+    where, colon, problem = cause.partition(": ")
+    return warning("files_unreadable", f"Skipped {public_path(where)}{colon}{problem}")
 
 
 def _check_usable(root: Location) -> None:

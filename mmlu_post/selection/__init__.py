@@ -2,7 +2,7 @@
 
 `commands` has a function for each command, which takes its `filters` through these steps:
 
-1.  `attempts` that failed and were made good go. `pooling` gathers each model's reruns for --pool.
+1.  Failed `attempts` and `copies` go. `pooling` gathers each model's reruns for --pool.
 2.  `tasks`: --task keeps the sources of one task, or of a list.
 3.  `models`: one run stands for each model: its focus, or else a stand-in.
 4.  `companions`: the model's other tasks go with that run.
@@ -12,6 +12,7 @@
 8.  `columns`: each such group becomes a column of the grid.
 9.  `left_out`: findings say what is in no column.
 10. `candidates` or `series`: the columns become a baseline and its candidates, or checkpoints.
+    For a ranking, the `strays` go.
 11. `names`: each --name goes to its column.
 12. `rows`: a task gets one name in all columns.
 13. `filling`: each cell gets a `chosen` run.

@@ -4,7 +4,7 @@ A command on one model gets a plain grid, whose first run holds the findings of 
 `notes` that such a command passes, on its options, go there too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from mmlu_post.core.findings import Finding
@@ -19,9 +19,11 @@ from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.inventory import Listed, calls_in
 from mmlu_post.selection.left_out import left_out_without_samples, strangers_left_out
 from mmlu_post.selection.names import told_from_namesakes
+from mmlu_post.selection.reading import unreadable_model
 from mmlu_post.selection.series import series_in
-from mmlu_post.selection.shortlist import every_column, one_column, refuse_several
+from mmlu_post.selection.shortlist import Shortlist, every_column, one_column, refuse_several
 from mmlu_post.selection.sources import findings_of
+from mmlu_post.selection.strays import is_focus_rare, without_strays
 from mmlu_post.selection.totals import with_totals_split
 from mmlu_post.selection.trimming import (
     counted_only,
@@ -35,6 +37,7 @@ from mmlu_post.selection.unjudged import Side, with_unjudged
 class Selection(NamedTuple):
     grid: Grid[Chosen]
     findings: Sequence[Finding]  # Of the choice, where they are no single run's.
+    dispensable: Container[int] = ()  # The models to go on without, if they cannot be read.
 
 
 class SeriesSelection(NamedTuple):
@@ -106,7 +109,7 @@ def for_compare(
     grid = within_baseline(sharing)
     findings = [*candidates.findings, *strangers_left_out(strangers)]
     if not gated:
-        return Selection(grid, findings)
+        return Selection(grid, findings, range(1, len(grid.models)))
     first_texts = filters.texts[:1] if baseline.text_indexes else ()
     grid, unjudged = with_unjudged(
         grid,
@@ -117,12 +120,21 @@ def for_compare(
             *(model.first.source for model in strangers),
         ],
     )
-    return Selection(grid, findings + unjudged)
+    return Selection(grid, findings + unjudged, range(1, len(grid.models)))
 
 
-def for_rank(places: Sequence[Place], filters: Filters, *, unpaired: bool) -> Selection:
-    shortlist = every_column(with_totals_split(places), filters, unpaired=unpaired)
-    return Selection(grid_of(shortlist.columns), shortlist.findings)
+def for_rank(
+    places: Sequence[Place], filters: Filters, *, unpaired: bool, with_strays: bool = False
+) -> Selection:
+    """Strays stay also where --run or --name has spoken for each run."""
+    places = with_totals_split(places)
+    filters = filters._replace(every_model=is_focus_rare(places))
+    shortlist = every_column(places, filters, unpaired=unpaired)
+    kept = Shortlist(shortlist.columns, [])
+    if not (with_strays or filters.texts or filters.names):
+        kept = without_strays(shortlist.columns)
+    grid = grid_of(kept.columns)
+    return Selection(grid, shortlist.findings + kept.findings, range(len(grid.models)))
 
 
 def for_trend(places: Sequence[Place], filters: Filters, steps: Sequence[int]) -> SeriesSelection:
@@ -139,7 +151,18 @@ def for_suspects(places: Sequence[Place], filters: Filters) -> Selection:
         findings += left_out_without_samples(shortlist.columns, "only answers can vote")
     else:
         voters = shortlist.columns[:1]  # The analysis will say what it lacks.
-    return Selection(grid_of([with_one_task(column) for column in voters]), findings)
+    grid = grid_of([with_one_task(column) for column in voters])
+    return Selection(grid, findings, range(len(voters)))
+
+
+def without_unreadable(selection: Selection, errors: Mapping[int, InputError]) -> Selection:
+    """The `errors` are by model. The first of them stops it all, unless two models are left."""
+    models = selection.grid.models
+    kept = [model for index, model in enumerate(models) if index not in errors]
+    if len(kept) < 2:
+        raise errors[min(errors)]
+    warnings = [unreadable_model(models[index], errors[index]) for index in sorted(errors)]
+    return Selection(selection.grid.with_models(kept), [*selection.findings, *warnings])
 
 
 def for_runs(places: Sequence[Place]) -> CallList:

@@ -1,5 +1,6 @@
 """The findings on what the places hold that is in no column."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from mmlu_post.core.findings import Finding, note, warning
@@ -11,8 +12,9 @@ from mmlu_post.readers.find import Place
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.columns import Column
 from mmlu_post.selection.filters import Filters
-from mmlu_post.selection.offer import Offer
-from mmlu_post.selection.sources import sources_in
+from mmlu_post.selection.names import model_marks
+from mmlu_post.selection.offer import Offer, under_task
+from mmlu_post.selection.sources import MOST_MODELS_NAMED, model_names, sources_in, unlogged_in
 
 
 def places_left_out(
@@ -54,11 +56,42 @@ def unclaimed_left_out(offer: Offer, filters: Filters) -> list[Finding]:
     """Whoever gives --run knows that it leaves things out."""
     if filters.texts or not offer.unclaimed:
         return []
-    names = dict.fromkeys(
-        f"{source.title} of {default_name(source.settings)}" for source in offer.unclaimed
-    )
-    message = f"Passed over {listed(names)}, which go with no MMLU run; --run chooses such a call."
+    titles_of: dict[str, dict[str, None]] = defaultdict(dict)
+    marks = model_marks([*offer.companions, *offer.unclaimed])
+    for source in offer.unclaimed:
+        name = default_name(source.settings)
+        if mark := marks.get(source.model_key):
+            name = f"{name} ({mark})"
+        titles_of[name][source.title] = None
+    runs = listed((f"{listed(titles_of[name])} of {name}" for name in titles_of), MOST_MODELS_NAMED)
+    message = f"Passed over {runs}, which go with no MMLU run; --run chooses such a call."
     return [note("tasks_left_out", message)]
+
+
+def models_left_out(places: Sequence[Place], filters: Filters) -> list[Finding]:
+    """Those that were never on offer. Whoever gives --run knows that it leaves things out."""
+    if filters.texts:
+        return []
+    admitted = under_task(places, filters)
+    with_task = {source.model_key for source in sources_in(admitted)}
+    without_task = [
+        source
+        for place, kept in zip(places, admitted, strict=True)
+        if kept.sources  # A place that keeps nothing has its own note.
+        for source in place.sources
+        if source.model_key and source.model_key not in with_task
+    ]
+    logged = model_names(places)
+    unlogged = sources_in([unlogged_in(place, logged) for place in places])
+    findings = []
+    for sources, reason in (
+        (without_task, "for having nothing that fits --task"),
+        (unlogged, "for having only an audit or a printed table; name that to include it"),
+    ):
+        if names := dict.fromkeys(default_name(source.settings) for source in sources):
+            message = f"Left out {listed(names, MOST_MODELS_NAMED)}, {reason}."
+            findings.append(note("runs_left_out", message))
+    return findings
 
 
 def strangers_left_out(strangers: Sequence[Model[Chosen]]) -> list[Finding]:
@@ -85,4 +118,5 @@ def left_out_without_samples(columns: Sequence[Column], remedy: str) -> list[Fin
     ]
     if not names:
         return []
-    return [note("runs_left_out", f"Left out {listed(names, 5)}, for having no samples; {remedy}.")]
+    message = f"Left out {listed(names, MOST_MODELS_NAMED)}, for having no samples; {remedy}."
+    return [note("runs_left_out", message)]

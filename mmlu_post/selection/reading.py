@@ -1,6 +1,6 @@
-"""Read the runs of a grid, on several cores. Only a fault in the focus stops the other tasks."""
+"""Read the runs of a grid, on several cores. Only a fault in the focus costs a whole model."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from mmlu_post.core.findings import Finding, warning
 from mmlu_post.core.grid import Grid, Model
-from mmlu_post.core.run import Run, RunInfo
+from mmlu_post.core.run import Run, RunInfo, default_name
 from mmlu_post.errors import InputError
 from mmlu_post.io.download import Progress
 from mmlu_post.io.workers import in_workers
@@ -19,6 +19,13 @@ from mmlu_post.readers.source import Wanted, not_offered
 from mmlu_post.selection.chosen import Chosen
 
 T = TypeVar("T")
+
+
+class UnreadableModelsError(Exception):
+    """Those that the caller can do without."""
+
+    def __init__(self, errors: Mapping[int, InputError]) -> None:
+        self.errors = errors  # By the model's place in the grid.
 
 
 class Cell(NamedTuple):
@@ -38,11 +45,16 @@ class Cell(NamedTuple):
 
 @contextmanager
 def reading(
-    grid: Grid[Chosen], digest: Callable[[Cell, Run], T], *, or_stop: bool = True
+    grid: Grid[Chosen],
+    digest: Callable[[Cell, Run], T],
+    *,
+    or_stop: bool = True,
+    dispensable: Container[int] = (),
 ) -> Iterator[Callable[[Progress], Grid[T]]]:
     """Starts the work, and gives a function that waits for it.
 
-    Each model must keep a task `or_stop` it all.
+    Each model must keep a task `or_stop` it all. If those that stop it are all `dispensable`, the
+    error is an `UnreadableModelsError`.
     """
     cells = [
         Cell(place, task, chosen, task == grid.focus, task not in model.aside)
@@ -64,42 +76,71 @@ def reading(
         for cell, result in zip(cells, results, strict=True):
             read[cell.model, cell.task] = result
             progress(len(read), len(cells))
+        by_model = [
+            {task: read[place, task] for task in model.runs}
+            for place, model in enumerate(grid.models)
+        ]
+        if or_stop:
+            _stop_at_unreadable(grid, by_model, dispensable)
         return grid.with_models(
-            [
-                _filled(model, {task: read[place, task] for task in model.runs}, or_stop)
-                for place, model in enumerate(grid.models)
-            ]
+            [_filled(model, results) for model, results in zip(grid.models, by_model, strict=True)]
         )
 
     n_bytes = sum(cell.size for cell in for_workers)
-    with in_workers(partial(_read, digest), for_workers, n_bytes) as from_workers:
+    with in_workers(partial(_read, digest, dispensable), for_workers, n_bytes) as from_workers:
         yield collect
 
 
-def _read(digest: Callable[[Cell, Run], T], cell: Cell) -> T | InputError:
+def _read(
+    digest: Callable[[Cell, Run], T], dispensable: Container[int], cell: Cell
+) -> T | InputError:
     try:
         return digest(cell, cell.chosen.read())
     except InputError as error:
-        if cell.is_focus:
+        if cell.is_focus and cell.model not in dispensable:
             raise
         return error
 
 
-def _filled(model: Model[Chosen], results: Mapping[str, T | InputError], or_stop: bool) -> Model[T]:
+def _stop_at_unreadable(
+    grid: Grid[Chosen], by_model: Sequence[Mapping[str, object]], dispensable: Container[int]
+) -> None:
+    """At a model that has lost the focus, or all its tasks."""
+    fatal = {}
+    for place, (model, results) in enumerate(zip(grid.models, by_model, strict=True)):
+        errors = {task: error for task, error in results.items() if isinstance(error, InputError)}
+        if errors and (grid.focus in errors or errors.keys() >= model.counted.keys()):
+            fatal[place] = errors.get(str(grid.focus)) or next(iter(errors.values()))
+            if place not in dispensable:
+                raise fatal[place]
+    if fatal:
+        raise UnreadableModelsError(fatal)
+
+
+def _filled(model: Model[Chosen], results: Mapping[str, T | InputError]) -> Model[T]:
     errors = {task: error for task, error in results.items() if isinstance(error, InputError)}
     runs = {task: run for task, run in results.items() if not isinstance(run, InputError)}
-    if or_stop and errors and runs.keys() <= model.aside:
-        raise next(iter(errors.values()))
     warnings = (_unreadable(task, model.runs[task], error) for task, error in errors.items())
     return model.with_runs(runs, *warnings)
 
 
 def _unreadable(task: str, chosen: Chosen, error: InputError) -> Finding:
-    text, source = " ".join(str(error).splitlines()), chosen.source
-    for file in (*source.files, source.path):  # Reports hold no local path.
-        text = text.replace(redact(str(file)), public_path(file.name))
-    finding = warning("task_unreadable", f"Left out {task}, which cannot be read. {text}")
-    return replace(finding, task=task)
+    message = f"Left out {task}, which cannot be read. {_cause([chosen], error)}"
+    return replace(warning("task_unreadable", message), task=task)
+
+
+def unreadable_model(model: Model[Chosen], error: InputError) -> Finding:
+    name = model.first.name or default_name(model.first.source.settings)
+    cause = _cause(list(model.runs.values()), error)
+    return warning("files_unreadable", f"Left out {name}, which cannot be read. {cause}")
+
+
+def _cause(runs: Sequence[Chosen], error: InputError) -> str:
+    text = " ".join(str(error).splitlines())
+    for chosen in runs:
+        for file in (*chosen.files, chosen.source.path):  # Reports hold no local path.
+            text = text.replace(redact(str(file)), public_path(file.name))
+    return text
 
 
 def check_offered(runs: Sequence[RunInfo], wanted: Wanted) -> None:

@@ -9,11 +9,13 @@ from mmlu_post.phrases import listed
 from mmlu_post.readers.find import Place
 from mmlu_post.selection.attempts import without_failed_attempts
 from mmlu_post.selection.columns import Column, columns_in, unused_texts, with_disagreeing_apart
+from mmlu_post.selection.copies import without_copied_folders
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.left_out import (
     audits_left_out,
     focuses_left_out,
     left_out_without_samples,
+    models_left_out,
     places_left_out,
     unclaimed_left_out,
 )
@@ -32,7 +34,7 @@ class Shortlist(NamedTuple):
 
 def shortlist_of(places: Sequence[Place], filters: Filters) -> Shortlist:
     """Every column that fits the filters, not yet named."""
-    places = [without_failed_attempts(place, filters.texts) for place in places]
+    places = [tidied(place, filters.texts) for place in places]
     if filters.pool:
         places = pooled_places(places)
     filters = filters._replace(tasks=as_logged(places, filters.tasks))
@@ -48,6 +50,12 @@ def shortlist_of(places: Sequence[Place], filters: Filters) -> Shortlist:
         *unclaimed_left_out(offer, filters),
     ]
     return Shortlist(columns, findings)
+
+
+def tidied(place: Place, texts: Sequence[str]) -> Place:
+    """Without what only repeats its other runs. A --run may be meant for a copy's folder."""
+    place = without_failed_attempts(place, texts)
+    return place if texts else without_copied_folders(place)
 
 
 def one_column(place: Place, filters: Filters) -> Column:
@@ -82,7 +90,7 @@ def every_column(places: Sequence[Place], filters: Filters, *, unpaired: bool) -
     """Runs without samples are left out of a folder that has others, unless they are `unpaired`."""
     shortlist = shortlist_of(places, filters)
     columns = with_disagreeing_apart(shortlist.columns)
-    findings = list(shortlist.findings)
+    findings = [*shortlist.findings, *models_left_out(places, filters)]
     logged = [column for column in columns if column.source.has_samples]
     if not unpaired and len(logged) > 1 and _places_of(logged) == _places_of(columns):
         findings += left_out_without_samples(columns, "--unpaired takes such a run")

@@ -7,6 +7,8 @@ from mmlu_post.core.naming import Facts, distinguishing_facts
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import Source
 
+MOST_MODELS_NAMED = 20  # Of those that are left out.
+
 
 def sources_in(places: Sequence[Place]) -> list[Source]:
     return [source for place in places for source in place.sources]
@@ -27,6 +29,23 @@ def keeping(places: Sequence[Place], kept: Container[Source]) -> list[Place]:
 def facts_of(sources: Sequence[Source]) -> list[Facts]:
     return distinguishing_facts(
         [source.settings for source in sources], [source.arguments for source in sources]
+    )
+
+
+def model_names(places: Sequence[Place]) -> set[str | None]:
+    return {source.settings.model for source in sources_in(places)}
+
+
+def unlogged_in(place: Place, logged: Container[str | None]) -> Place:
+    """With the audits and printed tables among its logs that are of models without logs."""
+    return place._replace(
+        sources=[
+            source
+            for source in place.passed_over()
+            if source.settings.harness == "lm-eval"
+            and source.settings.model
+            and source.settings.model not in logged
+        ]
     )
 
 

@@ -16,14 +16,15 @@ from mmlu_post.io.location import Location
 from mmlu_post.phrases import listed
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import Source
-from mmlu_post.selection.attempts import calls_beside_attempts, without_failed_attempts
+from mmlu_post.selection.attempts import calls_beside_attempts
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.filling import are_asked_alike
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.menu import to_the_second
 from mmlu_post.selection.offer import under_task
 from mmlu_post.selection.reruns import when
-from mmlu_post.selection.sources import sources_in
+from mmlu_post.selection.shortlist import tidied
+from mmlu_post.selection.sources import model_names, unlogged_in
 from mmlu_post.selection.texts import Matcher
 
 _MOST_NAMED = 5
@@ -156,7 +157,7 @@ def _calls_in(chosen: Chosen) -> list[Source]:
 
 def _admitted(side: Side) -> list[Place]:
     """Without what --task leaves out."""
-    places = [without_failed_attempts(place, side.filters.texts) for place in side.places]
+    places = [tidied(place, side.filters.texts) for place in side.places]
     return list(under_task(places, side.filters))
 
 
@@ -209,12 +210,11 @@ def _not_searched(baseline: Side, candidates: Side) -> list[Finding]:
     """Files that may hold a call, and other formats' runs of models that have no logs."""
     places = [*baseline.places, *candidates.places]
     findings = [finding for place in places for finding in place.doubts]
-    logged = {source.settings.model for source in sources_in(places)}
+    logged = model_names(places)
     unlogged = [
         source
         for place in candidates.places
-        for source in _wanted_of(place._replace(sources=place.passed_over()), candidates.filters)
-        if source.settings.harness == "lm-eval" and source.settings.model not in {None, *logged}
+        for source in _wanted_of(unlogged_in(place, logged), candidates.filters)
     ]
     return [*dict.fromkeys(findings), *_left_out(unlogged)]
 

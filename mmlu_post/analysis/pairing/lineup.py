@@ -321,15 +321,6 @@ def _shared_questions(runs: Sequence[CheckedRun], rows: Sequence[Integers]) -> S
     return runs[0].run.samples.take(rows[0])
 
 
-def distinct_runs(run_ids: Sequence[str]) -> tuple[list[int], list[Finding]]:
-    """The places of all but the copies, and a note on those."""
-    places = [run_ids.index(run_id) for run_id in dict.fromkeys(run_ids)]
-    if len(places) == len(run_ids):
-        return places, []
-    copies = counted(len(run_ids) - len(places), "copy", "copies")
-    return places, [note("duplicate_runs", f"Left out {copies} of runs that are already counted.")]
-
-
 def short_runs(pairing: Pairing) -> Iterator[Finding]:
     """Of a result on any number of runs, which the shortest of them narrows."""
     if not 0 < pairing.n < pairing.n_asked:

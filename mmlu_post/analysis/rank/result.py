@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from mmlu_post.analysis.pairing.checked import CheckedRun
-from mmlu_post.analysis.pairing.lineup import Level, Terms, distinct_runs
+from mmlu_post.analysis.pairing.copies import originals
+from mmlu_post.analysis.pairing.lineup import Level, Terms
 from mmlu_post.analysis.rank.standings import Standing
 from mmlu_post.analysis.rank.task import TaskRanking
 from mmlu_post.analysis.series import Series, focus_among, line_up
-from mmlu_post.analysis.tasks import model_ids
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.grid import Grid
 from mmlu_post.errors import InputError
@@ -36,7 +36,7 @@ class RankResult(Struct, frozen=True, kw_only=True):
 def rank_models(
     grid: Grid[CheckedRun], labels_for: LabelsFor, terms: Terms, by: Level | None
 ) -> RankResult:
-    kept, copies = distinct_runs(model_ids(grid))
+    kept, copies = originals(grid.models)
     if len(kept) < 2:
         same = " (copies of one run count once)" if copies else ""
         raise InputError(

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from mmlu_post.analysis.health import warnings_first
 from mmlu_post.analysis.pairing.checked import CheckedRun
-from mmlu_post.analysis.pairing.lineup import Pairing, Terms, distinct_runs, pair, short_runs
+from mmlu_post.analysis.pairing.copies import originals
+from mmlu_post.analysis.pairing.lineup import Pairing, Terms, pair, short_runs
 from mmlu_post.analysis.series import ModelScores
 from mmlu_post.analysis.suspects.learn import NO_SUSPECTS, Learner, Suspects, Validation, unreviewed
 from mmlu_post.analysis.suspects.votes import count_votes
@@ -57,7 +58,7 @@ def find_suspects(
             f"Suspects are found in the answers, and there are no samples of {listed(lacking)}.\n"
             "Name runs that were made with lm_eval --log_samples."
         )
-    kept, copies = distinct_runs([checked.info.run_id for checked in runs])
+    kept, copies = originals(grid.models)
     # A vote counts whatever prompt drew it.
     lenient = terms._replace(expected=BINDING_SETTINGS)
     pairing = pair([runs[place] for place in kept], labels_for, lenient)
