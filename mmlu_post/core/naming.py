@@ -53,12 +53,14 @@ class _Merit(NamedTuple):
 
 
 def _facts(settings: Settings, arguments: Facts, generation: Sequence[str]) -> Facts:
+    of_arguments = {_ARGUMENT + name: phrase for name, phrase in arguments.items()}
     n_tasks = len(settings.task_versions)
     facts = {
         "model": default_name(settings),
         "revision": _pair("revision", settings.revision),
         "quantization": settings.quantization,
         "dtype": _pair("dtype", settings.dtype),
+        **telling_facts(of_arguments),
         "variant": settings.task,
         "shots": None if settings.num_fewshot is None else f"{settings.num_fewshot}-shot",
         "chat_template": _YES_OR_NO[settings.chat_template],
@@ -66,8 +68,7 @@ def _facts(settings: Settings, arguments: Facts, generation: Sequence[str]) -> F
         "limit": _pair("limit", settings.limit and f"{settings.limit:g}"),
         "tasks": listed(settings.task_versions, 1) if 0 < n_tasks < 10 else None,
     }
-    # An argument may be called "limit" too.
-    facts |= {_ARGUMENT + name: phrase for name, phrase in arguments.items()}
+    facts |= of_arguments
     for name in generation:
         facts[name] = _pair(name, (settings.generation or {}).get(name))
     seeds = ",".join(str(seed) for seed in dict.fromkeys(settings.seeds.values()))

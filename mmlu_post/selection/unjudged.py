@@ -22,7 +22,7 @@ from mmlu_post.selection.filling import are_asked_alike
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.menu import to_the_second
 from mmlu_post.selection.offer import under_task
-from mmlu_post.selection.reruns import when
+from mmlu_post.selection.reruns import Reruns, disagreement, when
 from mmlu_post.selection.shortlist import tidied
 from mmlu_post.selection.sources import model_names, unlogged_in
 from mmlu_post.selection.texts import Matcher
@@ -113,6 +113,8 @@ class _Account:
                 judged = [run for run in judged if _RunKey.of(run.call) not in fitting]
             if judged:
                 self._check_age(source, judged)
+                if not is_baseline and all(_is_other_model(source, run.call) for run in judged):
+                    self.left_out.append(source)
             elif is_wanted and self._is_left_out(source, is_baseline=is_baseline):
                 self.left_out.append(source)
 
@@ -145,6 +147,14 @@ class _Account:
             return False
         is_baselines = _RunKey.of(source) in self._of_baseline
         return not judged or (source.title in self._baseline_titles and not is_baselines)
+
+
+def _is_other_model(earlier: Source, judged: Source) -> bool:
+    """By its folder and its score. A server may answer for several models under one name."""
+    if earlier.time > judged.time or earlier.path.parent == judged.path.parent:
+        return False
+    is_sound = earlier.has_samples and not earlier.lacks_results
+    return is_sound and disagreement(Reruns((judged, earlier))) is not None
 
 
 def _calls_of(model: Model[Chosen]) -> list[Source]:

@@ -41,6 +41,11 @@ def packed():
     shutil.make_archive("runs/late", "zip", write_call("late", SMALL, model="org/late"))
 
 
+def a_worse_namesake():
+    worse = SUMS._replace(scores={"exact_match": hits(60, range(50))})
+    write_call("runs/late", worse, model="org/good", stamp=OLD)
+
+
 def only_its_focus_is_the_baselines():
     write_call("runs/other", SMALL, model="org/base", stamp=THEN)
     write_call(
@@ -65,6 +70,8 @@ UNSEEN = {
     "empty, untimed": (lambda: write("runs/late/results.json"), UNREADABLE, "late/results.json"),
     "empty, renamed": (lambda: write(f"runs/late_{NEW}.json"), UNREADABLE, "late_2026"),
     "braces": (lambda: write(f"runs/good/results_{NEW}.json", "{}"), UNREADABLE, "no results"),
+    "braces, untimed": (lambda: write("runs/late/results.json", "{}"), UNREADABLE, "no results"),
+    "a namesake": (a_worse_namesake, LEFT_OUT, "Not compared: gsm8k of"),
     "no shared task": (lambda: call("late", QUIZ), LEFT_OUT, "org/late (quiz)"),
     "archive": (packed, LEFT_OUT, "late.zip"),
     "hidden": (lambda: write_call("runs/.late", SMALL), LEFT_OUT, ".late"),

@@ -9,6 +9,7 @@ import logs
 import pytest
 from calls import Task, hits, mmlu, write_call
 
+from benchmarks import reference
 from mmlu_post import audit, compare_all, load_run, rank
 from mmlu_post.core.argument_names import phrases_for
 
@@ -160,3 +161,17 @@ def test_runs_shows_programs_no_home_folder(command, tmp_path, monkeypatch):
     assert "alice" not in json.dumps(listing)
     assert [run["place"] for run in listing["runs"]] == ["~/runs", "~/runs"]
     assert load_run("alice/runs", run=listing["runs"][1]["run"]).log_folders[1] == "b"
+
+
+@pytest.mark.parametrize(
+    ("folder", "task", "scores"),
+    [
+        ("published/steering", "ethics_cm", {"(alpha=0)": 0.708, "(alpha=-5)": 0.656}),
+        ("made-up/two-arms", "ifeval", {"model-8b": 0.887, "method=mtp)": 0.665}),
+    ],
+)
+def test_real_models_keep_their_own_scores(data, folder, task, scores):
+    table = rank(reference.unpacked("hard_runs") / folder, False).tasks.query("task == @task")
+    for ending, score in scores.items():
+        (ranked,) = table[table["name"].str.endswith(ending)]["value"]
+        assert ranked == pytest.approx(score, abs=5e-4)

@@ -26,7 +26,7 @@ _SAMPLES = FileKind(
     json_holding=rb'"(?:doc_id|filtered_resps|gen_args_0)"\s*:',
     damaged_if_no_json=r".*_mmlu_\w+\.jsonl(?!\.(?:7z|rar|lz4|br)$).*",
 )
-_NEARLY_EMPTY_BYTES = 32  # Too few for any other program's results either.
+_HOLLOW = re.compile(rb'\s*(?:\[\s*]|\{\s*(?:"results"\s*:\s*\{\s*}\s*)?})\s*')
 
 
 class _ResultsFiles(NamedTuple):
@@ -116,12 +116,17 @@ def _read_all(files: list[Location]) -> _ResultsFiles:
         except InputError as error:
             damaged[file] = error
             continue
-        is_named_by_lm_eval = file.name.startswith("results_") and stamp_of(file)
         if results and (results.results or results.configs or results.samples):
             readable[file] = results
-        elif results or (is_named_by_lm_eval and file.size() <= _NEARLY_EMPTY_BYTES):
+        elif results or _is_hollow(file):
             damaged[file] = bad_file(file, "it holds no results")
     return _ResultsFiles(readable, damaged)
+
+
+def _is_hollow(file: Location) -> bool:
+    """Sound JSON with nothing in it, which is no other program's results either."""
+    with open_input(file) as opened:
+        return _HOLLOW.fullmatch(opened.read(100)) is not None
 
 
 FORMAT = Format((_RESULTS, _SAMPLES), _sources)
