@@ -1,6 +1,8 @@
 """How many questions a plan saves, by drawing it again and again from whole runs."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -13,8 +15,11 @@ from benchmarks.table import headings, row
 from mmlu_post import load_run
 from mmlu_post.analysis.planning.recipe import frame_of
 from mmlu_post.stats.intervals import Estimate
+from mmlu_post.stats.outcomes import Floats
 from mmlu_post.stats.paired import tango
 from mmlu_post.stats.planning import planned_contrast, weighted_back
+
+_tango = cache(tango)  # Few subsets differ in their counts.
 
 
 class Trial(NamedTuple):
@@ -22,7 +27,8 @@ class Trial(NamedTuple):
     bias: float
     error: float  # The standard deviation of the estimates.
     coverage: float  # Of the whole runs' difference.
-    width: float  # The mean half-width of the intervals, over that of a random subset's.
+    # How many times more random questions give an interval as narrow, by its mean width.
+    saving_by_interval: float
 
 
 def real_pairs() -> dict[str, tuple[Path, Path]]:
@@ -52,7 +58,6 @@ def trial(baseline: Path, candidate: Path, share: float, draws: int) -> Trial:
     frame = frame_of(baseline_run, np.arange(size, dtype=np.uint64))
     luck = np.random.default_rng(0)
     planned = []
-    at_random = []
     for _ in range(draws):
         # Other questions would have other digests.
         draw = frame.draw(subjects, luck.integers(1 << 40, size=size, dtype=np.uint64), n)
@@ -62,8 +67,6 @@ def trial(baseline: Path, candidate: Path, share: float, draws: int) -> Trial:
         first = replace(before.take(rows), weights=weights, strata=strata)
         second = replace(after.take(rows), weights=weights, strata=strata)
         planned.append(planned_contrast(whole, first, second).difference(0.95))
-        subset = luck.choice(moves, n, replace=False)
-        at_random.append(tango(int((subset < 0).sum()), int((subset > 0).sum()), n, 0.95))
     truth = moves.mean()
     values = np.array([estimate.value for estimate in planned])
     variance_at_random = moves.var(ddof=1) * (1 / n - 1 / size)
@@ -72,8 +75,19 @@ def trial(baseline: Path, candidate: Path, share: float, draws: int) -> Trial:
         bias=float(values.mean() - truth),
         error=float(values.std()),
         coverage=fmean(estimate.low <= truth <= estimate.high for estimate in planned),
-        width=_mean_width(planned) / _mean_width(at_random),
+        saving_by_interval=_random_size_for(_mean_width(planned), moves) / n,
     )
+
+
+def _random_size_for(width: float, moves: Floats, draws: int = 400) -> int:
+    """The fewest random questions whose intervals are this wide on average."""
+    kinds = [int((moves < 0).sum()), int((moves > 0).sum()), int((moves == 0).sum())]
+
+    def is_enough(n: int) -> bool:
+        subsets = np.random.default_rng(0).multivariate_hypergeometric(kinds, n, draws).tolist()
+        return _mean_width([_tango(lost, gained, n, 0.95) for lost, gained, _ in subsets]) <= width
+
+    return 1 + bisect_left(range(1, len(moves)), True, key=is_enough)
 
 
 def _mean_width(estimates: Sequence[Estimate]) -> float:
@@ -84,10 +98,10 @@ def report(draws: int = 2000) -> None:
     headings(
         "Candidate",
         "Planned",
-        "Times fewer questions",
+        "Saving, by the interval",
+        "Saving, by the error",
         "Bias, points",
         "Coverage",
-        "Interval width",
     )
     for name, (baseline, candidate) in real_pairs().items():
         for share in (0.1, 0.2):
@@ -95,8 +109,8 @@ def report(draws: int = 2000) -> None:
             row(
                 name,
                 f"{share:.0%}",
+                f"{result.saving_by_interval:.2f}",
                 f"{result.saving:.2f}",
                 f"{100 * result.bias:+.2f}",
                 f"{result.coverage:.1%}",
-                f"{result.width:.2f}",
             )

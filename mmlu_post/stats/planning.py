@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from mmlu_post.stats.contrast import BothSpreads, Contrast, moves_of
 from mmlu_post.stats.distributions import critical_z
-from mmlu_post.stats.error import Error, Moves
+from mmlu_post.stats.flip_rates import FlipRates
+from mmlu_post.stats.intervals import Estimate
 from mmlu_post.stats.outcomes import Floats, Integers, Outcomes, Tally
 
 _LEAST = 2  # Of a stratum, or it would show no variance.
+_USUAL_Z = critical_z(0.95)
 
 
 def least_count(sizes: Integers) -> int:
@@ -44,70 +46,101 @@ def weighted_back(strata: Integers, rows: Integers, drawn: Integers) -> tuple[Fl
     return np.where(is_drawn, stands_for, 0.0), np.where(is_drawn, row_strata, len(sizes))
 
 
+class _PlannedHits(Contrast, frozen=True, kw_only=True):
+    flip_rates: FlipRates
+
+    def difference(self, confidence: float) -> Estimate:
+        value, z = self.second.value - self.first.value, critical_z(confidence)
+        low = value - self.flip_rates.reach_below(z)
+        high = value + self.flip_rates.mirrored.reach_below(z)
+        return Estimate(value, max(low, -1.0), min(high, 1.0))
+
+    def ratio(self, confidence: float) -> Estimate | None:
+        """One plus the difference over the first, with the reach of each added in quadrature."""
+        first = self.first.value
+        if first <= 0:
+            return None
+        gap = self.difference(confidence)
+        of_first = gap.value / first * critical_z(confidence) * math.sqrt(self.first.variance or 0)
+        value = self.second.value / first
+        below = math.hypot(gap.value - gap.low, of_first) / first
+        above = math.hypot(gap.high - gap.value, of_first) / first
+        return Estimate(value, max(value - below, 0.0), value + above)
+
+    @property
+    def p_score(self) -> float:
+        return math.erfc(self.flip_rates.z_score() / math.sqrt(2))
+
+
 def planned_contrast(whole: Tally, first: Outcomes, second: Outcomes) -> Contrast:
     """The second's whole score, as the first's plus their weighted difference on the subset.
 
-    The variance is that of double sampling for stratification (Cochran, 1977, section 12.2). It is
-    never below that of a whole run, and tends to it as the subset grows.
+    Its interval covers the choice of the benchmark's questions too, as that of a whole run does.
     """
     n = len(first)
     drawn = np.flatnonzero(np.asarray(first.weights))
     first, second = first.take(drawn), second.take(drawn)
-    assert first.weights is not None
-    assert first.strata is not None
-    shares = first.weights / first.weights.sum()
-    strata = first.strata
-    by_question = second.influence - first.influence
-    moves = moves_of(second, by_question)
-    within = first.variance(by_question) or 0.0
-    means = np.bincount(strata, by_question)[strata] / np.bincount(strata, shares)[strata]
-    between = float(shares @ means**2) / whole.n
-    variance = within + between + moves.imagined
     mean = whole.mean + second.tally().mean - first.tally().mean
     if whole.scale == "share":
         mean = min(max(mean, 0.0), 1.0)
     shared_variance = whole.variance or 0.0
-    estimated = replace(
-        whole, mean=mean, variance=shared_variance + variance, n=n, hits=None, spreads=()
+
+    def estimated(variance: float) -> Tally:
+        of_score = shared_variance + variance
+        return replace(whole, mean=mean, variance=of_score, n=n, hits=None, spreads=())
+
+    by_question = second.influence - first.influence
+    moves = moves_of(second, by_question)
+    if first.values.dtype != bool or second.values.dtype != bool:
+        tally = estimated(_double_sampling_variance(whole.n, first, by_question) + moves.imagined)
+        spreads = BothSpreads.of(whole, tally)
+        return Contrast(whole, tally, shared_variance, spreads=spreads, moves=moves)
+    flip_rates = _flip_rates(whole.n, first, second)
+    # A mean of tasks goes by this variance, so it must allow for unseen flips too.
+    reach = max(side.reach_below(_USUAL_Z) for side in (flip_rates, flip_rates.mirrored))
+    variance = (reach / _USUAL_Z) ** 2
+    moves = moves._replace(imagined=max(variance - flip_rates.variance, 0.0))
+    tally = estimated(variance)
+    return _PlannedHits(whole, tally, shared_variance, moves=moves, flip_rates=flip_rates)
+
+
+def _flip_rates(size: int, first: Outcomes, second: Outcomes) -> FlipRates:
+    """Where the weights differ within a stratum, it counts for Kish's effective size."""
+    assert first.weights is not None
+    assert first.strata is not None
+    # A plan that was made by another score has both hits and misses in a stratum.
+    kinds, kind_of = np.unique(2 * first.strata + first.values, return_inverse=True)
+    weights = first.weights / first.weights.sum()
+    shares = np.bincount(kind_of, weights)
+    flipped = np.bincount(kind_of, weights * (first.values != second.values))
+    return FlipRates(
+        effects=np.where(kinds % 2, -shares, shares),
+        counts=shares**2 / np.bincount(kind_of, weights**2),
+        rates=flipped / shares,
+        size=size,
     )
-    return Contrast(
-        whole,
-        estimated,
-        shared_variance,
-        spreads=BothSpreads.of(whole, estimated),
-        moves=moves,
-    )
+
+
+def _double_sampling_variance(size: int, first: Outcomes, moves: Floats) -> float:
+    """Cochran (1977), section 12.2."""
+    assert first.weights is not None
+    assert first.strata is not None
+    shares = first.weights / first.weights.sum()
+    strata = first.strata
+    within = first.variance(moves) or 0.0
+    means = np.bincount(strata, moves)[strata] / np.bincount(strata, shares)[strata]
+    between = float(shares @ means**2) / size
+    return within + between
 
 
 def planned_drop_ruled_out(
-    sizes: Integers, counts: Integers, flip_rates: Floats, confidence: float, power: float
+    sizes: Integers, counts: Integers, rates: Floats, confidence: float, power: float
 ) -> float:
-    """As `paired.drop_ruled_out`, for `planned_contrast` on strata that each flip at their rate.
-
-    The odd strata hold the hits, so their flips are losses.
-    """
-    used = np.flatnonzero(counts)
-    shares, counts = (sizes / sizes.sum())[used], counts[used]
-    weights = shares / counts
-    flip_moves = np.where(used % 2, -weights, weights)
-    imagined = float(weights.max()) ** 2
-
-    def variance_at(rates: Floats) -> float:
-        within = float((shares * weights) @ (rates * (1 - rates)))
-        between = float(shares @ rates**2) / int(sizes.sum())
-        return within + between + imagined
-
-    usual_rates, z_power = flip_rates[used], critical_z(2 * power - 1)
-    usual_error = math.sqrt(variance_at(usual_rates))
-    # The likeliest way to an unlucky result tilts each stratum's odds by the weight of its flips.
-    odds = usual_rates / (1 - usual_rates) * np.exp(-z_power * flip_moves / usual_error)
-    rates = odds / (1 + odds)
-    flips = counts * rates
-    moves = Moves(
-        squares=float(flips @ flip_moves**2),
-        cubes=float(flips @ flip_moves**3),
-        step=float(shares @ weights),
-        imagined=imagined,
-    )
-    error = Error(variance_at(rates), max(int(counts.sum()) - 1, 1), moves=moves)
-    return -error.around(-z_power * usual_error, confidence).low
+    """The drop that equally good runs rule out this often. The odd strata are of hits."""
+    used = counts > 0
+    signs = np.where(np.arange(len(sizes)) % 2, -1, 1)
+    effects = signs * sizes / sizes.sum()
+    expected = FlipRates(effects[used], counts[used].astype(float), rates[used], int(sizes.sum()))
+    z_power = critical_z(2 * power - 1)
+    reach = expected.unlucky(z_power).reach_below(critical_z(confidence))
+    return z_power * math.sqrt(expected.variance) + reach

@@ -208,17 +208,18 @@ def test_a_plan_overwrites_no_file_of_somebody_elses(command, planned):
 
 
 @pytest.mark.parametrize(
-    ("name", "prototype"),
+    ("name", "prototype", "documented"),
     [
-        ("8 bits", 5.0),
-        ("4 bits", 2.1),
-        ("3 bits", 1.45),
-        pytest.param("Llama 2 to MetaMath", 1.85, marks=pytest.mark.study),
+        ("8 bits", 5.0, 0.6),
+        ("4 bits", 2.1, 1.3),
+        pytest.param("3 bits", 1.45, 1.3, marks=pytest.mark.study),
+        pytest.param("Llama 2 to MetaMath", 1.85, 1.5, marks=pytest.mark.study),
     ],
 )
-def test_the_saving_on_real_runs(data, name, prototype):
+def test_the_saving_on_real_runs(data, name, prototype, documented):
     found = planning.trial(*planning.real_pairs()[name], 0.2, draws := 1000)
     assert found.saving > 0.9 * prototype
+    assert found.saving_by_interval == pytest.approx(documented, abs=0.1)
     assert abs(found.bias) < 3 * found.error / draws**0.5
     assert found.coverage >= 0.94
 
