@@ -73,6 +73,11 @@ def question_id(subject: str, question: str, choices: Sequence[str]) -> str:
     return hashlib.sha256(text.encode().translate(None, _ASCII_SPACE)).hexdigest()[:16]
 
 
+def unordered_id(task: str, question: str, choices: Sequence[str]) -> str:
+    """The same however the options were shuffled, and whether or not the task ran in a group."""
+    return question_id(task, question, sorted(choices))
+
+
 def as_typed(text: str) -> str:
     return text if text.isascii() else text.translate(_TYPOGRAPHY)
 

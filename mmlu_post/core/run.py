@@ -14,6 +14,7 @@ from msgspec import UNSET, Struct, UnsetType
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.ids import run_id
 from mmlu_post.core.metric import Metric
+from mmlu_post.core.option_order import OptionOrder
 from mmlu_post.core.samples import Samples
 from mmlu_post.core.scoring import OtherAnswers, Scoring, Unread
 from mmlu_post.io.location import Location
@@ -181,6 +182,18 @@ class Dataset(Struct, frozen=True):
     stock: bool = False  # Whether all shows a task of lm-eval's own, other than MMLU's kin.
 
 
+class Loading(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What lm-eval needs to load a run's tasks again. It holds no secret and no private path."""
+
+    places: dict[str, int] = {}  # Of each of its tasks, among all those of the call.
+    group: str | None = None  # A name for just these tasks, that --tasks takes.
+    own_files: bool | None = None  # Whether some are defined outside lm-eval.
+    folder: str | None = None  # Of those files, if it may be shown.
+    unsafe_code: bool = False
+    metadata: dict[str, Any] = {}  # From --metadata, with None for a value that may be private.
+    shuffles: bool = False  # Whether the code that prepares the documents shuffles anything.
+
+
 class Pool(Struct, frozen=True):
     """The reruns that a run is the mean of."""
 
@@ -210,6 +223,7 @@ class RunInfo(Struct, frozen=True, kw_only=True):
     fewshot_layout: str | None = None  # How the examples were chosen and laid out.
     picks_known: bool = True  # False if the logs do not tell which option a miss picked.
     dataset: Dataset | None = None
+    loading: Loading = Loading()
     prompts: PromptFacts = PromptFacts()
     thinking: str | None = None  # A digest of the arguments that steer a model's chat template.
     template_thinks: bool | None = None  # The switch for thinking, if it is among those.
@@ -273,6 +287,7 @@ class Run:
     stored_at: Location | None = field(default=None, compare=False)  # If it is an earlier audit.
     reruns: tuple["Run", ...] = field(default=(), compare=False)  # Yet to be pooled with it.
     plan_strata: Integers | None = field(default=None, compare=False)  # From a baseline file.
+    option_order: OptionOrder | None = field(default=None, compare=False)  # Likewise.
     # Only logs give these. A stored run has just the totals of its other scores.
     other_answers: Mapping[Scoring, OtherAnswers] = field(default_factory=dict, compare=False)
 

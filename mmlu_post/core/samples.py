@@ -263,6 +263,10 @@ class Samples(Struct, frozen=True, dict=True):
     def mmlu_row(self) -> Integers:
         return self._options("mmlu_row")
 
+    @property
+    def doc_id(self) -> Integers:
+        return self._options("doc_id")
+
     def _options(self, column: str) -> Integers:
         return np.asarray(np.nan_to_num(self.table[column].to_numpy(), nan=NO_OPTION), np.intp)
 

@@ -45,6 +45,7 @@ OTHER_NOTE_CODES = (
     "inflated_stderr",
     "scored_by_us",
     "options_reordered",
+    "options_shuffled",
     "other_splits",
     "duplicate_rows",
     "duplicate_runs",

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from mmlu_post.core.ids import CHECKSUM_MARK
+from mmlu_post.core.option_order import OptionOrder
 from mmlu_post.core.samples import SCHEMA as SAMPLES
 from mmlu_post.core.samples import Samples
 from mmlu_post.stats.outcomes import Integers
@@ -24,18 +25,23 @@ SCHEMA = pa.schema(
         "n_options": pa.int32(),
         "turn": pa.int32(),  # Among the repeats of one question, in the order of their texts.
         "plan_stratum": pa.int32(),  # 0 and 1 without bands, and from 2 with them.
+        # Null unless the task shuffles its options, and absent before release 0.4.0.
+        "unordered_id": pa.uint64(),
+        "options_by_text": pa.list_(pa.field("element", pa.int32())),
     }
 )
+_OF_THE_ORDER = ("unordered_id", "options_by_text")
 
 
 class StoredRows(NamedTuple):
     samples: Samples
     plan_strata: Integers | None = None  # Only a baseline file has them.
+    option_order: OptionOrder | None = None  # Likewise.
 
 
 def samples_in(table: Any) -> StoredRows:
     """The samples have options that are blank."""
-    columns = {name: table[name].to_pylist() for name in SCHEMA.names}
+    columns = {name: table[name].to_pylist() for name in SCHEMA.names if name not in _OF_THE_ORDER}
     for name in ("question_id", "other_question_id"):
         columns[name] = [None if digest is None else digest.hex() for digest in columns[name]]
     columns["prompt_hash"] = [
@@ -46,8 +52,15 @@ def samples_in(table: Any) -> StoredRows:
         _blank_options(n_options, turn)
         for n_options, turn in zip(columns.pop("n_options"), columns.pop("turn"), strict=True)
     ]
-    plan_strata = columns.pop("plan_stratum")
-    return StoredRows(Samples.from_columns(**columns), np.array(plan_strata, np.intp))
+    plan_strata = np.array(columns.pop("plan_stratum"), np.intp)
+    return StoredRows(Samples.from_columns(**columns), plan_strata, _option_order(table))
+
+
+def _option_order(table: Any) -> OptionOrder | None:
+    if "unordered_id" not in table.column_names or table["unordered_id"].null_count:
+        return None
+    ids = np.array(table["unordered_id"].to_pylist(), np.uint64)
+    return OptionOrder(ids, table["options_by_text"].to_pylist())
 
 
 def _blank_options(n_options: int, turn: int) -> tuple[str, ...]:

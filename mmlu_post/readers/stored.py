@@ -175,6 +175,7 @@ class _StoredRun(Struct, frozen=True):
             rows.samples,
             stored_at=self.path if self.path.is_on_disk else None,
             plan_strata=rows.plan_strata,
+            option_order=rows.option_order,
         )
 
     def _rows(self) -> StoredRows:

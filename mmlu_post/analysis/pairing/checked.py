@@ -1,6 +1,7 @@
 """A run that has been checked and is ready for pairing, less the columns that it spares."""
 
 import zlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -13,13 +14,15 @@ from mmlu_post.analysis.health.evidence import Evidence
 from mmlu_post.analysis.health.scope import Scope
 from mmlu_post.analysis.planning.recipe import Frame, frame_of, other_frames
 from mmlu_post.analysis.scores import check_confidence
+from mmlu_post.catalogue.shuffling import shuffles_options
 from mmlu_post.catalogue.translations import with_mmlu_rows
 from mmlu_post.core.cutting import cut, longest_within
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.ids import prompt_checksum
+from mmlu_post.core.option_order import OptionOrder, option_order
 from mmlu_post.core.run import Run, RunInfo
 from mmlu_post.core.samples import Sample, Samples
-from mmlu_post.stats.outcomes import Tally
+from mmlu_post.stats.outcomes import Integers, Tally
 
 # Without these a hundred runs fit in memory. One run's copy of the questions serves them all.
 _OTHER_ID = "other_question_id"
@@ -27,6 +30,9 @@ _NEVER_KEPT = ("reply", "prompt_hash", "task", "doc_id", "repeat_picks", _OTHER_
 _ABOUT_QUESTIONS = ("question_id", "question", "choices", "mmlu_subject")
 _MOST_REPLY_BYTES = 32_000_000  # Of one run, kept for the page of a comparison.
 _NO_ITEMS = np.zeros(0, np.uint64)
+_NO_DOC_IDS = np.zeros(0, np.intp)
+
+Items = NDArray[np.uint64]  # A number for each of a run's questions.
 
 
 class CheckedRun(Struct, frozen=True):
@@ -36,8 +42,11 @@ class CheckedRun(Struct, frozen=True):
     overall: Tally
     tallies: Mapping[str, Tally]  # By subject.
     # Each sample's question and, if its subject repeats it, which repeat.
-    items: NDArray[np.uint64] = _NO_ITEMS
-    other_items: NDArray[np.uint64] | None = None  # Likewise, by their other ids.
+    items: Items = _NO_ITEMS
+    other_items: Items | None = None  # Likewise, by their other ids.
+    # Only of a task that shuffles its options. Its ids are items too.
+    option_order: OptionOrder | None = None
+    doc_ids: Integers = _NO_DOC_IDS  # Below 0 where not recorded.
     # A checksum of each sample's prompt; 0 where not recorded.
     prompts: NDArray[np.uint64] = _NO_ITEMS
     frame: Frame | None = None  # Only of a baseline.
@@ -48,7 +57,7 @@ class CheckedRun(Struct, frozen=True):
         return self.run.info
 
     @property
-    def items_by_row(self) -> NDArray[np.uint64] | None:
+    def items_by_row(self) -> Items | None:
         """Like `items`, but alike in every language; None unless each sample has its own row."""
         samples = self.run.samples
         names = np.array([zlib.crc32(name.encode()) for name in samples.subjects.names], np.uint64)
@@ -96,10 +105,27 @@ def check_run(
         run=replace(run, samples=kept),
         items=items,
         other_items=_items(run.samples, _OTHER_ID) if run.samples.in_use([_OTHER_ID]) else None,
+        option_order=_option_order(run),
+        doc_ids=run.samples.doc_id,
         prompts=np.array(checksums, np.uint64),
         frame=frame_of(run, items) if is_baseline else None,
         other_frames=other_frames(run, items) if is_baseline else (),
     )
+
+
+def _option_order(run: Run) -> OptionOrder | None:
+    if run.option_order or not shuffles_options(run.info):
+        return run.option_order
+    order = option_order(run.samples)
+    if order is None:
+        return None
+    # The repeats of a question go by their rows, since their contents depend on the order.
+    items = order.ids.copy()
+    times_seen: Counter[int] = Counter()
+    for row, question in enumerate(order.ids.tolist()):
+        items[row] ^= np.uint64(times_seen[question])
+        times_seen[question] += 1
+    return order._replace(ids=items)
 
 
 def _kept_samples(run: Run, *, keep_questions: bool, keep_replies: bool) -> Samples:
@@ -112,7 +138,7 @@ def _kept_samples(run: Run, *, keep_questions: bool, keep_replies: bool) -> Samp
     return kept.replacing(reply=[reply and cut(reply, most) for reply in replies])
 
 
-def _items(samples: Samples, column: str) -> NDArray[np.uint64]:
+def _items(samples: Samples, column: str) -> Items:
     """The ids in this column as numbers, with each repeat of a question given its own."""
     ids = samples.values(column)
     if None in ids:

@@ -34,6 +34,7 @@ class Prompts(NamedTuple):
 
     checksums: NDArray[np.uint64]  # A row a run; 0 where not recorded.
     subjects: Groups
+    shuffled: bool = False  # The options were in different orders, so the checksums must differ.
 
 
 class AskedOf(NamedTuple):
@@ -109,6 +110,7 @@ _PART_OF_VARIANT = ("filter", "metric", "generation", "prompts")
 # These change every prompt, and leave only the templates to be compared.
 _CHANGE_PROMPTS = ("shots", "system_instruction", "chat_template")
 _REFERENCE = "the reference"
+_THE_SAME = "the same"
 _MIN_FOR_SEEDS = 10
 
 
@@ -145,7 +147,9 @@ def check_comparable(
     ]
     if blocking := [row.setting for row in rows if row.status == "mismatch"]:
         to_allow = [setting for setting in blocking if setting not in implied]
-        unlike = _first_unlike(runs, names, prompts) if prompts and blocking == ["prompts"] else []
+        unlike = []
+        if prompts and not prompts.shuffled and blocking == ["prompts"]:
+            unlike = _first_unlike(runs, names, prompts)
         raise Incomparable(rows, names, to_allow, n_shared, unlike)
     first = runs[0].settings
     one_model = bool(first.model) and all(same_weights(first, run.settings) for run in runs)
@@ -268,9 +272,15 @@ def _status(
 
 def _prompts(runs: Sequence[RunInfo], prompts: Prompts | None, changed: set[str]) -> Values:
     """How each run's prompts stand to those of the first run that records any."""
-    if prompts and not changed and not any(run.settings.chat_template for run in runs):
+    shuffled = prompts is not None and prompts.shuffled
+    if prompts and not (changed or shuffled or any(run.settings.chat_template for run in runs)):
         return _by_checksums(prompts)
     described = _by_templates(runs)
+    if shuffled:
+        described = tuple(
+            f"{text} but for the options' order" if text == _THE_SAME else text
+            for text in described
+        )
     if changed & {"shots", "chat_template"}:  # The examples then differ as a matter of course.
         return described
     return tuple(
@@ -321,7 +331,7 @@ def _against_first(
         counts = Counter(by_subject)
         if subjects := [subject for subject, n in counts.most_common() if n]:
             return f"{say(counts.total())}, in {listed(subjects)}"
-        return _REFERENCE if any_differ else "the same"
+        return _REFERENCE if any_differ else _THE_SAME
 
     return tuple(map(described, differences))
 

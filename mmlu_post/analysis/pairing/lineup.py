@@ -278,11 +278,10 @@ def pair(
     if terms.unpaired or not all(checked.run.samples for checked in runs):
         return _by_subject(runs, names, terms)
     matching = match(runs, names)
-    rows = matching.rows
+    runs, rows = matching.runs, matching.rows
     questions = _shared_questions(runs, rows)
-    prompts = Prompts(
-        _side_by_side([checked.prompts for checked in runs], rows), questions.subjects
-    )
+    checksums = _side_by_side([checked.prompts for checked in runs], rows)
+    prompts = Prompts(checksums, questions.subjects, matching.shuffled)
     settings, notes = _comparable(runs, names, prompts, terms, len(questions))
     benchmarks = [checked.info.benchmark for checked in runs]
     correct = _side_by_side([checked.run.samples.correct for checked in runs], rows)

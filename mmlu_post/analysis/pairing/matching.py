@@ -5,9 +5,10 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mmlu_post.analysis.pairing.checked import CheckedRun
+from mmlu_post.analysis.pairing.checked import CheckedRun, Items
+from mmlu_post.analysis.pairing.repeated import Questions, named_as_in
+from mmlu_post.analysis.pairing.shuffled import moves_between, on_order, on_unknown_order, restated
 from mmlu_post.catalogue.translations import edition
 from mmlu_post.core.findings import Finding, joint_warning, warning
 from mmlu_post.core.samples import Groups
@@ -15,10 +16,10 @@ from mmlu_post.errors import InputError
 from mmlu_post.phrases import counted, listed
 from mmlu_post.stats.outcomes import Integers, Mask
 
-Items = NDArray[np.uint64]  # A number for each of a run's questions.
-
 
 class Matching(NamedTuple):
+    runs: Sequence[CheckedRun]  # With the options of each shared question in the first run's order.
+    shuffled: bool  # Whether some run showed them in another.
     rows: list[Integers]  # For each run, where it has each shared question.
     n_asked: int  # By any of the runs.
     distrusted: list[str]  # Subjects that are left out although all runs have them.
@@ -38,8 +39,10 @@ def match(runs: Sequence[CheckedRun], names: Sequence[str]) -> Matching:
     shared = _shared(items)
     rows = [_positions(ids, shared) for ids in items]
     asked = reduce(np.union1d, [ids for ids in items if len(ids) > len(shared)], shared)
-    matching = Matching(rows, len(asked), distrusted=[], findings=[])
-    keys = np.stack([run.run.samples.key[at] for run, at in zip(runs, rows, strict=True)])
+    matching = Matching(runs, False, rows, len(asked), distrusted=[], findings=[])
+    if not by_row:
+        matching = _in_one_order(matching, names)
+    keys = np.stack([run.run.samples.key[at] for run, at in zip(matching.runs, rows, strict=True)])
     differ = (keys != keys[0]).any(axis=0)
     if not differ.any():
         return matching
@@ -50,7 +53,18 @@ def match(runs: Sequence[CheckedRun], names: Sequence[str]) -> Matching:
         f"The runs have different keys for {counted(int(differ.sum()), 'shared question')}, so "
         "some of the difference is not the models'. Run them on one revision of the data set."
     )
-    return matching._replace(findings=[warning("key_mismatch", message)])
+    return matching._replace(findings=[*matching.findings, warning("key_mismatch", message)])
+
+
+def _in_one_order(matching: Matching, names: Sequence[str]) -> Matching:
+    runs, rows = matching.runs, matching.rows
+    moves = [moves_between(runs[0], rows[0], run, at) for run, at in zip(runs, rows, strict=True)]
+    n_shared = len(rows[0])
+    return matching._replace(
+        runs=list(map(restated, runs, moves)),
+        shuffled=any(moves),
+        findings=[*on_order(names, moves, n_shared), *on_unknown_order(runs, names, n_shared)],
+    )
 
 
 def _shared(items: Sequence[Items]) -> Items:
@@ -88,12 +102,21 @@ def _with_odd_keys(names: Sequence[str], keys: Integers) -> list[str]:
 
 
 def _items_by_text(runs: Sequence[CheckedRun]) -> list[Items]:
-    """A task's ids may differ inside and outside its group."""
-    usual = [run.items for run in runs]
-    if all(run.other_items is None for run in runs):
-        return usual
-    other = [run.items if run.other_items is None else run.other_items for run in runs]
-    return max(usual, other, key=lambda items: len(reduce(np.intersect1d, items)))
+    items = _best_ids(runs)
+    first, *others = map(Questions, runs, items)
+    return [first.items, *(named_as_in(first, other) for other in others)]
+
+
+def _best_ids(runs: Sequence[CheckedRun]) -> list[Items]:
+    """A question's id may depend on its task's group, and on the order of its options."""
+    kinds = [[run.items for run in runs]]
+    if any(run.other_items is not None for run in runs):
+        kinds.append([run.items if run.other_items is None else run.other_items for run in runs])
+    if all(run.option_order for run in runs):
+        kinds.append([run.option_order.ids for run in runs if run.option_order])
+    if len(kinds) == 1:
+        return kinds[0]
+    return max(kinds, key=lambda items: len(reduce(np.intersect1d, items)))
 
 
 def _items_by_row(runs: Sequence[CheckedRun], names: Sequence[str]) -> list[Items] | None:

@@ -16,8 +16,6 @@ from mmlu_post.stats.contrast import Contrast
 from mmlu_post.stats.outcomes import Floats, Integers, Outcomes, Tally, total
 from mmlu_post.stats.planning import planned_contrast, weighted_back
 
-_REPEAT_BITS = np.uint64(8)  # Of an item, those that tell the repeats of one question apart.
-
 
 class PlannedPairing(Pairing, frozen=True):
     @cached_property
@@ -83,13 +81,11 @@ def _design(baseline: CheckedRun, rows: Integers, n: int) -> tuple[Floats, Integ
     """
     if baseline.frame is None:
         return None
-    questions = baseline.items >> _REPEAT_BITS
     subjects = baseline.run.samples.subjects.index
     for frame in (baseline.frame, *baseline.other_frames):
         draw = frame.draw(subjects, baseline.items, n)
-        if draw and np.isin(questions[draw.drawn], questions[rows]).all():
-            drawn = rows[np.isin(questions[rows], questions[draw.drawn])]
-            return weighted_back(frame.strata, rows, drawn)
+        if draw and np.isin(draw.drawn, rows).all():
+            return weighted_back(frame.strata, rows, draw.drawn)
     return None
 
 
@@ -118,4 +114,6 @@ def pair_with_baseline(
         weights = weights * of_tasks
     outcomes = [replace(run, weights=weights, strata=strata) for run in plain.outcomes]
     findings = [finding for finding in plain.findings if finding.code != "no_labels"]
-    return PlannedPairing(**asdict(replace(plain, runs=runs, outcomes=outcomes, findings=findings)))
+    marked = [baseline, replace(plain.runs[1], scope=candidate.scope)]
+    weighted = replace(plain, runs=marked, outcomes=outcomes, findings=findings)
+    return PlannedPairing(**asdict(weighted))

@@ -20,7 +20,7 @@ _STOCK_COPIES = {
     "cais/mmlu": ("hails/mmlu_no_train", "hendrycks_test"),
     "edinburgh-dawg/mmlu-redux-2.0": ("fxmarty/mmlu-redux-2.0-ok",),
 }
-_LOCAL_LOADERS = ("json", "csv", "parquet", "arrow", "text", "pandas")
+LOCAL_LOADERS = ("json", "csv", "parquet", "arrow", "text", "pandas")
 
 
 def is_on_hub(path: object) -> bool:
@@ -46,14 +46,22 @@ def dataset_of(results: Results, tasks: Sequence[Task]) -> Dataset | None:
     )
 
 
-def _is_stock_config(config: dict[str, Any]) -> bool:
-    """From 0.4.12 on a task names its file. The Hub's oldest data sets have no owner."""
-    path = str(config.get("dataset_path"))
+def task_file(config: dict[str, Any]) -> str | None:
+    """A task names its file from 0.4.12 on."""
     metadata = config.get("metadata")
     file = metadata.get("config_source") if isinstance(metadata, dict) else None
-    is_public = is_on_hub(path) or (re.fullmatch(r"[\w-]+", path) and path not in _LOCAL_LOADERS)
-    is_shipped = file is None or re.search(r"lm_eval[/\\]tasks[/\\]", str(file))
-    return bool(is_public and is_shipped and config.get("dataset_path"))
+    return None if file is None else str(file)
+
+
+def is_shipped(file: str) -> bool:
+    return re.search(r"lm_eval[/\\]tasks[/\\]", file) is not None
+
+
+def _is_stock_config(config: dict[str, Any]) -> bool:
+    """The Hub's oldest data sets have no owner."""
+    path, file = str(config.get("dataset_path")), task_file(config)
+    is_public = is_on_hub(path) or (re.fullmatch(r"[\w-]+", path) and path not in LOCAL_LOADERS)
+    return bool(is_public and (file is None or is_shipped(file)) and config.get("dataset_path"))
 
 
 def with_dataset_checked(info: RunInfo, samples: Samples) -> RunInfo:

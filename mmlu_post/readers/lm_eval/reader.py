@@ -20,6 +20,7 @@ from mmlu_post.readers.lm_eval.fingerprints import (
     templates,
     thinking,
 )
+from mmlu_post.readers.lm_eval.loading import loading_of
 from mmlu_post.readers.lm_eval.reading import Logs, Reading
 from mmlu_post.readers.lm_eval.reports import task_reports
 from mmlu_post.readers.lm_eval.results_file import Results
@@ -186,6 +187,7 @@ def _with_results(
         reported_overall=overall if tasks[0].known or is_a_mean else None,
         may_be_cut=any(task.name in results.may_be_cut for task in tasks),
         dataset=dataset_of(results, tasks),
+        loading=loading_of(results, tasks),
         thinking=thinking(results),
         template_thinks=template_thinks(results),
         templates=templates(results, tasks),

@@ -76,6 +76,11 @@ class Results(msgspec.Struct, dict=True, rename={"n_shot": "n-shot", "n_samples"
         return dict.fromkeys(name for name in (*self.results, *self.configs) if name not in groups)
 
     @cached_property
+    def places(self) -> dict[str, int]:
+        """Of each task, in the order in which lm-eval loaded them."""
+        return {name: place for place, name in enumerate(self.task_names)}
+
+    @cached_property
     def members(self) -> dict[str, list[str]]:
         """Each group's tasks and subgroups."""
         return {

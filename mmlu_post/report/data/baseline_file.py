@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from msgspec.structs import replace
 
 from mmlu_post.analysis.audit.result import AuditResult
-from mmlu_post.analysis.pairing.checked import check_run
+from mmlu_post.analysis.pairing.checked import CheckedRun, check_run
 from mmlu_post.analysis.planning.recipe import Frame
 from mmlu_post.core.ids import prompt_checksum
 from mmlu_post.core.run import METADATA_KEY
@@ -63,7 +63,7 @@ def baseline_bytes(result: AuditResult) -> bytes:
         first_row += len(run.samples)
         if frame := checked.frame:
             is_focus = task.name == result.grid.focus
-            parts.append(_rows(run.samples, checked.items, frame, is_focus=is_focus))
+            parts.append(_rows(run.samples, checked, frame, is_focus=is_focus))
     header = {
         "table": TABLE,
         "lead": result.grid.focus,
@@ -76,18 +76,21 @@ def baseline_bytes(result: AuditResult) -> bytes:
     return file.getvalue()
 
 
-def _rows(samples: Samples, items: Any, frame: Frame, *, is_focus: bool) -> Any:
+def _rows(samples: Samples, checked: CheckedRun, frame: Frame, *, is_focus: bool) -> Any:
     columns = {name: samples.values(name) for name in COPIED}
     for name in ("question_id", "other_question_id"):
         columns[name] = [text and bytes.fromhex(text) for text in samples.values(name)]
     ids = np.frombuffer(b"".join(columns["question_id"]), ">u8")
-    columns["turn"] = (items ^ ids).tolist()
+    columns["turn"] = (checked.items ^ ids).tolist()
     checksums = map(prompt_checksum, samples.values("prompt_hash"))
     columns["prompt_checksum"] = [checksum - 1 if checksum else None for checksum in checksums]
     columns["n_options"] = samples.lengths("choices").tolist()
     columns["plan_stratum"] = frame.stored_strata.tolist()
+    order, nulls = checked.option_order, [None] * len(samples)
+    columns["unordered_id"] = order.ids.tolist() if order else nulls
+    columns["options_by_text"] = order.by_text if order else nulls
     if not is_focus:  # They are most of the bytes, and only those of the focus are compared.
-        columns["loglikelihoods"] = [None] * len(samples)
+        columns["loglikelihoods"] = nulls
     return pa.table(columns, schema=SCHEMA)
 
 

@@ -92,7 +92,18 @@ class View(Part, ABC):
     @property
     def subhead(self) -> str:
         """The line under the headline."""
-        return sentences(self.stand_ins, self.about)
+        return sentences(self.stand_ins, self._on_shuffling, self.about)
+
+    @property
+    def _on_shuffling(self) -> str:
+        """A table of tasks leaves no room for the note on each."""
+        tasks = [f.task for f in self.findings if f.task and f.code == "options_shuffled"]
+        if not tasks:
+            return ""
+        return (
+            f"On {listed(dict.fromkeys(tasks))} the runs had the options in another order, so "
+            "answers are compared by the option's text."
+        )
 
     @property
     def export_of_tasks(self) -> Export:
