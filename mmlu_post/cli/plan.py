@@ -13,7 +13,7 @@ from mmlu_post.phrases import mended
 from mmlu_post.privacy import redact
 from mmlu_post.report.data.documents import json_text
 from mmlu_post.report.escape import printable_lines
-from mmlu_post.report.plan_commands import CANDIDATE, OUTPUT, plan_commands
+from mmlu_post.report.plan_commands import OUTPUT, plan_commands
 from mmlu_post.report.plan_files import SAMPLES_NAME, folder_name, save_plan
 from mmlu_post.report.render.terminal import view_screen
 from mmlu_post.report.views.plan import PlanView, plan_document
@@ -32,7 +32,7 @@ def plan(
         console.show(partial(view_screen, PlanView(result)))
         then = ["mmlu-post", "compare", redact(baseline), OUTPUT, *_choices(given, max_drop)]
         lines = [
-            f"\nPut the model in place of {CANDIDATE}, and never add --cache_requests:\n",
+            "",
             *plan_commands(result, str(folder / SAMPLES_NAME)),
             shlex.join(then),
         ]
@@ -47,6 +47,10 @@ def _choices(given: Options, max_drop: Mapping[str, float]) -> list[str]:
         words += ["--run", text]
     for setting in given.allow_mismatch:
         words += ["--allow-mismatch", setting]
+    for code in given.ignore:
+        words += ["--ignore", code]
+    if given.confidence != Options().confidence:
+        words += ["--confidence", f"{given.confidence:g}"]
     values = {
         "--task": given.task,
         "--filter": given.filter,

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from mmlu_post.catalogue.shuffling import shuffles_options
 from mmlu_post.catalogue.variants import CORRECTED_TASK, stock_task
 from mmlu_post.core.run import (
     ADAPTER_KEYS,
@@ -18,6 +19,8 @@ from mmlu_post.phrases import listed
 from mmlu_post.report.escape import printable
 
 _OF_THE_WEIGHTS = ("pretrained", "model", "revision", "subfolder", "tokenizer", *ADAPTER_KEYS)
+TASK_FOLDER = "TASK_FOLDER"
+_OUR_TASKS = ("mmlu_sample", CORRECTED_TASK)
 _DEFAULT_SEEDS = [0, 1234, 1234, 1234]
 
 
@@ -36,7 +39,7 @@ def repeat_command(info: RunInfo, *, complete: bool) -> Command:
         return Command("", ["The run was made from Python, on a model that was already loaded."])
     if settings.backend is None or not settings.task_versions:
         return Command("", ["The logs do not record enough to repeat the run."])
-    remarks = list(_remarks(settings, stock=_is_stock(settings), complete=complete))
+    remarks = [*remarks_on_options(info), *_remarks_on_tasks(info, complete=complete)]
     if info.dataset and any(finding.code == "other_dataset" for finding in info.findings):
         remarks.append(f"Point the tasks at the data set {info.dataset.name}, as the run did.")
     if info.pool:
@@ -47,14 +50,14 @@ def repeat_command(info: RunInfo, *, complete: bool) -> Command:
 def options_of(info: RunInfo, model: str | None = None) -> dict[str, object]:
     """With a `model`, for that one in place of the run's own weights."""
     settings = info.settings
-    whole_group = len(settings.task_versions) == info.benchmark.n_subjects
     seeds = list(settings.seeds.values())
     return {
         "--model": "hf" if settings.backend in (None, LM_OBJECT) else settings.backend,
         "--model_args": _model_arguments(settings, model),
-        "--tasks": settings.task
-        if whole_group and _is_stock(settings)
-        else ",".join(settings.task_versions),
+        "--tasks": ",".join(task_names(info)),
+        "--include_path": _task_folder(info),
+        "--metadata": _metadata(info),
+        "--confirm_run_unsafe_code": info.loading.unsafe_code,
         "--num_fewshot": settings.num_fewshot if isinstance(settings.num_fewshot, int) else None,
         "--apply_chat_template": settings.chat_template and oldest_harness(settings) >= (0, 4, 3),
         "--fewshot_as_multiturn": _multiturn(settings),
@@ -68,6 +71,28 @@ def options_of(info: RunInfo, model: str | None = None) -> dict[str, object]:
         "--log_samples": True,
         "--output_path": "results",
     }
+
+
+def task_names(info: RunInfo) -> list[str]:
+    """For --tasks, in the run's order."""
+    settings, loading = info.settings, info.loading
+    if len(settings.task_versions) == info.benchmark.n_subjects and _is_stock(settings):
+        return [str(settings.task)]
+    if loading.group:
+        return [loading.group]
+    return sorted(settings.task_versions, key=lambda name: loading.places.get(name, 0))
+
+
+def _task_folder(info: RunInfo) -> str | None:
+    if info.loading.own_files or info.settings.task in _OUR_TASKS:
+        return info.loading.folder or TASK_FOLDER
+    return None
+
+
+def _metadata(info: RunInfo) -> str | None:
+    metadata = info.loading.metadata
+    shown = {name: name.upper() if value is None else value for name, value in metadata.items()}
+    return json.dumps(shown) if shown else None
 
 
 def _model_arguments(settings: Settings, model: str | None) -> str:
@@ -88,14 +113,13 @@ def command_line(options: Mapping[str, object]) -> str:
         for flag, value in options.items()
         if value is not None and value is not False and value != ""
     ]
-    return _wrapped(["lm_eval", *words])
+    # The metric that runs a model's code asks for a consent of its own.
+    consent = ["HF_ALLOW_CODE_EVAL=1"] if options.get("--confirm_run_unsafe_code") else []
+    return _wrapped([*consent, "lm_eval", *words])
 
 
 def _is_stock(settings: Settings) -> bool:
-    return all(map(stock_task, settings.task_versions)) and settings.task not in (
-        "mmlu_sample",
-        CORRECTED_TASK,
-    )
+    return all(map(stock_task, settings.task_versions)) and settings.task not in _OUR_TASKS
 
 
 def _can_pin(settings: Settings) -> bool:
@@ -105,14 +129,17 @@ def _can_pin(settings: Settings) -> bool:
     return "pretrained" in arguments and not shares_revision
 
 
-def _remarks(settings: Settings, *, stock: bool, complete: bool) -> Iterator[str]:
-    if settings.commit and not _can_pin(settings):
+def remarks_on_options(info: RunInfo, *, for_another_model: bool = False) -> Iterator[str]:
+    """What `options_of` could not say, and what stands in for it."""
+    settings = info.settings
+    if settings.commit and not _can_pin(settings) and not for_another_model:
         yield f"The model was at commit {settings.commit}."
     further = dict.fromkeys(settings.omitted_model_args) | settings.further_model_args
     if names := listed((name for name in further if further[name] is None), 9):
         yield f"Model arguments that may be private are left out: {names}."
-    if settings.shortened_model_args:
-        yield f"Local paths are cut to their tails in {listed(settings.shortened_model_args, 9)}."
+    replaced = _OF_THE_WEIGHTS if for_another_model else ()
+    if shortened := [name for name in settings.shortened_model_args if name not in replaced]:
+        yield f"Local paths are cut to their tails in {listed(shortened, 9)}."
     overrides = settings.generation_overrides
     too_rich = any(map(_needs_json, overrides.values())) and not _takes_json(settings)
     if OTHER_GENERATION_SETTINGS in overrides or too_rich:
@@ -126,11 +153,24 @@ def _remarks(settings: Settings, *, stock: bool, complete: bool) -> Iterator[str
         yield f"The logs do not record {flags}. Add what the run used."
     if settings.system_instruction:
         yield "Put the run's system instruction in place of SYSTEM_INSTRUCTION."
-    if stock:  # Only the names say so, and people edit the task files in place.
+    if private := [name.upper() for name, value in info.loading.metadata.items() if value is None]:
+        yield f"In --metadata, put the run's values in place of {listed(private, 9)}."
+    if info.loading.unsafe_code:
+        yield "lm-eval will run code that the model writes, so use a sandbox."
+
+
+def _remarks_on_tasks(info: RunInfo, *, complete: bool) -> Iterator[str]:
+    settings, own_files = info.settings, info.loading.own_files
+    if _task_folder(info) == TASK_FOLDER:
+        yield f"Put the folder of the run's task files in place of {TASK_FOLDER}."
+    elif not own_files and (own_files is False or _is_stock(settings)):
+        # People edit the task files in place.
         version = settings.harness_version or "as the run had it"
         yield f"The command assumes lm-eval {version}, with its task files unedited."
     else:
         yield "The command needs the definitions of these tasks, as the run had them."
+    if shuffles_options(info):
+        yield "The order of the options depends on the tasks that the run loaded before this one."
     if not complete and not settings.limit:
         yield "If the run chose questions with --samples, the logs do not record it."
 

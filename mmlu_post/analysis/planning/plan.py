@@ -1,6 +1,5 @@
 """A plan for a whole suite: each task's share of the questions, and which they are."""
 
-import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -28,7 +27,7 @@ from mmlu_post.phrases import listed
 from mmlu_post.stats.planning import allocate
 
 _LEAST_SAVED = 20  # Questions. Fewer are not worth a plan, and seldom allow a seal.
-_TOTALS_TRIED = 9  # For a seal, from the one asked for downwards.
+_TOTALS_TRIED = 9  # For a seal, from the one asked for on.
 
 
 class TaskPlan(Struct, frozen=True):
@@ -39,6 +38,12 @@ class TaskPlan(Struct, frozen=True):
     n: int
     ids: Mapping[str, list[int]]  # By lm-eval's task. Empty if it is to be run as the baseline was.
     max_drop: float | None  # The least that an equal candidate mostly passes.
+    limit: float | None  # That the user gave.
+
+    @property
+    def is_too_small(self) -> bool:
+        """For its limit, even with all its questions."""
+        return self.limit is not None and self.n == self.size and (self.max_drop or 0) > self.limit
 
 
 class Plan(Struct, frozen=True):
@@ -82,12 +87,13 @@ class _Task(NamedTuple):
             sizes, True, key=lambda n: sizing.of_plan(self.frame, n) <= max_drop
         )
 
-    def rows(self, total: int) -> list[int] | None:
-        """None where all of them should be run. A few fewer, if the total has no seal."""
+    def rows(self, total: int, *, at_least: bool) -> list[int] | None:
+        """None where all of them should be run. A few more or fewer, if the total has no seal."""
         sums = checksums(self.run.samples)
         if total + _LEAST_SAVED > len(sums):
             return None
-        for n in range(total, total - _TOTALS_TRIED, -1):
+        step = 1 if at_least else -1
+        for n in range(total, total + step * _TOTALS_TRIED, step):
             if draw := self.draw(n):
                 rows = [*draw.drawn.tolist(), *draw.added.tolist()]
                 if seal := sealing(sums, rows, draw.spare.tolist(), draw.n_sealing):
@@ -126,11 +132,17 @@ def make_plan(grid: Grid[Run], terms: Terms, questions: int | None, max_drop: Dr
         totals = {name: plannable[name].size_for(max_drops.get(name), sizing) for name in plannable}
     else:
         totals = _shares(plannable, questions)
-    tasks = {name: _run_whole(name, baseline) for name, baseline in checked.items()}
+    tasks = {
+        name: _run_whole(name, baseline, max_drops.get(name), sizing)
+        for name, baseline in checked.items()
+    }
     for name, task in plannable.items():
         tasks[name] = _cut_down(tasks[name], task, totals[name], sizing)
+    if max_drops:  # The chance of passing is that of the gate, which the others are not in.
+        for name in tasks.keys() - max_drops.keys():
+            tasks[name] = replace(tasks[name], max_drop=None)
     warnings = [finding for finding in findings if finding.severity == "warning"]
-    notes = [*_on_unplanned(obstacles), *_too_tight(tasks.values(), max_drops)]
+    notes = [*_on_unplanned(obstacles), *_too_tight(tasks.values())]
     stand_ins = [finding for finding in findings if finding.code == "stand_in"]
     choices = dict.fromkeys([*stand_ins, *model.first.choices])
     return Plan(
@@ -173,17 +185,12 @@ def _obstacle(run: Run, checked: CheckedRun, allowed: Collection[str]) -> str:
     return ""
 
 
-def _too_tight(tasks: Iterable[TaskPlan], max_drops: Mapping[str, float]) -> Iterator[Finding]:
-    small = [
-        task.name
-        for task in tasks
-        if task.n == task.size and (task.max_drop or 0) > max_drops.get(task.name, math.inf)
-    ]
-    if small:
+def _too_tight(tasks: Iterable[TaskPlan]) -> Iterator[Finding]:
+    if small := [task.name for task in tasks if task.is_too_small]:
         yield note(
             "limit_too_tight",
-            f"All the questions of {listed(small, 9)} are too few for that limit, so the gate will "
-            "often be undecided. Give such a task a limit of its own, with --max-drop TASK=POINTS.",
+            f"All the questions of {listed(small, 9)} are too few for your limit. Give such a task "
+            "the limit that it can pass, with --max-drop TASK=POINTS.",
         )
 
 
@@ -199,7 +206,8 @@ def _shares(tasks: Mapping[str, _Task], questions: int) -> dict[str, int]:
     return dict(zip(tasks, allocate(sizes, 1 / sizes, questions, least).tolist(), strict=True))
 
 
-def _run_whole(name: str, baseline: CheckedRun) -> TaskPlan:
+def _run_whole(name: str, baseline: CheckedRun, limit: float | None, sizing: Sizing) -> TaskPlan:
+    are_hits = bool(baseline.run.samples) and baseline.run.outcomes.values.dtype == bool
     return TaskPlan(
         name=name,
         info=baseline.info,
@@ -207,16 +215,17 @@ def _run_whole(name: str, baseline: CheckedRun) -> TaskPlan:
         size=len(baseline),
         n=len(baseline),
         ids={},
-        max_drop=None,
+        max_drop=sizing.of_hits(len(baseline)) if are_hits else None,
+        limit=limit,
     )
 
 
 def _cut_down(whole: TaskPlan, task: _Task, total: int, sizing: Sizing) -> TaskPlan:
-    rows = task.rows(total)
+    rows = task.rows(total, at_least=whole.limit is not None)
     samples = task.run.samples.take(rows) if rows else task.run.samples
     ids = defaultdict(list)
     # lm-eval mislabels the rows of a list that is not sorted.
     for name, doc_id in sorted(zip(samples.values("task"), samples.values("doc_id"), strict=True)):
         ids[name].append(doc_id)
-    drop = sizing.of_plan(task.frame, len(samples)) if task.run.outcomes.are_hits else None
+    drop = sizing.of_plan(task.frame, len(samples)) if whole.max_drop else None
     return replace(whole, n=len(samples), ids=dict(ids), max_drop=drop)
