@@ -103,15 +103,12 @@ def test_a_lost_score_fails_whatever_the_limit_unless_it_only_just_died():
 
 def test_other_scores_must_hold_at_the_subjects_real_sizes():
     """The loss is 10 points of these questions, and nearly 40 of the benchmark's."""
-    sizes = {
-        "mgsm_virology": 100,
-        "mgsm_anatomy": 100,
-        "mgsm_marketing": 100,
-        "mgsm_nutrition": 10_000,
-    }
+    largest = "hendrycks_math_algebra"
+    sizes = {f"hendrycks_math_{part}": 100 for part in ("geometry", "prealgebra", "precalc")}
+    sizes[largest] = 10_000
     for model, unmarked in (("base", ()), ("copy", range(40))):
         tasks = {task: sums(100, question=task) for task in sizes}
-        tasks["mgsm_nutrition"] = sums(100, question="mgsm_nutrition", unmarked=unmarked)
+        tasks[largest] = sums(100, question=largest, unmarked=unmarked)
         write(model, tasks, sizes=sizes)
     result = compare("base", "copy", False, max_drop=0.15).gate
     assert (result.status, "real sizes" in result.reason) == ("failed", True)
