@@ -11,7 +11,7 @@ from mmlu_post.analysis.pairing.by_task import pair_tasks
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.lineup import Pairing, Terms, pair, short_runs
 from mmlu_post.analysis.pairing.mean import mean_of_tasks
-from mmlu_post.analysis.pairing.names import distinct_names
+from mmlu_post.analysis.pairing.names import names_of_models
 from mmlu_post.analysis.scores import score
 from mmlu_post.analysis.tasks import TaskScores, gathered, model_ids, scores_of
 from mmlu_post.core.findings import Finding
@@ -69,7 +69,7 @@ def line_up(
 ) -> Series:
     """`models` are those of the grid that count. `in_order` if each follows from the last."""
     kept = grid.with_models(models)
-    names, run_ids = distinct_names([model.first for model in models]), model_ids(kept)
+    names, run_ids = names_of_models(models), model_ids(kept)
     paired = pair_tasks(kept, names, labels_for, terms, partial(pair, in_series=in_order))
     pairings = paired.pairings
     mean = mean_of_tasks(pairings, names, run_ids)

@@ -10,7 +10,7 @@ import pytest
 from calls import Task, hits, mmlu, write_call
 
 from benchmarks import reference
-from mmlu_post import audit, compare_all, load_run, rank
+from mmlu_post import audit, compare, compare_all, load_run, rank
 from mmlu_post.core.argument_names import phrases_for
 
 
@@ -86,6 +86,14 @@ def test_a_path_is_told_by_what_differs_in_it(values, phrases):
 def test_a_folder_stands_for_what_may_be_private(private):
     settings = [{name: value.format(n) for name, value in private.items()} for n in (1, 2)]
     assert sweep(*settings, folder="runs/try{}") == ["try0", "try1"]
+
+
+def test_the_tasks_that_a_model_ran_do_not_name_it():
+    arc = Task("arc_easy", {"acc": hits(30, range(3))})
+    write_call("all", arc, sums(3), stamp=stamp(1))
+    write_call("some", sums(4), stamp=stamp(2))
+    tasks = compare("all", "some", False).tasks
+    assert set(tasks["name"]) == {"org/model (some)"}
 
 
 def test_a_nested_argument_goes_before_a_digest():

@@ -15,7 +15,7 @@ from mmlu_post.analysis.pairing.by_task import pair_tasks
 from mmlu_post.analysis.pairing.checked import CheckedRun
 from mmlu_post.analysis.pairing.copies import originals
 from mmlu_post.analysis.pairing.lineup import Terms
-from mmlu_post.analysis.pairing.names import distinct_names
+from mmlu_post.analysis.pairing.names import names_of_models
 from mmlu_post.analysis.planning.paired import pair_with_baseline
 from mmlu_post.analysis.tasks import model_ids
 from mmlu_post.analysis.verdict import Verdict, among_candidates
@@ -94,7 +94,7 @@ def compare_models(
             f"The baseline and the candidate are the same run of {baseline.first.info.name}.\n"
             "Name two runs; in one folder, give --run twice."
         )
-    baseline_name, *names = distinct_names([model.first for model in (baseline, *models)])
+    baseline_name, *names = names_of_models([baseline, *models])
     grids = {
         name: grid.with_models([baseline, model]) for model, name in zip(models, names, strict=True)
     }

@@ -4,8 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mmlu_post.analysis.pairing.checked import CheckedRun
+from mmlu_post.core.grid import Model
 from mmlu_post.core.naming import Facts, distinguishing_facts, fewest_marks, holds_digest
 from mmlu_post.core.run import Run
+
+
+def names_of_models(models: Sequence[Model[CheckedRun]]) -> list[str]:
+    """By their runs of one task if they share any, since tasks have settings of their own."""
+    for task in models[0].runs:
+        if all(task in model.runs for model in models):
+            return distinct_names([model.runs[task] for model in models])
+    return distinct_names([model.first for model in models])
 
 
 def distinct_names(runs: Sequence[CheckedRun]) -> list[str]:
@@ -28,6 +37,8 @@ def _facts(runs: Sequence[Run]) -> list[Facts]:
     settings = distinguishing_facts(
         [run.info.settings for run in runs], [run.arguments for run in runs]
     )
+    for facts in settings:
+        del facts["tasks"]  # A run that is named after a task reads as that task.
     digests = {key for facts in settings for key, fact in facts.items() if holds_digest(fact)}
     return [
         {
