@@ -8,7 +8,7 @@ from mmlu_post.report.views.remarks import Remark
 # A void score is told of before the answer, and a planned one in its place.
 _WITHOUT_WARNINGS: dict[Standing, str] = {
     "sound": "The run looks sound.",
-    "unchecked": "Without samples, few checks can run.",
+    "unchecked": "Few checks can run on totals alone.",
 }
 
 
