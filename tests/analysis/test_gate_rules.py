@@ -257,3 +257,21 @@ def test_a_gate_fails_no_task_whose_verdict_is_in_doubt():
     pair([sums(160)], [sums(155)])
     result = gate(max_drop=0)
     assert (result.status, "could be chance" in result.reason) == ("undecided", True)
+
+
+def test_advice_covers_a_task_that_looks_worse_and_is_enough_for_an_equal_model():
+    baseline = [sums(110, 164, "asdiv"), sums(15, 30)]
+    pair(baseline, [sums(104, 164, "asdiv"), sums(15, 30)])
+    reason = gate(max_drop=0.01).reason
+    assert "looks worse by more than 1 point on asdiv" in reason
+    advised = {task: float(limit) / 100 for task, limit in re.findall(r"(\w+)=(\d+\.\d)", reason)}
+    assert (advised.keys(), reason.count("equally good")) == ({"asdiv", "gsm8k"}, 1)
+    write_call("equal", *baseline, model="org/equal")
+    assert compare("base", "equal", False, max_drop=advised).gate.passed
+
+
+def test_no_limit_is_advised_where_the_given_one_is_wide_enough():
+    pair([sums(480, 600)], [sums(420, 600)])
+    result = gate(max_drop=0.1)
+    assert (result.status, "--max-drop" in result.reason) == ("undecided", False)
+    assert "The limit is wide enough for an equally good model." in result.reason

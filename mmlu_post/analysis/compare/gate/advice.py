@@ -40,12 +40,21 @@ def questions_needed(case: Case, task: TaskComparison) -> int | None:
 def advice_on(case: Case, undecided: Sequence[TaskComparison]) -> str:
     facts = []
     if small := [task for task in undecided if is_too_small(case, task)]:
-        facts.append(f"The run is too small to pass{case.on(small)}, even with equal scores.")
+        facts.append(
+            f"The run is too small to pass{case.on(small)}, even if losses and gains cancelled out."
+        )
     if unsteady := [task for task in undecided if task.contrast.has_spread]:
         facts.append(f"The runs vary{case.on(unsteady)}, so pool more of them.")
-    if steady := [task for task in undecided if not task.contrast.has_spread]:
-        facts.append(_supported_limits(case, steady))
+    steady = [task for task in undecided if not task.contrast.has_spread]
+    if tight := [task for task in steady if _is_too_tight(case, task)]:
+        facts.append(_supported_limits(case, tight))
+    if wide := [task for task in steady if not _is_too_tight(case, task)]:
+        facts.append(f"The limit{case.on(wide)} is wide enough for an equally good model.")
     return " ".join([*facts, *_other_remedies(case, undecided)])
+
+
+def _is_too_tight(case: Case, task: TaskComparison) -> bool:
+    return (supported_drop(case, task) or 0) > case.max_drops[task.name]
 
 
 def _sizing(case: Case) -> Sizing:

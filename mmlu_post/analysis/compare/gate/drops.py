@@ -41,18 +41,19 @@ def drops(case: Case) -> Iterator[Ruling]:
 
 
 def _undecided(case: Case, tasks: Sequence[TaskComparison]) -> Iterator[Ruling]:
+    advice = advice_on(case, tasks)
     beyond = [task for task in tasks if task.gain and task.gain.high < -case.max_drops[task.name]]
     if beyond:
         among = f"among {len(case.tasks):,} tasks" if len(case.tasks) > 1 else "on so few flips"
         reason = (
             f"It looks worse by {_beyond_limits(case, beyond)}, but {among} that could be chance."
         )
-        yield Ruling("undecided", reason, names(beyond))
+        yield Ruling("undecided", reason, names(beyond), advice)
     if unknown := [task for task in tasks if task.name not in names(beyond)]:
         reason = f"A drop of {_beyond_limits(case, unknown)} is not ruled out."
         if any(task.gain and task.gain.low >= -case.max_drops[task.name] for task in unknown):
             reason += f" {RARE_LOSSES}"
-        yield Ruling("undecided", reason, names(unknown), advice_on(case, unknown))
+        yield Ruling("undecided", reason, names(unknown), advice)
 
 
 def _failures(case: Case, failed: Sequence[TaskComparison]) -> Iterator[Ruling]:
