@@ -16,7 +16,7 @@ from mmlu_post.labels.corrections import why_unusable
 from mmlu_post.labels.label import REDUX_AUTHORS, REDUX_SIZE, Label, Labels
 from mmlu_post.labels.redux_rows import places_of_redux
 from mmlu_post.labels.rows import label_in
-from mmlu_post.phrases import listed, mended
+from mmlu_post.phrases import counted, listed, mended
 from mmlu_post.privacy import public_path
 
 _TABLE_SUFFIXES = (".arrow", ".parquet", ".jsonl", ".csv")
@@ -147,7 +147,9 @@ def _read(path: Path, subject: str | None, notes: list[Finding]) -> list[_Entry]
     if not entries:
         raise bad_file(path, "it holds no labels", "Fill in the error_type column.")
     if n_blank:
-        message = f"{name}: {n_blank} rows have no error_type, and count as unreviewed."
+        message = (
+            f"{name} has {counted(n_blank, 'row')} without an error_type, taken as unreviewed."
+        )
         notes.append(note("skipped_entries", message))
     return entries
 

@@ -99,7 +99,10 @@ def test_unfinished_rows_are_unreviewed_aloud(command, monkeypatch):
         "MMLU_POST_LABELS", str(write_labels("a.csv", [ROWS[0], ROWS[1] | {"error_type": ""}]))
     )
     shown = command("labels", "--json")
-    assert (json.loads(shown.stdout)["n"], "1 rows have no error_type" in shown.stderr) == (1, True)
+    assert (json.loads(shown.stdout)["n"], "1 row without an error_type" in shown.stderr) == (
+        1,
+        True,
+    )
 
 
 @pytest.mark.parametrize(

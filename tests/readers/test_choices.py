@@ -78,7 +78,7 @@ def test_how_labels_were_read_is_a_finding():
     labels = logs.write_labels("a.csv", [row | {"source": "é"} for row in rows], "cp1252")
     result = audit(write_run("run"), labels)
     assert "a.csv is not UTF-8" in said(result, "not_utf8")
-    assert "1 rows have no error_type" in said(result, "skipped_entries")
+    assert "1 row without an error_type" in said(result, "skipped_entries")
 
 
 def test_a_repeated_option_is_a_finding(command):
