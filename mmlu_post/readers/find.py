@@ -17,7 +17,7 @@ from mmlu_post.phrases import listed
 from mmlu_post.privacy import public_path, redact
 from mmlu_post.readers.already_read import loaded_sources
 from mmlu_post.readers.lm_eval.identify import STOCK_SAMPLES_NAME, stamp_of
-from mmlu_post.readers.registry import FORMATS
+from mmlu_post.readers.registry import FORMATS, TRACES_OF_CALLS
 from mmlu_post.readers.scan import Listing, open_archives, scan
 from mmlu_post.readers.source import OTHER, Format, Source
 from mmlu_post.readers.stored import AUDIT_TABLE
@@ -41,7 +41,7 @@ class Place(NamedTuple):
     holds_audits: bool = False  # Which are not among the sources.
     damage: InputError | None = None  # Of a file that may be the very run that is wanted.
     doubts: Sequence[Finding] = ()  # For a gate: warnings of the files that only have a note.
-    passed_over: Callable[[], list[Source]] = list  # Finds the runs that logs went before.
+    passed_over: Callable[[], list[Source]] = list  # Finds the audits and printed tables.
 
 
 def find_runs(root: Location | Run | Grid[Run]) -> Place:
@@ -71,7 +71,7 @@ def find_runs(root: Location | Run | Grid[Run]) -> Place:
         holds_audits,
         damage=next(damage, None),
         doubts=list(_doubts(listing, sources)),
-        passed_over=list if last_resorts else partial(_every_last_resort, listing),
+        passed_over=list if last_resorts else partial(_traces_of_calls, listing),
     )
 
 
@@ -116,12 +116,11 @@ def _last_resorts(listing: Listing, from_logs: Sequence[Source]) -> list[Source]
     return []
 
 
-def _every_last_resort(listing: Listing) -> list[Source]:
+def _traces_of_calls(listing: Listing) -> list[Source]:
     sources = []
-    for format in FORMATS:
-        if format.last_resort:
-            with suppress(InputError):  # What is no run is no candidate either.
-                sources += format.sources(listing)
+    for format in TRACES_OF_CALLS:
+        with suppress(InputError):  # What is no run is no candidate either.
+            sources += format.sources(listing)
     return sources
 
 

@@ -16,3 +16,5 @@ FORMATS: list[Format] = [
     printed.FORMAT,
     table.FORMAT,
 ]
+# What may be left of a call of lm_eval when its logs are gone.
+TRACES_OF_CALLS = (stored.FORMAT, printed.FORMAT)
