@@ -41,14 +41,16 @@ def counted(n: int, noun: str, plural: str = "") -> str:
 
 
 def listed(items: Iterable[str], most: int = 3, conjunction: str = "and") -> str:
-    """As in "a, b and 4 more"."""
+    """As in "a, b and 4 more", or as in "a, x; b, y; and 4 more" where they hold commas."""
     names = list(items)
     if len(names) > most + 1:  # One more is as short by its name.
         names[most:] = [f"{len(names) - most:,} more"]
     if not names:
         return ""
-    others = ", ".join(names[:-1])
     last = names[-1]
+    if len(names) > 2 and any(", " in name for name in names):
+        return "; ".join([*names[:-1], f"{conjunction} {last}"])
+    others = ", ".join(names[:-1])
     if others and last:
         return f"{others} {conjunction} {last}"
     return others or last
