@@ -1,13 +1,18 @@
 """Say briefly how the values of one model argument differ, as in "steps=64" or "alpha=-5"."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, takewhile
 
 # By name, with a dot before that of a nested one. They hold no secret, and no path's owner.
 Arguments = Mapping[str, str]
 
 _NUMBER = r"\d+(?:\.\d+)?(?:e-?\d+)?"
 _ENDING = re.compile(r"\.[A-Za-z]+\d?$")
+_SLASH = re.compile(r"(?<!<)/")  # That of "</think>" is no path's.
+# Between the words of a path. Before a digit, a hyphen may be a sign and a dot a decimal point.
+_BEFORE_GAP = re.compile(r"(?=/|[-.][A-Za-z])")
 # A word and its number, as in a file's name. A hyphen may be a sign, or only stand between them.
 _SETTING = re.compile(
     rf"(?<![A-Za-z\d])(?P<word>[A-Za-z]+)(?P<gap>[_=]?)(?P<number>-?{_NUMBER})(?![A-Za-z\d])"
@@ -20,7 +25,7 @@ def phrases_for(name: str, values: Sequence[str | None]) -> list[str | None]:
     label = name if None in values else name.rpartition(".")[2]
     distinct = list(dict.fromkeys(value for value in values if value is not None))
     tails = _shortest_tails(distinct)
-    phrases = _by_numbers(tails) or [f"{label}={tail}" for tail in tails]
+    phrases = _by_numbers(tails) or [f"{label}={tail}" for tail in differing_parts(tails)]
     by_value = dict(zip(distinct, phrases, strict=True))
     return [None if value is None else by_value[value] for value in values]
 
@@ -28,11 +33,11 @@ def phrases_for(name: str, values: Sequence[str | None]) -> list[str | None]:
 def every_phrase(arguments: Arguments) -> Iterator[str]:
     """All that `phrases_for` may say of these, whatever the other runs are."""
     for name, value in arguments.items():
-        folders = value.split("/")
-        for start in range(len(folders)):
-            tail = "/".join(folders[start:])
-            yield f"{name}={tail}"
-            yield f"{name.rpartition('.')[2]}={tail}"
+        folders = _SLASH.split(value)
+        tails = ["/".join(folders[start:]) for start in range(len(folders))]
+        for part in (*tails, *_parts_of(value)):
+            yield f"{name}={part}"
+            yield f"{name.rpartition('.')[2]}={part}"
         for setting in _SETTING.finditer(_ENDING.sub("", value)):
             yield f"{setting['word']}={_plain(setting['number'])}"
             if not setting["gap"] and setting["number"].startswith("-"):
@@ -40,11 +45,46 @@ def every_phrase(arguments: Arguments) -> Iterator[str]:
                 yield f"{setting['word']}={_plain(setting['number'][1:])} "
 
 
+def differing_parts(files: Sequence[str]) -> list[str]:
+    """Distinct paths of files, without the words that all begin or end with."""
+    if len(files) < 2 or not all(map(_ENDING.search, files)):
+        return list(files)
+    words = [_words(file) for file in files]
+    start = _n_shared(words)
+    n_at_end = _n_shared([of_file[::-1] for of_file in words])
+    parts = [_joined(of_file[start : len(of_file) - n_at_end]) for of_file in words]
+    # A part that another file has too would choose both in a --run.
+    n_files_with = Counter(part for file in files for part in _parts_of(file))
+    return parts if all(n_files_with[part] == 1 for part in parts) else list(files)
+
+
+def _words(path: str) -> list[str]:
+    """Each with the gap before it."""
+    return _BEFORE_GAP.split(path)
+
+
+def _joined(words: Sequence[str]) -> str:
+    text = "".join(words)
+    return text[1:] if _BEFORE_GAP.match(text) else text
+
+
+def _n_shared(words: Sequence[Sequence[str]]) -> int:
+    """How many all begin with."""
+    columns = zip(*words, strict=False)
+    return len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
+
+
+def _parts_of(path: str) -> set[str]:
+    """Every stretch of its words, if it is a file's."""
+    words = _words(path) if _ENDING.search(path) else []
+    return {_joined(words[start:end]) for start, end in combinations(range(len(words) + 1), 2)}
+
+
 def _shortest_tails(paths: Sequence[str]) -> list[str]:
     """With as many folders as it takes to keep them apart."""
     depth = 1
     while True:
-        tails = ["/".join(path.split("/")[-depth:]) for path in paths]
+        tails = ["/".join(_SLASH.split(path)[-depth:]) for path in paths]
         if len(set(tails)) == len(paths):
             return tails
         depth += 1

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mmlu_post.core.argument_names import Arguments, phrases_for
+from mmlu_post.core.argument_names import Arguments, differing_parts, phrases_for
 from mmlu_post.core.arguments import can_tell_models_apart
 from mmlu_post.core.run import RunInfo, Settings, default_name
 from mmlu_post.phrases import listed
@@ -33,10 +33,24 @@ def distinguishing_facts(
     by_merit = sorted(names, key=lambda name: _Merit.of(name, values[name]))
     phrases = {name: phrases_for(name, values[name]) for name in by_merit}
     generation = sorted({name for settings in runs for name in settings.generation or {}})
-    return [
+    facts = [
         _facts(settings, {name: phrases[name][place] for name in phrases}, generation)
         for place, settings in enumerate(runs)
     ]
+    briefly = _brief_weight_files(runs)
+    for of_run in facts:
+        if quantization := of_run["quantization"]:
+            of_run["quantization"] = briefly.get(quantization, quantization)
+    return facts
+
+
+def _brief_weight_files(runs: Sequence[Settings]) -> dict[str, str]:
+    """For a quantisation that is only a file's name, the part of it that differs."""
+    files = sorted({settings.model_args.get("gguf_file", "") for settings in runs} - {""})
+    return {
+        f"gguf_file={file}": f"gguf_file={part}"
+        for file, part in zip(files, differing_parts(files), strict=True)
+    }
 
 
 class _Merit(NamedTuple):
@@ -54,6 +68,7 @@ class _Merit(NamedTuple):
 
 def _facts(settings: Settings, arguments: Facts, generation: Sequence[str]) -> Facts:
     of_arguments = {_ARGUMENT + name: phrase for name, phrase in arguments.items()}
+    port = of_arguments.pop(_ARGUMENT + "port", None)
     n_tasks = len(settings.task_versions)
     facts = {
         "model": default_name(settings),
@@ -78,6 +93,7 @@ def _facts(settings: Settings, arguments: Facts, generation: Sequence[str]) -> F
         "batch_size": _pair("batch_size", settings.batch_size),
         "harness_backend": _pair("backend", settings.backend),
         "harness_version": _pair(settings.harness, settings.harness_version),
+        "port": port,  # Last, since each job may get another.
     }
 
 

@@ -283,6 +283,7 @@ class Run:
     model_folders: tuple[str, ...] = field(default=(), compare=False)
     log_folders: tuple[str, ...] = field(default=(), compare=False)  # Likewise, of its files.
     arguments: Mapping[str, str] = field(default_factory=dict, compare=False)  # And the model's.
+    server: str | None = field(default=None, compare=False)  # A digest of its address.
     choices: tuple[Finding, ...] = field(default=(), compare=False)  # What was left out for it.
     stored_at: Location | None = field(default=None, compare=False)  # If it is an earlier audit.
     reruns: tuple["Run", ...] = field(default=(), compare=False)  # Yet to be pooled with it.

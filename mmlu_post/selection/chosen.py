@@ -37,6 +37,7 @@ class Chosen(NamedTuple):
             run,
             log_folders=_log_folders(self.source),
             arguments=self.source.arguments or run.arguments,
+            server=self.source.server or run.server,
             choices=tuple(dict.fromkeys([*run.choices, *choices])),
             reruns=tuple(source.read(self.wanted) for source in self.reruns),
         )

@@ -3,6 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 
 from mmlu_post.core.naming import Facts
 from mmlu_post.io.location import Location
@@ -23,6 +24,21 @@ def menu_of_columns(columns: Sequence[Column]) -> str:
         calls_under[column.root] += column.source.parts
     by_task = columns[0].is_focus
     return "\n".join(menu(calls, root, by_task=by_task) for root, calls in calls_under.items())
+
+
+def unseen_difference(columns: Sequence[Column]) -> str | None:
+    """Why runs are apart whose lines in a menu show no difference."""
+    sources = [column.source for column in columns]
+    alike: dict[tuple[str | None, ...], list[Source]] = defaultdict(list)
+    for source, facts in zip(sources, facts_of(sources), strict=True):
+        alike[tuple(facts.values())].append(source)
+    for runs in alike.values():
+        if len({run.server for run in runs} - {None}) > 1:
+            reason = "They differ in base_url, which is not shown since it may be private."
+            if len({run.model_key for run in runs}) > 1:
+                reason += "\nThat makes them different models, which --pool does not join."
+            return reason
+    return None
 
 
 def menu_of_offer(offer: Offer) -> str:
@@ -72,7 +88,11 @@ def _flags(
 def _run_flag(run: Source, facts: Facts, calls: Sequence[Source], root: Location) -> str:
     """With the most telling text that fits this run's calls and no others."""
     path = run.path.under(root)
-    texts = [*facts.values(), run.time, path]
+    stated = [fact for fact in facts.values() if fact]
+    pairs = map(" ".join, combinations(stated, 2))
+    # One with "__" is named after the model, or spells out its path.
+    folders = [f"{folder}/" for folder in path.split("/")[:-1] if "__" not in folder]
+    texts: list[str | None] = [*stated, *pairs, " ".join(stated), *folders, run.time, path]
     if run.calls:
         texts.append(mark_of(run))
     matcher = Matcher(calls, root)

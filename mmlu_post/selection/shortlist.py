@@ -19,7 +19,7 @@ from mmlu_post.selection.left_out import (
     places_left_out,
     unclaimed_left_out,
 )
-from mmlu_post.selection.menu import menu_of_columns, menu_of_offer
+from mmlu_post.selection.menu import menu_of_columns, menu_of_offer, unseen_difference
 from mmlu_post.selection.names import named
 from mmlu_post.selection.offer import offer_of
 from mmlu_post.selection.pooling import pooled_places
@@ -83,6 +83,8 @@ def refuse_several(columns: Sequence[Column]) -> None:
     all_tasks_differ = len({column.source.title for column in columns}) == len(columns)
     if is_one_model and all_tasks_differ:
         choices += "\n  --task all"
+    if reason := unseen_difference(columns):
+        choices += f"\n{reason}"
     raise InputError(f"{columns[0].root} holds {len(columns)} runs. Choose one:\n{choices}")
 
 

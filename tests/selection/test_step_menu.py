@@ -10,10 +10,15 @@ def lines(*calls, by_task=True):
 def test_each_line_has_the_most_telling_text_that_fits_only_its_run():
     calls = source(), source(shots=5, day=2), source(model="org/b", day=3, has_samples=False)
     assert lines(*calls) == [
-        "--run 2026-01-01T10-00-00 (org/a, 0-shot, 2026-01-01T10-00-00)",
+        "--run 'org/a 0-shot' (org/a, 0-shot, 2026-01-01T10-00-00)",
         "--run 5-shot (org/a, 5-shot, 2026-01-02T10-00-00)",
         "--run org/b (org/b, 0-shot, 2026-01-03T10-00-00, no samples)",
     ]
+
+
+def test_a_folder_goes_before_a_time():
+    calls = source(folder="plain"), source(folder="half", dtype="float16", day=2)
+    assert lines(*calls)[0] == "--run plain/ (org/a, 2026-01-01T10-00-00)"
 
 
 def test_variants_are_chosen_by_task_and_only_then_by_text():

@@ -40,14 +40,17 @@ def _facts(runs: Sequence[Run]) -> list[Facts]:
     for facts in settings:
         del facts["tasks"]  # A run that is named after a task reads as that task.
     digests = {key for facts in settings for key, fact in facts.items() if holds_digest(fact)}
+    obscure = {*digests, "port"}
+    # A host may be private, so the call stands for it.
+    opening = "base_url of " if len({run.server for run in runs} - {None}) > 1 else ""
     return [
         {
             **{f"folder {level}": _folder_at(run.model_folders, level) for level in range(depth)},
-            **{key: fact for key, fact in run_settings.items() if key not in digests},
+            **{key: fact for key, fact in run_settings.items() if key not in obscure},
             **{f"logs {level}": _log_folder(run, level) for level in range(2)},
-            **{key: fact for key, fact in run_settings.items() if key in digests},
-            "date": (run.info.settings.date or "")[:19],
-            "id": run.run_id[:8],
+            **{key: fact for key, fact in run_settings.items() if key in obscure},
+            "date": opening + date[:19] if (date := run.info.settings.date) else "",
+            "id": opening + run.run_id[:8],
         }
         for run, run_settings in zip(runs, settings, strict=True)
     ]

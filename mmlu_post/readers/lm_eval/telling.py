@@ -11,7 +11,7 @@ from mmlu_post.privacy import holds_secret, names_secret, path_parts, without_ow
 
 SERVER = "base_url"
 
-_URL = re.compile(r"\w+://(?:[^/@]*@)?(?P<host>\[.*?]|[^/:?]*)(?::\d+)?(?P<path>[^?]*).*")
+_URL = re.compile(r"\w+://(?:[^/@]*@)?(?P<host>\[.*?]|[^/:?]*)(?::(?P<port>\d+))?(?P<path>[^?]*).*")
 _PUBLIC_HOST = re.compile(r".+\.(?!(?:local|localdomain|internal|lan|cluster)$)[a-z]+")
 _ENDPOINT = re.compile(r"(?:/v\d)?(?:/chat)?(?:/completions)?/?$")
 _NUMBER_OR_SWITCH = re.compile(r"(?i)true|false|-?\d{1,7}(?:\.\d+)?(?:e-?\d+)?")
@@ -39,11 +39,15 @@ def lasting_arguments(arguments: Mapping[str, Any]) -> dict[str, str]:
 
 
 def shown_values(arguments: Mapping[str, Any]) -> dict[str, str]:
-    """Of the telling arguments, those that can stand in a name."""
+    """Of the telling arguments, those that can stand in a name. Also the server's port."""
     shown = {}
     for name, value in telling_arguments(arguments).items():
         if _PLAIN_NAME.fullmatch(name) and (text := _shown(name, value)):
             shown[name] = text
+    url = _URL.fullmatch(str(arguments.get(SERVER)))
+    # Where a password holds a slash, its start would pass for a port.
+    if url and url["port"] and "@" not in url["path"]:
+        shown["port"] = url["port"]
     return shown
 
 
