@@ -153,7 +153,9 @@ def check_comparable(
         raise Incomparable(rows, names, to_allow, n_shared, unlike)
     first = runs[0].settings
     one_model = bool(first.model) and all(same_weights(first, run.settings) for run in runs)
-    findings = list(_notes(rows, names, one_model=one_model))
+    # Arguments beyond the table's rows may differ too.
+    further_alike = len({run.settings.further_digest for run in runs}) == 1
+    findings = list(_notes(rows, names, one_model=one_model and further_alike))
     if prompts:
         findings += _seeds_without_effect(runs, names, prompts)
     return rows, findings
