@@ -17,6 +17,7 @@ from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import Source
 from mmlu_post.selection.checkpoints import Checkpoint, checkpoints_of, kept_apart, with_given_steps
 from mmlu_post.selection.columns import Column
+from mmlu_post.selection.drift import changed_arguments
 from mmlu_post.selection.filters import Filters
 from mmlu_post.selection.shortlist import every_column
 from mmlu_post.selection.texts import Matcher
@@ -52,7 +53,7 @@ def series_in(places: Sequence[Place], filters: Filters, steps: Sequence[int]) -
     return Series(
         columns=[checkpoint.column for checkpoint in ordered],
         stages=[Stage(checkpoint.step or 0, checkpoint.seed) for checkpoint in ordered],
-        findings=shortlist.findings + doubts,
+        findings=shortlist.findings + doubts + changed_arguments(ordered),
     )
 
 
@@ -98,7 +99,7 @@ def _series_facts(source: Source) -> list[str]:
 
 def _all_facts(source: Source) -> list[str]:
     (facts,) = distinguishing_facts([source.settings], [source.arguments])
-    names = [fact for key, fact in facts.items() if key not in ("commit", "seeds")]
+    names = [fact for key, fact in facts.items() if key not in ("commit", "seeds", "port")]
     return [series_name(name) for name in (*names, str(source.path.parent)) if name]
 
 

@@ -10,8 +10,10 @@ import pytest
 from calls import Task, hits, mmlu, write_call
 
 from benchmarks import reference
-from mmlu_post import audit, compare, compare_all, load_run, rank
+from mmlu_post import audit, compare, compare_all, load_run, rank, trend
 from mmlu_post.core.argument_names import phrases_for
+from mmlu_post.errors import InputError
+from mmlu_post.phrases import listed
 
 
 def sums(n_wrong):
@@ -66,7 +68,11 @@ def test_a_sweep_is_named_by_what_was_swept():
         (["v/L13_alpha0.0.pt", "v/L13_alpha-5.0.pt"], ["alpha=0", "alpha=-5"]),
         (["L1_a_2.pt", "L3_a_4.pt", None], ["L=1, a=2", "L=3, a=4", None]),
         (["ckpt-500/v.pt", "ckpt-900/v.pt"], ["ckpt=500", "ckpt=900"]),
-        (["x/honest.pt", "x/kind.pt"], ["steer=honest.pt", "steer=kind.pt"]),
+        (["x/honest.pt", "x/kind.pt"], ["steer=honest", "steer=kind"]),
+        (["a/L8/v.pt", "a/L9/v.pt", "b/L8/v.pt"], ["steer=a/L8", "steer=a/L9", "steer=b/L8"]),
+        (["kind.pt", "kind-big.pt"], ["steer=kind.pt", "steer=kind-big.pt"]),
+        (["-5.pt", "-3.pt"], ["steer=-5", "steer=-3"]),
+        (["</think>", "</reason>"], ["steer=</think>", "steer=</reason>"]),
         (["-1", "1e-05"], ["steer=-1", "steer=1e-05"]),
     ],
 )
@@ -86,6 +92,95 @@ def test_a_path_is_told_by_what_differs_in_it(values, phrases):
 def test_a_folder_stands_for_what_may_be_private(private):
     settings = [{name: value.format(n) for name, value in private.items()} for n in (1, 2)]
     assert sweep(*settings, folder="runs/try{}") == ["try0", "try1"]
+
+
+def test_a_file_of_weights_is_named_and_chosen_by_what_differs():
+    kinds = ("Q8_0", "Q4_K_M", "Q4_K")
+    names = sweep(*({"gguf_file": f"llama-8b-{kind}.gguf"} for kind in kinds))
+    assert names == ["gguf_file=Q8_0", "gguf_file=Q4_K_M", "gguf_file=Q4_K"]
+    assert 30 - load_run("runs", run="gguf_file=Q4_K").samples.correct.sum() == 3
+
+
+@pytest.mark.parametrize(
+    ("folder", "names"), [("runs", ["port=8001", "port=8002"]), ("runs/try{}", ["try0", "try1"])]
+)
+def test_servers_are_named_by_their_ports_if_no_folder_will_do(folder, names):
+    servers = [{"base_url": f"http://gpu.lab.example:{port}/v{port % 2}x"} for port in (8001, 8002)]
+    assert sweep(*servers, folder=folder) == names
+
+
+def test_hosts_are_said_to_differ_but_not_shown():
+    sweep(*({"base_url": f"http://{host}.example:80/v1"} for host in ("one", "two")))
+    for day, path in enumerate(sorted(Path("runs").glob("results_*"))):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"date": 1e9 + 86400 * day}))
+    assert rank("runs", False).ranks["name"].tolist() == [
+        "org/model (base_url of 2001-09-09T01:46:40)",
+        "org/model (base_url of 2001-09-10T01:46:40)",
+    ]
+    with pytest.raises(InputError, match=r"differ in base_url.*\n.*--pool does not") as refusal:
+        audit("runs", False, pool=True)
+    assert "example" not in str(refusal.value)
+
+
+def test_runs_are_not_said_to_differ_only_in_the_arguments_that_we_know():
+    sweep({"max_length": 64}, {"mask_token": 7})
+    (remark,) = (f for f in rank("runs", False).findings if f.code == "settings_differ")
+    assert remark.message.startswith("The runs also differ in model_args.max_length")
+
+
+def test_a_menu_offers_two_arguments_where_one_will_not_do():
+    sweep(*({"depth": depth, "width": width} for depth, width in product((1, 2), (3, 4))))
+    with pytest.raises(InputError, match="--run 'depth=2 width=3'"):
+        load_run("runs")
+    assert 30 - load_run("runs", run="depth=2 width=3").samples.correct.sum() == 3
+
+
+def test_names_that_hold_commas_are_listed_with_semicolons():
+    names = [f"a={a}, b=0" for a in range(5)]
+    assert listed(names, 2, "or") == "a=0, b=0; a=1, b=0; or 3 more"
+    assert listed(["1,000", "2,000", "3,000"]) == "1,000, 2,000 and 3,000"
+
+
+def doubts_on_series(arguments_at):
+    for number, step in enumerate((100, 200, 300)):
+        model = f"/ck/run/checkpoint-{step}"
+        write_call(
+            "runs", sums(9 - number), model=model, args=arguments_at(step), stamp=stamp(number)
+        )
+    return [f.message for f in trend("runs", False).findings if f.code == "mixed_series"]
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "stretches"),
+    [
+        ({}, {"steer_path": "v/a.pt"}, "none at steps 100 and 200; steer_path=a.pt at step 300"),
+        ({"max_model_len": 64}, {"max_model_len": 300}, "200; max_model_len=300 at step 300"),
+        ({}, {"user_prefix": "hunter2"}, "user_prefix changes along the series: one setting at"),
+    ],
+)
+def test_an_argument_that_changes_along_a_series_is_named(early, late, stretches):
+    (message,) = doubts_on_series(lambda step: late if step == 300 else early)
+    assert stretches in message
+    assert "hunter2" not in message
+
+
+def test_one_checkpoints_tokenizer_for_all_is_no_change():
+    assert doubts_on_series(lambda step: {"tokenizer": "/ck/run/checkpoint-100"}) == []
+
+
+def test_arguments_that_follow_the_checkpoint_are_no_change():
+    def arguments_at(step):
+        return {
+            "tokenizer": f"/ck/run/checkpoint-{step}",
+            "tokenizer_path": f"/ck/run/checkpoint-{step}",
+            "served_model_name": f"tuned-{step}",
+            "base_url": f"http://localhost:8{step}/v1",
+            "max_num_seqs": step,
+            "tensor_parallel_size": step // 100,
+            "max_model_len": 200,
+        }
+
+    assert doubts_on_series(arguments_at) == []
 
 
 def test_the_tasks_that_a_model_ran_do_not_name_it():
