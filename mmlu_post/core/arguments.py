@@ -26,10 +26,25 @@ _OF_THE_CALL = {
     *("seed", "parallelize", "tensor_parallel_size", "pipeline_parallel_size", "tp_size"),
     *("data_parallel_size", "dp_size", "enforce_eager", "enable_prefix_caching"),
     *("enable_chunked_prefill", "disable_custom_all_reduce", "tokenized_requests"),
+    *("enable_expert_parallel", "max_seq_len_to_capture"),
+}
+# People set these task by task.
+_LENGTH_BUDGETS = {
+    *("max_length", "max_model_len", "max_seq_len", "max_seq_length", "seq_length", "n_ctx"),
+    *("context_length", "max_context_length", "max_input_len", "max_output_len", "max_gen_toks"),
+    *("max_new_tokens", "max_tokens", "max_completion_tokens", "max_output_tokens"),
+}
+_DTYPES = {
+    "half": "float16",
+    "fp16": "float16",
+    "bf16": "bfloat16",
+    "float": "float32",
+    "fp32": "float32",
 }
 _DEFAULTS = {
     "revision": ("main",),
     "dtype": ("auto",),
+    "tokenizer_mode": ("auto",),
     **dict.fromkeys(QUANTIZATION_KEYS, ("false", "auto")),
 }
 
@@ -48,6 +63,16 @@ def can_tell_models_apart(name: str) -> bool:
 
 def tells_models_apart(name: str, value: object) -> bool:
     return can_tell_models_apart(name) and is_set(name, value)
+
+
+def may_vary_by_task(name: str, value: str) -> bool:
+    """Within one suite. Whether no BOS token is the default goes by the backend and its version."""
+    return name in _LENGTH_BUDGETS or (name, value.lower()) == ("add_bos_token", "false")
+
+
+def usual_dtype(spelling: str) -> str:
+    plain = spelling.removeprefix("torch.")
+    return _DTYPES.get(plain, plain)
 
 
 def lasting(settings: Settings) -> Settings:

@@ -57,6 +57,7 @@ OTHER_NOTE_CODES = (
     "looks_like_fraction",
     "not_paired",
     "merged_calls",
+    "calls_apart",
     "total_split",
     "other_aggregate",
     "skipped_entries",

@@ -42,6 +42,16 @@ class Part(NamedTuple):
     join: Callable[[Sequence[Any]], "Source | None"]  # Oldest first. None if they stay apart.
 
 
+class Kinship(NamedTuple):
+    """What a call may share with calls that have other model arguments."""
+
+    suite_key: str  # Equal for calls whose models differ at most in `per_task`.
+    work_key: str  # Equal for runs that would be reruns, but for their `execution`.
+    per_task: Mapping[str, str]  # The arguments that people set task by task.
+    execution: Mapping[str, str]  # A digest of each that only says how the work is done.
+    telling: Mapping[str, str]  # A digest of each that tells models apart.
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """A run that was found. It equals only itself: two may look alike, and hold other answers."""
@@ -62,6 +72,7 @@ class Source:
     counts: bool = True  # False if other runs of its call hold its questions too.
     groups: tuple[str, ...] = ()  # Those of lm-eval that it ran in.
     model_key: str | None = None  # Equal for the runs that may make a suite.
+    kinship: Kinship | None = None
     # The further ones that tell models apart, as they may be shown in a name.
     arguments: Mapping[str, str] = field(default_factory=dict)
     server: str | None = None  # A digest of its address.

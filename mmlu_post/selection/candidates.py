@@ -8,9 +8,10 @@ from mmlu_post.core.run import default_name
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import listed
 from mmlu_post.readers.find import Place
+from mmlu_post.selection.apart import why_apart
 from mmlu_post.selection.columns import Column, with_disagreeing_apart
 from mmlu_post.selection.filters import Filters
-from mmlu_post.selection.left_out import audits_left_out
+from mmlu_post.selection.left_out import audits_left_out, tasks_split
 from mmlu_post.selection.names import named
 from mmlu_post.selection.shortlist import Shortlist, one_column, shortlist_of
 from mmlu_post.selection.texts import Matcher
@@ -45,6 +46,7 @@ def candidates_in(places: Sequence[Place], baseline: Column, filters: Filters) -
         kept = Shortlist(others, []) if attempt.tasks else _of_same_variant(baseline, others)
         staying = set(kept.columns)
         left_out = [column for column in others if column not in staying]
+        findings += tasks_split(kept.columns)
         columns = named(kept.columns, attempt.names)
         return Candidates(columns, findings + kept.findings, attempt, left_out)
 
@@ -92,12 +94,13 @@ def _of_same_variant(baseline: Column, columns: Sequence[Column]) -> Shortlist:
         return not column.is_focus and not _titles(column).isdisjoint(baseline_titles)
 
     kept = [column for column in columns if belongs(column)]
-    left_out = [column.source.settings for column in columns if not belongs(column)]
+    left_out = [column.source for column in columns if not belongs(column)]
     if not left_out:
         return Shortlist(kept, [])
-    which = listed(f"{default_name(settings)} ({settings.task})" for settings in left_out)
+    which = listed(f"{default_name(run.settings)} ({run.settings.task})" for run in left_out)
     message = f"Not compared, being of another task than {task}: {which}."
-    return Shortlist(kept, [warning("candidates_left_out", message)])
+    reasons = why_apart(left_out, [column.source for column in columns])
+    return Shortlist(kept, [warning("candidates_left_out", " ".join([message, *reasons]))])
 
 
 def _titles(column: Column) -> set[str]:

@@ -12,6 +12,7 @@ from mmlu_post.core.grid import Grid
 from mmlu_post.core.steps import Stage
 from mmlu_post.errors import InputError
 from mmlu_post.readers.find import Place
+from mmlu_post.selection.budgets import with_budgets_joined
 from mmlu_post.selection.candidates import baseline_in, candidates_in
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.filling import grid_of
@@ -20,6 +21,7 @@ from mmlu_post.selection.inventory import Listed, calls_in
 from mmlu_post.selection.left_out import left_out_without_samples, strangers_left_out
 from mmlu_post.selection.names import told_from_namesakes
 from mmlu_post.selection.reading import unreadable_model
+from mmlu_post.selection.retries import with_retries_as_reruns
 from mmlu_post.selection.series import series_in
 from mmlu_post.selection.shortlist import Shortlist, every_column, one_column, refuse_several
 from mmlu_post.selection.sources import findings_of
@@ -51,11 +53,17 @@ class CallList(NamedTuple):
     calls: Sequence[Listed]  # Of each model.
 
 
+def _as_suites(places: Sequence[Place], filters: Filters) -> Sequence[Place]:
+    return with_retries_as_reruns(with_budgets_joined(places), filters.texts)
+
+
 def for_load_run(place: Place, filters: Filters, notes: Sequence[Finding]) -> Grid[Chosen]:
+    (place,) = _as_suites([place], filters)
     return grid_of([with_one_task(one_column(place, filters).noting(notes))])
 
 
 def for_audit(place: Place, filters: Filters, notes: Sequence[Finding]) -> Grid[Chosen]:
+    (place,) = _as_suites([place], filters)
     return grid_of([one_column(place, filters).noting(notes)])
 
 
@@ -68,7 +76,7 @@ def for_card(places: Sequence[Place], filters: Filters, notes: Sequence[Finding]
 
     A card is about the focus alone, unless there is none or --task asks for more.
     """
-    places = with_totals_split(places)
+    places = with_totals_split(_as_suites(places, filters))
     if len(places) == 1:
         columns = [one_column(places[0], filters).noting(notes)]
     else:
@@ -98,7 +106,7 @@ def for_compare(
     """
     if len(places) < 2:
         raise InputError("No candidate was named.\nName one or more.")
-    places = with_totals_split(places)
+    places = with_totals_split(_as_suites(places, filters))
     # A gate tells of the damage, and can be told to go on.
     first = places[0]._replace(damage=None) if gated else places[0]
     baseline = baseline_in(first, filters.for_first(), text_is_shared=len(filters.texts) == 1)
@@ -127,7 +135,7 @@ def for_rank(
     places: Sequence[Place], filters: Filters, *, unpaired: bool, with_strays: bool = False
 ) -> Selection:
     """Strays stay also where --run or --name has spoken for each run."""
-    places = with_totals_split(places)
+    places = with_totals_split(with_budgets_joined(places))
     filters = filters._replace(every_model=is_focus_rare(places))
     shortlist = every_column(places, filters, unpaired=unpaired)
     kept = Shortlist(shortlist.columns, [])
@@ -138,13 +146,13 @@ def for_rank(
 
 
 def for_trend(places: Sequence[Place], filters: Filters, steps: Sequence[int]) -> SeriesSelection:
-    series = series_in(with_totals_split(places), filters, steps)
+    series = series_in(with_totals_split(_as_suites(places, filters)), filters, steps)
     return SeriesSelection(Selection(grid_of(series.columns), series.findings), series.stages)
 
 
 def for_suspects(places: Sequence[Place], filters: Filters) -> Selection:
     """One task of each model that has samples."""
-    shortlist = every_column(places, filters, unpaired=False)
+    shortlist = every_column(with_budgets_joined(places), filters, unpaired=False)
     findings = list(shortlist.findings)
     voters = [column for column in shortlist.columns if column.source.has_samples]
     if voters:
@@ -167,6 +175,6 @@ def without_unreadable(selection: Selection, errors: Mapping[int, InputError]) -
 
 def for_runs(places: Sequence[Place]) -> CallList:
     """A column for each call. There is no focus, so a damaged task stops nothing."""
-    calls = [call for place in places for call in calls_in(place)]
+    calls = [call for place in with_budgets_joined(places) for call in calls_in(place)]
     findings = list(dict.fromkeys(findings_of(places)))
     return CallList(Grid([call.model for call in calls]), findings, calls)

@@ -8,7 +8,9 @@ from mmlu_post.core.findings import Finding, note
 from mmlu_post.core.grid import Grid, Model
 from mmlu_post.core.run import default_name
 from mmlu_post.io.location import Location
+from mmlu_post.phrases import listed
 from mmlu_post.readers.source import Source
+from mmlu_post.selection.apart import differing_names
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.columns import Column
 from mmlu_post.selection.parts import joined
@@ -136,4 +138,22 @@ def _of_several_calls(runs: Mapping[str, Chosen]) -> tuple[Finding, ...]:
     calls = {run.source.path for run in runs.values() if not was_read_before(run.source)}
     if len(calls) <= 1:
         return ()
-    return (note("merged_calls", f"The tasks come from {len(calls)} calls of lm_eval."),)
+    sentences = [f"The tasks come from {len(calls)} calls of lm_eval.", *_per_task_values(runs)]
+    return (note("merged_calls", " ".join(sentences)),)
+
+
+def _per_task_values(runs: Mapping[str, Chosen]) -> list[str]:
+    """A sentence for each argument that was set task by task."""
+    by_row = {
+        row: run.source.kinship.per_task
+        for row, run in sorted(runs.items())
+        if run.source.kinship and run.source.counts
+    }
+    sentences = []
+    for name in differing_names(list(by_row.values())):
+        rows_with = defaultdict(list)
+        for row, arguments in by_row.items():
+            rows_with[arguments.get(name, "not set")].append(row)
+        values = "; ".join(f"{value} for {listed(rows)}" for value, rows in rows_with.items())
+        sentences.append(f"{name} is {values}.")
+    return sentences

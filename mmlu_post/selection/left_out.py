@@ -9,6 +9,7 @@ from mmlu_post.core.run import default_name
 from mmlu_post.phrases import listed
 from mmlu_post.privacy import public_path
 from mmlu_post.readers.find import Place
+from mmlu_post.selection.apart import why_apart
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.columns import Column
 from mmlu_post.selection.filters import Filters
@@ -65,7 +66,8 @@ def unclaimed_left_out(offer: Offer, filters: Filters) -> list[Finding]:
         titles_of[name][source.title] = None
     runs = listed((f"{listed(titles_of[name])} of {name}" for name in titles_of), MOST_MODELS_NAMED)
     message = f"Passed over {runs}, which go with no MMLU run; --run chooses such a call."
-    return [note("tasks_left_out", message)]
+    reasons = why_apart(offer.unclaimed, [*offer.companions, *offer.unclaimed])
+    return [note("tasks_left_out", " ".join([message, *reasons]))]
 
 
 def models_left_out(places: Sequence[Place], filters: Filters) -> list[Finding]:
@@ -103,6 +105,17 @@ def strangers_left_out(strangers: Sequence[Model[Chosen]]) -> list[Finding]:
     )
     message = f"Not compared, for having none of the baseline's tasks: {which}."
     return [warning("candidates_left_out", message)]
+
+
+def tasks_split(columns: Sequence[Column]) -> list[Finding]:
+    """Of candidates that share a name and not their tasks, and so may be meant as one."""
+    task_sets = defaultdict(set)
+    for column in columns:
+        titles = frozenset(source.title for source in (column.source, *column.companions))
+        task_sets[default_name(column.source.settings)].add(titles)
+    sources = [column.source for column in columns]
+    split = [source for source in sources if len(task_sets[default_name(source.settings)]) > 1]
+    return [note("calls_apart", reason) for reason in why_apart(split, sources)]
 
 
 def audits_left_out(places: Sequence[Place]) -> list[Finding]:

@@ -29,4 +29,6 @@ def _as_one_run(calls: Sequence[Source]) -> Source | None:
     if len(parts) < 2:
         return None
     whole = parts[0].join([part.call for part in parts])
-    return replace(whole, calls=tuple(calls), rerun_key=None) if whole else None
+    if whole is None:
+        return None
+    return replace(whole, calls=tuple(calls), rerun_key=None, model_key=calls[0].model_key)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from mmlu_post.core.findings import Finding, note, warning
 from mmlu_post.core.run import default_name
-from mmlu_post.phrases import percent, points
+from mmlu_post.phrases import listed, percent, points
 from mmlu_post.readers.agreement import scores_disagree
 from mmlu_post.readers.source import Source
+from mmlu_post.selection.apart import differing_names
 
 
 class Reruns(NamedTuple):
@@ -69,8 +70,11 @@ def _which_is_used(reruns: Reruns) -> Finding:
     used = reruns.preferred
     is_newest = all(run.time <= used.time for run in reruns.runs)
     which = "the newest" if is_newest else "the newest that has samples"
+    settings = "the same settings"
+    if names := differing_names([run.kinship.execution for run in reruns.runs if run.kinship]):
+        settings += f" but for {listed(names)}"
     message = (
-        f"{default_name(used.settings)} has {len(reruns.runs)} runs with the same settings. "
+        f"{default_name(used.settings)} has {len(reruns.runs)} runs with {settings}. "
         f"Using {which}, {when(used)}; --run TIME chooses another."
     )
     scores = {run.reported.accuracy for run in reruns.runs if run.reported}

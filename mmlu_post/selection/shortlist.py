@@ -7,6 +7,7 @@ from mmlu_post.core.findings import Finding
 from mmlu_post.errors import InputError
 from mmlu_post.phrases import listed
 from mmlu_post.readers.find import Place
+from mmlu_post.selection.apart import why_apart
 from mmlu_post.selection.attempts import without_failed_attempts
 from mmlu_post.selection.columns import Column, columns_in, unused_texts, with_disagreeing_apart
 from mmlu_post.selection.copies import without_copied_folders
@@ -83,7 +84,8 @@ def refuse_several(columns: Sequence[Column]) -> None:
     all_tasks_differ = len({column.source.title for column in columns}) == len(columns)
     if is_one_model and all_tasks_differ:
         choices += "\n  --task all"
-    if reason := unseen_difference(columns):
+    sources = [column.source for column in columns]
+    if reason := unseen_difference(columns) or "\n".join(why_apart(sources, sources)):
         choices += f"\n{reason}"
     raise InputError(f"{columns[0].root} holds {len(columns)} runs. Choose one:\n{choices}")
 

@@ -1,6 +1,6 @@
 """What several steps ask of sources and their places."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from mmlu_post.core.findings import Finding
 from mmlu_post.core.naming import Facts, distinguishing_facts
@@ -22,6 +22,13 @@ def keeping(places: Sequence[Place], kept: Container[Source]) -> list[Place]:
     """A place that keeps nothing stays, so that each is still where the user put it."""
     return [
         place._replace(sources=[source for source in place.sources if source in kept])
+        for place in places
+    ]
+
+
+def with_replaced(places: Sequence[Place], changed: Mapping[Source, Source]) -> Sequence[Place]:
+    return [
+        place._replace(sources=[changed.get(source, source) for source in place.sources])
         for place in places
     ]
 

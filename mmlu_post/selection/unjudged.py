@@ -16,6 +16,7 @@ from mmlu_post.io.location import Location
 from mmlu_post.phrases import listed
 from mmlu_post.readers.find import Place
 from mmlu_post.readers.source import Source
+from mmlu_post.selection.apart import why_apart
 from mmlu_post.selection.attempts import calls_beside_attempts
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.filling import are_asked_alike
@@ -24,7 +25,7 @@ from mmlu_post.selection.menu import to_the_second
 from mmlu_post.selection.offer import under_task
 from mmlu_post.selection.reruns import Reruns, disagreement, when
 from mmlu_post.selection.shortlist import tidied
-from mmlu_post.selection.sources import model_names, unlogged_in
+from mmlu_post.selection.sources import model_names, sources_in, unlogged_in
 from mmlu_post.selection.texts import Matcher
 
 _MOST_NAMED = 5
@@ -69,7 +70,11 @@ def with_unjudged(
         model.with_runs(model.runs, *account.warnings[index])
         for index, model in enumerate(grid.models)
     ]
-    findings = [*_left_out(left_out), *_shared_calls(grid), *_not_searched(baseline, candidates)]
+    findings = [
+        *_left_out(left_out, _why_left_out(left_out, [baseline, candidates])),
+        *_shared_calls(grid),
+        *_not_searched(baseline, candidates),
+    ]
     return grid.with_models(models), findings
 
 
@@ -185,7 +190,17 @@ def _newer_call(newer: Source, judged: Source) -> Finding:
     )
 
 
-def _left_out(sources: Sequence[Source]) -> list[Finding]:
+def _why_left_out(left_out: Sequence[Source], sides: Sequence[Side]) -> list[str]:
+    """Side by side, since a candidate is meant to differ from its baseline."""
+    reasons = []
+    for side in sides:
+        sources = sources_in(side.places)
+        calls = {source.path for source in sources}
+        reasons += why_apart([source for source in left_out if source.path in calls], sources)
+    return list(dict.fromkeys(reasons))
+
+
+def _left_out(sources: Sequence[Source], reasons: Sequence[str] = ()) -> list[Finding]:
     if not sources:
         return []
     runs = dict.fromkeys(
@@ -196,7 +211,7 @@ def _left_out(sources: Sequence[Source]) -> list[Finding]:
         f"Not compared: {listed(runs, _MOST_NAMED)}. Name each such run by itself, or choose the "
         "others with --run."
     )
-    return [warning("candidates_left_out", message)]
+    return [warning("candidates_left_out", " ".join([message, *reasons]))]
 
 
 def _shared_calls(grid: Grid[Chosen]) -> list[Finding]:

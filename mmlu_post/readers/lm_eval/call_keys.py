@@ -1,12 +1,18 @@
 """Keys that tell which calls are of one model, parts of one run, or reruns of it."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 
 from mmlu_post.catalogue.variants import Task
-from mmlu_post.core.arguments import MODEL_KEYS, lasting
+from mmlu_post.core.arguments import (
+    MODEL_KEYS,
+    can_tell_models_apart,
+    lasting,
+    may_vary_by_task,
+    usual_dtype,
+)
 from mmlu_post.core.ids import digest
 from mmlu_post.core.run import Settings
 from mmlu_post.core.scoring import Scoring
@@ -15,7 +21,14 @@ from mmlu_post.readers.lm_eval.fingerprints import TEMPLATE_KEYS, fewshot_sample
 from mmlu_post.readers.lm_eval.model_arguments import parse_arguments
 from mmlu_post.readers.lm_eval.reports import task_reports
 from mmlu_post.readers.lm_eval.results_file import Results
-from mmlu_post.readers.lm_eval.telling import SERVER, lasting_arguments, telling_arguments
+from mmlu_post.readers.lm_eval.telling import (
+    SERVER,
+    digests_by_name,
+    lasting_arguments,
+    shown_values,
+    telling_arguments,
+)
+from mmlu_post.readers.source import Kinship
 
 _PROTOCOL_KEYS = (
     *TEMPLATE_KEYS,
@@ -25,15 +38,51 @@ _PROTOCOL_KEYS = (
 _LONGEST_INSTRUCTION = 300
 
 
-def rerun_key(folder: Location, results: Results, settings: Settings, tasks: Sequence[Task]) -> str:
-    """Equal for runs in one folder that only repeat each other."""
+class CallKeys(NamedTuple):
+    model: str  # Equal for calls on the same model, however they were asked.
+    rerun: str  # Equal for runs in one folder that only repeat each other.
+    kinship: Kinship
+
+
+def call_keys(
+    folder: Location, results: Results, settings: Settings, tasks: Sequence[Task]
+) -> CallKeys:
+    telling = telling_arguments(_given(results))
+    per_task = {name: value for name, value in telling.items() if may_vary_by_task(name, value)}
+    of_suite = {name: value for name, value in telling.items() if name not in per_task}
+    arguments = _arguments(results, settings)
+    execution = {name: value for name, value in arguments.items() if _is_of_execution(name)}
+    others = {name: value for name, value in arguments.items() if name not in execution}
+    kinship = Kinship(
+        suite_key=_model_key(of_suite, settings),
+        work_key=digest([str(folder), others, _work(results, settings, tasks)]),
+        per_task=shown_values(per_task),
+        execution=digests_by_name(execution),
+        telling=digests_by_name(telling),
+    )
+    return CallKeys(_model_key(telling, settings), digest([kinship.work_key, execution]), kinship)
+
+
+def _is_of_execution(name: str) -> bool:
+    outer_name, _, _ = name.partition(".")
+    return name != "seed" and not can_tell_models_apart(outer_name)
+
+
+def _work(results: Results, settings: Settings, tasks: Sequence[Task]) -> list[object]:
+    """What was asked and how, less the model's arguments, which have many spellings."""
     configs = []
     for name in settings.task_versions:
         config = results.configs.get(name, {})
         configs.append({key: value for key, value in config.items() if key != "metadata"})
     chosen = chosen_samples(results, settings, tasks)
-    arguments = _arguments(results, settings)
-    return digest([str(folder), arguments, configs, chosen, repr(lasting(settings))])
+    without_arguments = msgspec.structs.replace(
+        lasting(settings),
+        model_args={},
+        further_model_args={},
+        shortened_model_args=(),
+        dtype=settings.dtype and usual_dtype(settings.dtype),
+    )
+    return [configs, chosen, repr(without_arguments)]
 
 
 def merge_key(results: Results, settings: Settings, tasks: Sequence[Task]) -> str | None:
@@ -98,9 +147,7 @@ def _without(subject: str, text: str) -> str:
     return text
 
 
-def model_key(results: Results, settings: Settings) -> str:
-    """Equal for calls on the same model, however they were asked."""
-    arguments = telling_arguments(_given(results))
+def _model_key(arguments: Mapping[str, str], settings: Settings) -> str:
     is_named = not arguments.keys().isdisjoint(MODEL_KEYS)
     return digest([arguments, None if is_named else settings.model])
 

@@ -6,7 +6,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from mmlu_post.core.arguments import is_incidental, is_set, tells_models_apart
+from mmlu_post.core.arguments import (
+    MODEL_KEYS,
+    is_incidental,
+    is_set,
+    tells_models_apart,
+    usual_dtype,
+)
+from mmlu_post.core.ids import digest
 from mmlu_post.privacy import holds_secret, names_secret, path_parts, without_owners
 
 SERVER = "base_url"
@@ -26,7 +33,7 @@ _RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16}")
 def telling_arguments(arguments: Mapping[str, Any]) -> dict[str, str]:
     """Equal for calls on one model. They may be private."""
     given = {name: value for name, value in arguments.items() if tells_models_apart(name, value)}
-    telling = dict(_flattened(given))
+    telling = _in_one_form(given)
     if provider := _provider(telling.pop(SERVER, "")):
         telling[SERVER] = provider
     return telling
@@ -35,7 +42,7 @@ def telling_arguments(arguments: Mapping[str, Any]) -> dict[str, str]:
 def lasting_arguments(arguments: Mapping[str, Any]) -> dict[str, str]:
     """Equal for a call and its rerun."""
     given = {name: value for name, value in arguments.items() if not is_incidental(name)}
-    return dict(_flattened(given))
+    return _in_one_form(given)
 
 
 def shown_values(arguments: Mapping[str, Any]) -> dict[str, str]:
@@ -49,6 +56,27 @@ def shown_values(arguments: Mapping[str, Any]) -> dict[str, str]:
     if url and url["port"] and "@" not in url["path"]:
         shown["port"] = url["port"]
     return shown
+
+
+def digests_by_name(telling: Mapping[str, str]) -> dict[str, str]:
+    """They show which arguments differ between two calls, and nothing private."""
+    return {
+        name if _PLAIN_NAME.fullmatch(name) else "an argument": digest(value)
+        for name, value in telling.items()
+    }
+
+
+def _in_one_form(arguments: Mapping[str, Any]) -> dict[str, str]:
+    flat = {name: _usual_spelling(name, value) for name, value in _flattened(arguments)}
+    if "tokenizer" in flat and any(flat.get(key) == flat["tokenizer"] for key in MODEL_KEYS):
+        del flat["tokenizer"]
+    return flat
+
+
+def _usual_spelling(name: str, value: str) -> str:
+    if name.endswith("dtype"):
+        return usual_dtype(value)
+    return value.rstrip("/") or value
 
 
 def _flattened(arguments: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.run import Settings
 from mmlu_post.privacy import holds_secret
-from mmlu_post.readers.lm_eval.call_keys import model_key, rerun_key, server_key
+from mmlu_post.readers.lm_eval.call_keys import call_keys, server_key
 from mmlu_post.readers.lm_eval.model_arguments import shown_arguments
 from mmlu_post.readers.lm_eval.ownership import Call
 from mmlu_post.readers.lm_eval.prompts import find_prompt
@@ -50,7 +50,7 @@ class Variant(Struct, frozen=True):
             has_secret=secret_elsewhere or self.has_secret,
             findings=call.findings,
         )
-        folder = call.path.parent
+        keys = call_keys(call.path.parent, results, settings, self.tasks) if results else None
         return Source(
             path=call.path,
             settings=settings,
@@ -58,12 +58,13 @@ class Variant(Struct, frozen=True):
             has_samples=bool(self.files),
             read=run.read,
             time=call.stamp or settings.date or "",
-            rerun_key=rerun_key(folder, results, settings, self.tasks) if results else None,
+            rerun_key=keys.rerun if keys else None,
             reported=reported_accuracy(results, self.tasks) if results else None,
             files=tuple(file.path for file in self.files),
             standing=self._standing(),
             title=self._title(),
-            model_key=model_key(results, settings) if results else str(call.path),
+            model_key=keys.model if keys else str(call.path),
+            kinship=keys.kinship if keys else None,
             arguments=shown_arguments(results) if results else {},
             server=server_key(results) if results else None,
             lacks_results=call.results is None,
