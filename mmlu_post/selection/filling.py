@@ -14,7 +14,8 @@ from mmlu_post.selection.apart import differing_names
 from mmlu_post.selection.chosen import Chosen
 from mmlu_post.selection.columns import Column
 from mmlu_post.selection.parts import joined
-from mmlu_post.selection.reruns import findings_of_choice, grouped_reruns, when
+from mmlu_post.selection.reruns import findings_of_choice, grouped_reruns, rerun_group, when
+from mmlu_post.selection.retries import execution_of
 from mmlu_post.selection.rows import RowNames
 from mmlu_post.selection.scorings import with_scorings
 from mmlu_post.selection.sources import was_read_before
@@ -33,6 +34,7 @@ class _Merit(NamedTuple):
     is_of_chosen_call: bool
     is_whole: bool
     has_samples: bool
+    is_executed_as_asked: bool
     time: str
 
 
@@ -77,6 +79,12 @@ def _companions_by_row(
 
 def _best_of(runs: Sequence[Source], column: Column, precedent: Source | None) -> Chosen:
     its_calls = {call.path for call in column.source.parts}
+    # Where --run chose one kind of parallelism, that goes for the other tasks too.
+    as_asked = {
+        rerun_group(run)
+        for run in runs
+        if column.text_indexes and execution_of(run) == execution_of(column.source)
+    }
 
     def merit(run: Source) -> _Merit:
         return _Merit(
@@ -84,6 +92,7 @@ def _best_of(runs: Sequence[Source], column: Column, precedent: Source | None) -
             is_of_chosen_call=run.path in its_calls,
             is_whole=not run.settings.limit,
             has_samples=run.has_samples,
+            is_executed_as_asked=rerun_group(run) in as_asked,
             time=run.time,
         )
 

@@ -36,10 +36,10 @@ def _retries(sources: Sequence[Source]) -> Iterator[list[Source]]:
     for source in sources:
         if source.kinship:
             by_work[source.kinship.work_key].append(source)
-            tasks_of_execution[_suite(source), _execution(source)].add(source.title)
+            tasks_of_execution[_suite(source), execution_of(source)].add(source.title)
             tasks_of_suite[_suite(source)].add(source.title)
     for runs in by_work.values():
-        executions = set(map(_execution, runs))
+        executions = set(map(execution_of, runs))
         suite = _suite(runs[0])
         if len(executions) > 1 and any(
             tasks_of_execution[suite, execution] != tasks_of_suite[suite]
@@ -52,5 +52,5 @@ def _suite(source: Source) -> str:
     return f"{source.path.path.parent} {source.model_key}"
 
 
-def _execution(source: Source) -> frozenset[tuple[str, str]]:
+def execution_of(source: Source) -> frozenset[tuple[str, str]]:
     return frozenset(source.kinship.execution.items() if source.kinship else ())

@@ -115,3 +115,10 @@ def test_whole_suites_under_two_kinds_of_parallelism_stay_apart():
     write("runs", (arc(), ONE_GPU), (sums(), ONE_GPU), (arc(4), TWO_GPUS), (sums(4), TWO_GPUS))
     with pytest.raises(InputError, match="--run tensor_parallel_size=2"):
         audit("runs", False)
+
+
+@pytest.mark.parametrize(("text", "score"), [("tensor_parallel_size=1", "86.7%"), ("org", "80.0%")])
+def test_run_may_choose_the_earlier_kind_of_parallelism(command, text, score):
+    write("runs", (arc(), ONE_GPU), (sums(4), ONE_GPU), (sums(6), TWO_GPUS))
+    screen = command("audit", "runs", "--no-labels", "--run", text).said
+    assert f"gsm8k exact_match {score}" in screen
