@@ -54,7 +54,7 @@ class Card:
         """With more tasks, a table takes its earlier section's place. A list has one of its own."""
         first, asked = self.audit.counted[0], self.audit.grid.asked
         if not self.has_table:
-            return Identity(first.info, first.scope.complete)
+            return self.listings[0].identity
         settings = replace(
             first.info.settings,
             task=f"tasks-{digest(sorted(asked))[:6]}" if set(asked) - {"all"} else "all-tasks",
@@ -64,7 +64,8 @@ class Card:
             generation=None,
         )
         info = replace(first.info, settings=settings, other_scores=(), findings=())
-        return Identity(info, complete=True)
+        scores = [score for listing in self.listings for score in listing.identity.scores]
+        return Identity(info, complete=True, scores=scores)
 
     @property
     def listings(self) -> list[IndexedScore]:

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 
+from msgspec.structs import replace
+
+from mmlu_post.cards.arguments import placeholders, with_placeholders
 from mmlu_post.cards.cautions import for_readers, with_the_baselines
-from mmlu_post.cards.identity import Identity
+from mmlu_post.cards.entry import IndexedScore
 from mmlu_post.core.run import RunInfo
-from mmlu_post.phrases import in_points, level, percent
+from mmlu_post.phrases import in_points, level, listed, percent
 from mmlu_post.report.command import repeat_command
 from mmlu_post.report.escape import code_block, markdown
 from mmlu_post.report.render.markdown import paragraphs
@@ -27,7 +30,6 @@ from mmlu_post.report.views.wording import (
     mark,
     plain,
     pools,
-    protocol,
     real_models,
     sentences,
 )
@@ -51,8 +53,7 @@ class CardDetail:
     def heading(self) -> str:
         title, complete = self.info.benchmark.title, self.task.scope.complete
         extent = capitalised(title) if complete else f"Part of {title}"
-        setting = [protocol(self.info), *Identity(self.info, complete).version]
-        return f"{extent} ({', '.join(setting)})"
+        return f"{extent} ({IndexedScore(self.task, self.ignored).setting})"
 
     @property
     def opening(self) -> str:
@@ -208,10 +209,13 @@ class CardDetail:
 
     @property
     def _how_to_repeat(self) -> list[str]:
-        command = repeat_command(self.info, complete=self.task.scope.complete)
+        info = replace(self.info, settings=with_placeholders(self.info.settings))
+        command = repeat_command(info, complete=self.task.scope.complete)
+        to_fill = listed(placeholders(self.info.settings).values(), 9) if command.text else ""
+        filling = f"In --model_args, put the run's values in place of {to_fill}." if to_fill else ""
         return [
             code_block(command.text, "sh") if command.text else "",
-            markdown(sentences(*command.remarks)),
+            markdown(sentences(filling, *command.remarks)),
             code_block(self.detail.signature),
         ]
 

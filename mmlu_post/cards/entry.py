@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from mmlu_post.analysis.audit.task import TaskAudit
+from mmlu_post.cards.arguments import argument_phrases
 from mmlu_post.cards.identity import Identity
 from mmlu_post.catalogue.metrics import ACCURACIES
 from mmlu_post.core.findings import voiding
@@ -30,13 +31,14 @@ class IndexedScore(NamedTuple):
 
     @property
     def identity(self) -> Identity:
-        return Identity(self.task.info, self.task.scope.complete)
+        main = self.task.main
+        scores = [main.about.text(main.score.value)]
+        return Identity(self.task.info, self.task.scope.complete, scores)
 
     @property
     def setting(self) -> str:
-        info = self.task.info
-        facts = [protocol(info), info.settings.quantization, *self.identity.version]
-        return ", ".join(filter(None, facts))
+        arguments = argument_phrases(self.task.detail.run)
+        return ", ".join([protocol(self.task.info), *self.identity.version, *arguments])
 
 
 def why_not_indexed(listing: IndexedScore) -> str | None:

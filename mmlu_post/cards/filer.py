@@ -21,11 +21,17 @@ class Filer:
         """`sections` are our earlier ones by key, and `models` are those in `model-index`."""
         self.card, self.sections, self.models = card, sections, models
         self.identity = identity = card.identity
-        self.key = identity.key_among(sections)
+        self.results = [result for model in models for result in model.get("results") or []]
+        self.key = identity.key_among(sections, crowded=self._is_held_by_a_table())
         of_this_model = [key for key, text in sections.items() if identity.is_of_this_model(text)]
         self.filing = Filing([identity.model_name, identity.model], of_this_model)
         self.home = place_of(models, self.filing)
-        self.results = [result for model in models for result in model.get("results") or []]
+
+    def _is_held_by_a_table(self) -> bool:
+        """Whether the plain key is that of an entry which another model's table made."""
+        return self.identity.key in all_keys(self.results) and any(
+            self.identity.is_rival_table(key, text) for key, text in self.sections.items()
+        )
 
     def entries_and_remarks(self) -> tuple[list[Entry], list[str]]:
         entries, left_out = self._entries()
@@ -42,10 +48,12 @@ class Filer:
         entries: dict[str, Entry] = {}
         remarks = []
         in_percent = uses_percent(self.results)
-        is_crowded = self.card.has_table and self.key != self.identity.key
+        is_crowded = self.key != self.identity.key
         for listing in self.card.listings:
             # A task's entry has the key that its own section would, so neither repeats the other's.
-            key = listing.identity.key_among(self.sections, crowded=is_crowded)
+            key = self.key
+            if self.card.has_table:
+                key = listing.identity.key_among(self.sections, crowded=is_crowded)
             if entry := index_entry(listing, key, in_percent=in_percent):
                 entries[key] = set_apart(entry, [*self.results, *entries.values()])
                 continue
@@ -57,11 +65,24 @@ class Filer:
     def _on_other_sections(self) -> Iterator[str]:
         identity = self.identity
         if self.key in self.sections:
+            if lost := identity.scores_in_doubt(self.sections[self.key]):
+                yield (
+                    f"The section {self.key} had {listed(lost, 9)}, and is replaced. An older "
+                    "release wrote it without the model's arguments: if that run had any, add it "
+                    "to the card again."
+                )
             return
+        unclear = [key for key, text in self.sections.items() if identity.cannot_tell(text)]
         if identity.may_be_earlier(self.sections.get(identity.first_key)):
             yield (
                 f"The section {identity.first_key} stays, since it may be of another setting. If "
                 "it is of this very run, delete it and its entry."
+            )
+        elif unclear:
+            yield (
+                f"The section {unclear[0]} stays: it has another score, and nothing shows it to "
+                "be of this run's model arguments. If it is out of date, delete it with its two "
+                "markers, and its entry in model-index."
             )
         elif identity.key in self.sections:
             yield f"The section {identity.key} is of another model or setting, and stays."

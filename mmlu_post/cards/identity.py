@@ -1,7 +1,7 @@
 """How a card knows our sections again: whose model and which setting each is of."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -11,7 +11,9 @@ from mmlu_post.cards.arguments import (
     fits_printed_arguments,
     has_arguments,
     printed_arguments,
+    shows_every_argument,
 )
+from mmlu_post.cards.printed_scores import printed_scores, shows_scores
 from mmlu_post.core.ids import digest
 from mmlu_post.core.run import ADAPTER_KEYS, RunInfo, branch, default_name, thinks
 from mmlu_post.report.escape import markdown, printable
@@ -23,6 +25,7 @@ _SIGNED = "<!-- mmlu-post:of"
 class Identity:
     info: RunInfo
     complete: bool
+    scores: Sequence[str] = ()  # The main ones, as a section prints them.
 
     @property
     def key(self) -> str:
@@ -66,6 +69,7 @@ class Identity:
         """Of the same run. Earlier releases took another score for some tasks."""
         identities = []
         for other in self.info.other_scores:
+            scores = [other.about.text(other.tally.value)]
             settings = replace(self.info.settings, metric=other.metric, filter=other.filter)
             # The key only asks whether there are several filters.
             chosen = replace(
@@ -73,7 +77,7 @@ class Identity:
             )
             others = (chosen, *self.info.other_scores)
             info = replace(self.info, settings=settings, other_scores=others)
-            identities.append(Identity(info, self.complete))
+            identities.append(Identity(info, self.complete, scores))
         return identities
 
     @property
@@ -135,16 +139,49 @@ class Identity:
         in_doubt = "chat_template_args" in section or any(
             mark.startswith(("data-", "template-")) for mark in self._later_marks
         )
-        return self.is_of_this_model(section) and self._fits_command_in(section) and not in_doubt
+        fits = self.is_of_this_model(section) and self._fits_command_in(section)
+        return fits and not in_doubt and self._is_shown_by(section)
 
-    def _has_signed(self, section: str) -> bool:
-        signature = re.search(rf"{re.escape(self._opening)} (?:(?P<arguments>\w+) )?-->", section)
+    def _is_shown_by(self, section: str) -> bool:
+        """Where a section leaves the model's arguments open, only its scores can tell."""
+        settings = self.info.settings
+        if shows_every_argument(settings, section) and fits_printed_arguments(settings, section):
+            return True
+        return shows_scores(section, self.scores)
+
+    def cannot_tell(self, section: str) -> bool:
+        """Whether a section that is not taken for this run's may be of its model all the same."""
+        signature = self._signature_in(section)
+        if signature is None or (signature["arguments"] and arguments_digest(self.info.settings)):
+            return False
+        return fits_printed_arguments(self.info.settings, section)
+
+    def scores_in_doubt(self, section: str) -> list[str]:
+        """Those of the earlier section, if they differ and it does not show its arguments."""
+        signature = self._signature_in(section)
+        has_arguments_in_it = (signature and signature["arguments"]) or printed_arguments(section)
+        if has_arguments_in_it or shows_scores(section, self.scores):
+            return []
+        return printed_scores(section)
+
+    def is_rival_table(self, key: str, section: str) -> bool:
+        """Whether it is a table of other arguments, whose entries have the tasks' plain keys."""
+        opening = " ".join([_SIGNED, digest(self.model), key, self._run_digest])
+        is_table = key.startswith(("all-tasks", "tasks-"))
+        return is_table and opening in section and not self._has_signed(section, opening)
+
+    def _signature_in(self, section: str, opening: str | None = None) -> re.Match[str] | None:
+        start = re.escape(opening or self._opening)
+        return re.search(rf"{start} (?:(?P<arguments>\w+) )?-->", section)
+
+    def _has_signed(self, section: str, opening: str | None = None) -> bool:
+        signature = self._signature_in(section, opening)
         if signature is None:
             return False
         arguments = arguments_digest(self.info.settings)
         if arguments and signature["arguments"]:
             return arguments == signature["arguments"]
-        return fits_printed_arguments(self.info.settings, section)
+        return fits_printed_arguments(self.info.settings, section) and self._is_shown_by(section)
 
     def _fits_command_in(self, section: str) -> bool:
         arguments = printed_arguments(section)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from mmlu_post.analysis.compare.candidate import Candidate
 from mmlu_post.analysis.compare.task import TaskComparison
 from mmlu_post.analysis.tasks import TaskScores
+from mmlu_post.cards.arguments import argument_phrases
 from mmlu_post.cards.cautions import below_a_table, for_readers
 from mmlu_post.core.naming import task_title
 from mmlu_post.phrases import listed, percent
@@ -43,10 +44,10 @@ class CardTable:
 
     @property
     def heading(self) -> str:
-        if len(self.tasks) > 1:
-            return "Evaluation results"
-        (task,) = self.tasks
-        return task_title(task.name, task.info)
+        first = self.tasks[0]
+        title = "Evaluation results" if len(self.tasks) > 1 else task_title(first.name, first.info)
+        arguments = ", ".join(argument_phrases(first.detail.run))
+        return f"{title} ({arguments})" if arguments else title
 
     @property
     def opening(self) -> str:

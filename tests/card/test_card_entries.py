@@ -278,3 +278,20 @@ def test_the_json_has_one_list_of_the_entries_that_the_card_gets(command, whole)
     assert {key: printed[key] for key in printed if "index" in key} == {
         "model_index": model["results"]
     }
+
+
+def test_headings_and_entries_carry_the_arguments_that_tell_models_apart(card):
+    for length in (4096, 8192):
+        card(max_model_len=length, gpu_memory_utilization=0.9)
+    expected = ["MMLU (0-shot, max_model_len=4096)", "MMLU (0-shot, max_model_len=8192)"]
+    assert [result["dataset"]["name"] for result in index()[0]["results"]] == expected
+    lines = README.read_text("utf-8").replace("\\", "").splitlines()
+    assert [line.removeprefix("## ") for line in lines if line.startswith("## ")] == expected
+
+
+def test_a_section_leaves_the_entry_of_another_models_table_alone(card):
+    card("--task", "all", max_model_len=4096)
+    card(max_model_len=8192)
+    card(max_model_len=4096)
+    names = [result["dataset"]["name"] for result in index()[0]["results"]]
+    assert names == ["MMLU (0-shot, max_model_len=4096)", "MMLU (0-shot, max_model_len=8192)"]
