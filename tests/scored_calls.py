@@ -91,6 +91,43 @@ def needles(n_right):
     return rows
 
 
+def close_calls(n=300, *, dead=False):
+    """Two options whose log-likelihoods are rounded as in bfloat16, so that one pair in 20 ties."""
+    rows = []
+    for number in range(n):
+        key, gap = number % 2, 0.5 * (number % 20 - 4)
+        if dead and abs(gap) < 3:
+            gap = 0.0
+        scores = [-90.0, -90.0 - gap] if key == 0 else [-90.0 - gap, -90.0]
+        rows.append(_choice(number, [f"left {number}", f"right {number}"], key, scores))
+    return rows
+
+
+def yes_or_no(n=400):
+    """As BoolQ's, by a model that is right on every yes and on half of the noes."""
+    rows = []
+    for number in range(n):
+        scores = [-1.0, -2.0] if number % 4 == 0 else [-2.0, -1.0]
+        rows.append(_choice(number, ["no", "yes"], number % 2, scores))
+    return rows
+
+
+def _choice(number, options, key, scores):
+    requests = [{"arg_0": f"Story {number}", "arg_1": f" {option}"} for option in options]
+    responses = [[str(score), "False"] for score in scores]
+    return {
+        "doc_id": number,
+        "doc": {"query": f"Story {number}", "choices": options, "gold": key},
+        "target": str(key),
+        "arguments": {f"gen_args_{i}": request for i, request in enumerate(requests)},
+        "resps": [[response] for response in responses],
+        "filtered_resps": responses,
+        "filter": "none",
+        "metrics": ["acc"],
+        "acc": float(np.argmax(scores) == key),
+    }
+
+
 def endings(n=600, noise=0.0):
     """As HellaSwag's: options of unequal length, scored by acc and by acc_norm."""
     random = np.random.default_rng(0)
@@ -102,22 +139,9 @@ def endings(n=600, noise=0.0):
     for number, scores in enumerate(-costs * lengths):
         key = number % 4
         options = [letter * size for letter, size in zip("wxyz", lengths[number], strict=True)]
-        requests = [{"arg_0": f"Story {number}", "arg_1": f" {option}"} for option in options]
-        responses = [[str(score), "False"] for score in scores]
-        rows.append(
-            {
-                "doc_id": number,
-                "doc": {"query": f"Story {number}", "choices": options, "gold": key},
-                "target": str(key),
-                "arguments": {f"gen_args_{i}": request for i, request in enumerate(requests)},
-                "resps": [[response] for response in responses],
-                "filtered_resps": responses,
-                "filter": "none",
-                "metrics": ["acc", "acc_norm"],
-                "acc": float(scores.argmax() == key),
-                "acc_norm": float((scores / lengths[number]).argmax() == key),
-            }
-        )
+        by_length = float((scores / lengths[number]).argmax() == key)
+        normed = {"metrics": ["acc", "acc_norm"], "acc_norm": by_length}
+        rows.append(_choice(number, options, key, scores) | normed)
     return rows
 
 

@@ -229,6 +229,8 @@ class RunInfo(Struct, frozen=True, kw_only=True):
     template_thinks: bool | None = None  # The switch for thinking, if it is among those.
     pool: Pool | None = None
     without_text: bool = False  # From a baseline file. Its findings are then those of all checks.
+    # Whether a release before 0.4.0 read the logs. Unset, and so not stored, if not.
+    by_older_rules: bool | UnsetType = UNSET
     findings: tuple[Finding, ...] = ()  # What only the reader of the files could see.
 
     def noting(self, finding: Finding) -> "RunInfo":

@@ -24,6 +24,7 @@ OTHER_WARNING_CODES = (
     "other_task_worse",
     "other_score_worse",
     "task_unjudged",
+    "outdated_file",
     "repeats_wrong_keys",
 )
 # What was chosen or left out before any run was read. These are also said at once, on stderr.

@@ -38,14 +38,12 @@ _COLUMNS = [
 class _Header(msgspec.Struct):
     schema_version: int
     table: str
+    generator: str = ""
 
 
 class _Provenance(msgspec.Struct):
     run: RunInfo
     answers_digest: str
-
-    def __post_init__(self) -> None:
-        self.run = migrated(self.run)
 
 
 class _OtherTask(_Provenance):
@@ -85,16 +83,25 @@ def _sources_in_metadata(path: Location, metadata: bytes) -> list[Source]:
     if header.schema_version > SCHEMA_VERSION:
         raise bad_file(path, "a newer mmlu-post wrote it", "Upgrade mmlu-post.")
     if header.table == "task_samples":
-        return _in_task_samples(path, msgspec.json.decode(metadata, type=_OtherTasks))
+        return _in_task_samples(path, _other_tasks(metadata, header))
     if header.table == baseline_file.TABLE:
-        return _in_baseline(path, msgspec.json.decode(metadata, type=_OtherTasks))
+        return _in_baseline(path, _other_tasks(metadata, header))
     if header.table in ("samples", "margins"):
-        source = _source(path, msgspec.json.decode(metadata, type=_Provenance))
+        provenance = msgspec.json.decode(metadata, type=_Provenance)
+        provenance.run = migrated(provenance.run, header.generator)
+        source = _source(path, provenance)
         # Margins stand for a run only if it had no samples.
         table_of_run = "samples" if source.has_samples else "margins"
         if header.table == table_of_run:
             return [source]
     return []
+
+
+def _other_tasks(metadata: bytes, header: _Header) -> _OtherTasks:
+    contents = msgspec.json.decode(metadata, type=_OtherTasks)
+    for entry in contents.tasks:
+        entry.run = migrated(entry.run, header.generator)
+    return contents
 
 
 def _in_task_samples(path: Location, contents: _OtherTasks) -> list[Source]:

@@ -9,6 +9,7 @@ from mmlu_post.analysis.health import (
     chance,
     dead,
     logs,
+    outdated,
     prompts,
     replies,
     stretches,
@@ -42,7 +43,10 @@ def check_health(evidence: Evidence) -> list[Finding]:
         for check in CHECKS:
             if needs_met.issuperset(check.needs):
                 findings += check.findings(evidence)
-    return [*findings, *run.info.findings, *run.choices]
+    findings += run.info.findings
+    if run.info.by_older_rules:
+        findings = list(outdated.reviewed(findings, evidence))
+    return [*findings, *run.choices]
 
 
 def warnings_first(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -108,13 +108,14 @@ def options_unlikely(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
+TIES_CHECK = Check(
+    tied_scores,
+    [Code("tied_scores", "warning")],
+    needs=["samples"],
+    misled_by_a_plan=True,
+)
 CHECKS = (
-    Check(
-        tied_scores,
-        [Code("tied_scores", "warning")],
-        needs=["samples"],
-        misled_by_a_plan=True,
-    ),
+    TIES_CHECK,
     Check(constant_answer, [Code("constant_answer", "warning")], needs=["options"]),
     Check(options_unlikely, [Code("options_unlikely", "warning")], needs=["samples"]),
 )

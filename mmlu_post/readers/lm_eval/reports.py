@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from statistics import mode
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from mmlu_post.catalogue.metrics import is_a_length, main_score
 from mmlu_post.catalogue.subjects import SIZES, TEST_SIZE
 from mmlu_post.catalogue.variants import Task
 from mmlu_post.core.run import TaskReport
 from mmlu_post.core.scoring import Scoring
+from mmlu_post.readers.lengths import of_one_length
 from mmlu_post.readers.lm_eval.results_file import Results, number
 from mmlu_post.readers.source import Reported
 
@@ -48,13 +47,8 @@ def task_reports(results: Results, tasks: Sequence[Task], scoring: Scoring) -> l
 
 
 def _of_one_length(results: Results, report: TaskReport) -> TaskReport:
-    """RULER counts the questions of all lengths together. A whole run has as many of each."""
     n_lengths = len({scoring.metric for scoring in results.scorings(report.task)})
-    if n_lengths < 2:
-        return report
-    if not report.n or report.n != report.size or report.n % n_lengths:
-        return replace(report, n=None, size=None)
-    return replace(report, n=report.n // n_lengths, size=report.n // n_lengths)
+    return of_one_length(report, n_lengths)
 
 
 def reported_accuracy(results: Results, tasks: Sequence[Task]) -> Reported | None:

@@ -93,9 +93,11 @@ def names(tasks: Iterable[TaskComparison]) -> list[str]:
 
 def without_interval(tasks: Sequence[TaskComparison]) -> Iterator[Ruling]:
     if tasks:
+        findings = (f for task in tasks for run in task.pairing.runs for f in run.findings)
+        causes = dict.fromkeys(f.message for f in findings if f.code == "outdated_file")
         yield Ruling(
             "undecided",
-            f"There is no interval to judge {titles(tasks)} by.",
+            " ".join([f"There is no interval to judge {titles(tasks)} by.", *causes]),
             names(tasks),
             "To go on without, pass --ignore task_unjudged.",
             waived_by="task_unjudged",
