@@ -189,6 +189,9 @@ def test_the_tasks_that_a_model_ran_do_not_name_it():
     write_call("some", sums(4), stamp=stamp(2))
     tasks = compare("all", "some", False).tasks
     assert set(tasks["name"]) == {"org/model (some)"}
+    write_call("other", Task("arc_easy", {"acc": hits(30, range(5))}), stamp=stamp(3))
+    tasks = compare_all("all", ["some", "other"], False).tasks
+    assert set(tasks["name"]) == {"org/model (some)", "org/model (other)"}
 
 
 def test_a_nested_argument_goes_before_a_digest():

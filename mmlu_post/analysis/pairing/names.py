@@ -14,31 +14,33 @@ def names_of_models(models: Sequence[Model[CheckedRun]]) -> list[str]:
     for task in models[0].runs:
         if all(task in model.runs for model in models):
             return distinct_names([model.runs[task] for model in models])
-    return distinct_names([model.first for model in models])
+    return distinct_names([model.first for model in models], unfit=("tasks", "variant"))
 
 
-def distinct_names(runs: Sequence[CheckedRun]) -> list[str]:
-    """Runs of one model are named by the fewest settings that tell them apart."""
+def distinct_names(runs: Sequence[CheckedRun], unfit: Sequence[str] = ("tasks",)) -> list[str]:
+    """Runs of one model are named by the fewest settings that tell them apart.
+
+    Facts that are `unfit` are not used: a run that is named after a task reads as that task.
+    """
     names = [checked.info.name for checked in runs]
     namesakes: dict[str, list[int]] = defaultdict(list)
     for index, name in enumerate(names):
         namesakes[name].append(index)
     for name, group in namesakes.items():
         if len(group) > 1:
-            marks = fewest_marks(_facts([runs[index].run for index in group]))
+            marks = fewest_marks(_facts([runs[index].run for index in group], unfit))
             for index, mark in zip(group, marks, strict=True):
                 names[index] = f"{name} ({mark})" if mark else name
     return names
 
 
-def _facts(runs: Sequence[Run]) -> list[Facts]:
+def _facts(runs: Sequence[Run], unfit: Sequence[str]) -> list[Facts]:
     """For each run, what might tell it apart, the most telling first."""
     depth = max(len(run.model_folders) for run in runs)
-    settings = distinguishing_facts(
+    every_fact = distinguishing_facts(
         [run.info.settings for run in runs], [run.arguments for run in runs]
     )
-    for facts in settings:
-        del facts["tasks"]  # A run that is named after a task reads as that task.
+    settings = [{key: facts[key] for key in facts if key not in unfit} for facts in every_fact]
     digests = {key for facts in settings for key, fact in facts.items() if holds_digest(fact)}
     obscure = {*digests, "port"}
     # A host may be private, so the call stands for it.
