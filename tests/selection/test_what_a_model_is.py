@@ -186,10 +186,11 @@ def test_arguments_that_follow_the_checkpoint_are_no_change():
 def test_the_tasks_that_a_model_ran_do_not_name_it():
     arc = Task("arc_easy", {"acc": hits(30, range(3))})
     write_call("all", arc, sums(3), stamp=stamp(1))
-    write_call("some", sums(4), stamp=stamp(2))
+    write_call("some", sums(4), args={"base_url": "https://one.example"}, stamp=stamp(2))
     tasks = compare("all", "some", False).tasks
     assert set(tasks["name"]) == {"org/model (some)"}
-    write_call("other", Task("arc_easy", {"acc": hits(30, range(5))}), stamp=stamp(3))
+    arc = Task("arc_easy", {"acc": hits(30, range(5))})
+    write_call("other", arc, args={"base_url": "https://two.example"}, stamp=stamp(3))
     tasks = compare_all("all", ["some", "other"], False).tasks
     assert set(tasks["name"]) == {"org/model (some)", "org/model (other)"}
 
