@@ -77,6 +77,16 @@ def test_killed_at_any_step_every_file_is_whole(command, old_and_new, step):
     assert contents(Path("out")) == new
 
 
+def workers_once_awaited(parent):
+    """Until then the parent imports SciPy, whose compiled modules may swallow an interrupt."""
+    deadline, n_idle_looks = time.monotonic() + 30, 0
+    while n_idle_looks < 10 and time.monotonic() < deadline:
+        is_waiting = len(parent.children()) == 2 and parent.status() == psutil.STATUS_SLEEPING
+        n_idle_looks = n_idle_looks + 1 if is_waiting else 0
+        time.sleep(0.02)
+    return parent.children()
+
+
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 @pytest.mark.parametrize("step", [2, 7])
 def test_interrupted_it_leaves_one_report_or_the_other(old_and_new, number, status, step):
@@ -146,6 +156,16 @@ def test_two_audits_at_once_do_not_mix(command, old_and_new):
     assert contents(Path("out")) in old_and_new
 
 
+def workers_once_awaited(parent):
+    """Until then the parent imports SciPy, whose compiled modules may swallow an interrupt."""
+    deadline, n_idle_looks = time.monotonic() + 30, 0
+    while n_idle_looks < 10 and time.monotonic() < deadline:
+        is_waiting = len(parent.children()) == 2 and parent.status() == psutil.STATUS_SLEEPING
+        n_idle_looks = n_idle_looks + 1 if is_waiting else 0
+        time.sleep(0.02)
+    return parent.children()
+
+
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_no_worker_is_left_running(command, number, status):
     if psutil.cpu_count() < 2:
@@ -153,12 +173,8 @@ def test_no_worker_is_left_running(command, number, status):
     for name in "ab":  # Blank lines keep the workers busy.
         with logs.samples_file(write_run(name, model=name)).open("a") as file:
             file.write("\n" * 50_000_000)
-    process, deadline = command.spawn("rank", "a", "b"), time.monotonic() + 30
-    while (
-        len(workers := psutil.Process(process.pid).children()) < 2 and time.monotonic() < deadline
-    ):
-        time.sleep(0.02)
-    time.sleep(0.2)
+    process = command.spawn("rank", "a", "b")
+    workers = workers_once_awaited(psutil.Process(process.pid))
     process.send_signal(number)
     assert "Traceback" not in process.communicate(timeout=10)[1]  # Workers hold this pipe too.
     assert (process.returncode, len(workers)) == (status, 2)
