@@ -77,16 +77,6 @@ def test_killed_at_any_step_every_file_is_whole(command, old_and_new, step):
     assert contents(Path("out")) == new
 
 
-def workers_once_awaited(parent):
-    """Until then the parent imports SciPy, whose compiled modules may swallow an interrupt."""
-    deadline, n_idle_looks = time.monotonic() + 30, 0
-    while n_idle_looks < 10 and time.monotonic() < deadline:
-        is_waiting = len(parent.children()) == 2 and parent.status() == psutil.STATUS_SLEEPING
-        n_idle_looks = n_idle_looks + 1 if is_waiting else 0
-        time.sleep(0.02)
-    return parent.children()
-
-
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 @pytest.mark.parametrize("step", [2, 7])
 def test_interrupted_it_leaves_one_report_or_the_other(old_and_new, number, status, step):
