@@ -28,7 +28,7 @@ def prepare_process() -> None:
     sys.meta_path.insert(0, _WithoutPandas())
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on our cores.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own takes 40 MiB a process.
-    gc.set_threshold(100_000)  # Imports and rows make no cycles. This saves 9% of an audit.
+    gc.set_threshold(500_000)  # Imports and rows make no cycles. This saves 9% of an audit.
     atexit.register(gc.freeze)  # The collections at exit would take a tenth of an audit.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
