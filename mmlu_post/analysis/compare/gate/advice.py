@@ -6,7 +6,7 @@ lets it through.
 
 import math
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -46,15 +46,13 @@ def advice_on(case: Case, undecided: Sequence[TaskComparison]) -> str:
     if unsteady := [task for task in undecided if task.contrast.has_spread]:
         facts.append(f"The runs vary{case.on(unsteady)}, so pool more of them.")
     steady = [task for task in undecided if not task.contrast.has_spread]
-    if tight := [task for task in steady if _is_too_tight(case, task)]:
+    supported = {task.name: supported_drop(case, task) or 0 for task in steady}
+    tight = {name: drop for name, drop in supported.items() if drop > case.max_drops[name]}
+    if tight:
         facts.append(_supported_limits(case, tight))
-    if wide := [task for task in steady if not _is_too_tight(case, task)]:
+    if wide := [task for task in steady if task.name not in tight]:
         facts.append(f"The limit{case.on(wide)} is wide enough for an equally good model.")
     return " ".join([*facts, *_other_remedies(case, undecided)])
-
-
-def _is_too_tight(case: Case, task: TaskComparison) -> bool:
-    return (supported_drop(case, task) or 0) > case.max_drops[task.name]
 
 
 def _sizing(case: Case) -> Sizing:
@@ -95,14 +93,14 @@ def _cancelling_flips(task: TaskComparison) -> float | None:
     return 2 * min(agreement.lost, agreement.gained) / task.figures.n
 
 
-def _supported_limits(case: Case, tasks: Sequence[TaskComparison]) -> str:
+def _supported_limits(case: Case, drops: Mapping[str, float]) -> str:
     options = []
-    for task in tasks[:MOST_NAMED]:
-        tenths = math.ceil(1000 * (supported_drop(case, task) or 0))
+    for name, drop in list(drops.items())[:MOST_NAMED]:
+        tenths = math.ceil(1000 * drop)
         points = f"{min(tenths, 999) / 10:.1f}"
-        value = points if len(case.tasks) == 1 else f"{task.name}={points}"
+        value = points if len(case.tasks) == 1 else f"{name}={points}"
         options.append(f"--max-drop {shlex.quote(value)}")
-    rest = " The JSON file has a limit for each of the others." if tasks[MOST_NAMED:] else ""
+    rest = " The JSON file has a limit for each of the others." if len(drops) > MOST_NAMED else ""
     return (
         f"On this many questions, an equally good model passes {' '.join(options)} about "
         f"{percent(POWER, 0)} of the time.{rest}"
