@@ -92,8 +92,7 @@ def fits_printed_arguments(settings: Settings, section: str) -> bool:
 
 
 def _further(settings: Settings) -> dict[str, str]:
-    further = dict.fromkeys(settings.omitted_model_args) | settings.further_model_args
-    return {name: value or _HIDDEN for name, value in further.items()}
+    return {name: value or _HIDDEN for name, value in settings.args_outside_ids.items()}
 
 
 def _telling(arguments: Mapping[str, str]) -> dict[str, str]:

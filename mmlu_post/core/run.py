@@ -71,6 +71,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     libraries: str | None = None
     used_cache: bool = False
 
+    @property
+    def args_outside_ids(self) -> dict[str, str | None]:
+        """The model's arguments beyond `model_args`, with None for a value that is not kept."""
+        return dict.fromkeys(self.omitted_model_args) | self.further_model_args
+
 
 # How a benchmark was made from MMLU's questions, which decides how it inherits their labels.
 Kinship = Literal["reworked", "translated"]

@@ -134,7 +134,7 @@ def remarks_on_options(info: RunInfo, *, for_another_model: bool = False) -> Ite
     settings = info.settings
     if settings.commit and not _can_pin(settings) and not for_another_model:
         yield f"The model was at commit {settings.commit}."
-    further = dict.fromkeys(settings.omitted_model_args) | settings.further_model_args
+    further = settings.args_outside_ids
     if names := listed((name for name in further if further[name] is None), 9):
         yield f"Model arguments that may be private are left out: {names}."
     replaced = _OF_THE_WEIGHTS if for_another_model else ()

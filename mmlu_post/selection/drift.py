@@ -47,7 +47,7 @@ def _hidden_names(source: Source) -> set[str]:
     """Of the arguments that were given, but whose values we lack or may not show."""
     settings = source.settings
     shown = {name.partition(".")[0] for name in source.arguments}
-    given = dict.fromkeys(settings.omitted_model_args) | settings.further_model_args
+    given = settings.args_outside_ids
     return {name for name, value in given.items() if value is None and name not in shown}
 
 
